@@ -1,0 +1,52 @@
+//! Rules about the parties: the mandate, the seller and the wallet.
+
+use jiff::Timestamp;
+
+use super::{Case, Finding};
+use crate::{MandateStatus, Policy};
+
+pub fn mandate_active(policy: &Policy, status: MandateStatus, now: Timestamp) -> Finding {
+    match (status, policy.expires_at) {
+        (MandateStatus::Revoked, _) => {
+            Finding::block("The mandate was revoked", "Sign a new mandate")
+        }
+        (_, Some(expiry)) if now > expiry.timestamp() => Finding::block(
+            format!("The mandate ended on {}", expiry.in_words()),
+            "Change the mandate to end later",
+        ),
+        (MandateStatus::Paused, _) => Finding::block("The mandate is paused", "Resume the mandate"),
+        (MandateStatus::Active, Some(expiry)) => {
+            Finding::pass(format!("Active until {}", expiry.in_words()))
+        }
+        (MandateStatus::Active, None) => Finding::pass("Active, with no end date"),
+    }
+}
+
+pub fn seller_allowed(Case { policy, cart, facts }: &Case) -> Finding {
+    let (seller, rail) = (&cart.seller.name, facts.rail.label());
+    if !policy.merchants.permits(&cart.seller.slug) {
+        let standing = if policy.merchants.deny.contains(&cart.seller.slug) {
+            "is a seller that the mandate forbids"
+        } else {
+            "is not among the mandate's sellers"
+        };
+        let remedy = format!("Buy from another seller, or change the mandate to allow {seller}");
+        return Finding::block(format!("{seller} {standing}"), remedy);
+    }
+    if !policy.rails.contains(&facts.rail) {
+        return Finding::block(
+            format!("{seller} is paid through {rail}, which the mandate does not allow"),
+            format!("Change the mandate to allow {rail}"),
+        );
+    }
+    Finding::pass(format!("{seller} and {rail} are allowed"))
+}
+
+pub fn wallet_linked(Case { facts, .. }: &Case) -> Finding {
+    let rail = facts.rail.label();
+    if facts.wallet_linked {
+        Finding::pass(format!("A {rail} wallet is saved"))
+    } else {
+        Finding::ask(format!("No {rail} wallet is saved"), format!("Save a {rail} wallet"))
+    }
+}

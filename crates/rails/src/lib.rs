@@ -1,0 +1,8 @@
+//! Payment processor clients behind one small trait. Nothing here knows a database.
+
+mod rail;
+
+pub use rail::{
+    Capture, CaptureStatus, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls,
+    SavedWallet, WalletLink, WalletToken,
+};
