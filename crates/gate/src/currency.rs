@@ -80,3 +80,9 @@ impl fmt::Display for Currency {
         f.write_str(self.code)
     }
 }
+
+impl AsRef<str> for Currency {
+    fn as_ref(&self) -> &str {
+        self.code
+    }
+}

@@ -1,1 +1,15 @@
+//! Procura's signed formats and the code that checks them.
+//!
+//! Keys and the time always come from the caller, never from the evidence or a clock, so the
+//! server, the command line and the browser share one verifier.
 
+mod bytes;
+mod digest;
+pub mod jws;
+pub mod mandate;
+pub mod passkey;
+pub mod receipt;
+pub mod record;
+
+pub use bytes::Base64Url;
+pub use digest::{Digest, canonical_json};

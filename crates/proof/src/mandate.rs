@@ -1,0 +1,159 @@
+//! The mandate: a policy and its readback, consented to by a person and signed by the issuer.
+
+use procura_gate::{Policy, READBACK_VERSION, readback};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use strum::{AsRefStr, EnumString};
+
+use crate::{
+    Base64Url, Digest,
+    jws::{self, Jwks},
+    passkey::{Assertion, AssertionError, PasskeyKey, RelyingParty},
+};
+
+pub const MANDATE_TYP: &str = "procura-mandate+jws";
+
+/// The payload of a mandate token. It holds no name or address.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MandateClaims {
+    pub v: u32,
+    pub iss: String,
+    pub iat: i64,
+    #[serde(flatten)]
+    pub terms: Terms,
+    pub confirmation: Confirmation,
+    /// Present exactly when `confirmation` is `passkey`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passkey: Option<PasskeyConsent>,
+}
+
+/// What the person consents to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Terms {
+    pub id: String,
+    /// From 1.
+    pub revision: u32,
+    pub policy: Policy,
+    pub policy_hash: Digest,
+    pub readback: String,
+    pub readback_version: u32,
+    /// Of the readback's UTF-8 bytes.
+    pub readback_hash: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cnf: Option<AgentBinding>,
+}
+
+/// The agent's own public key (RFC 7800).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AgentBinding {
+    pub jwk: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Confirmation {
+    Passkey,
+    /// A click in a signed-in browser, which rests on the operator's word.
+    Session,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct PasskeyConsent {
+    pub nonce: Base64Url,
+    pub public_key: PasskeyKey,
+    pub assertion: Assertion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MandateError {
+    #[error("the issuer's signature is not valid")]
+    BadSignature,
+    #[error("it is not a mandate of a known version")]
+    Malformed,
+    #[error("the policy does not match its hash")]
+    PolicyHash,
+    #[error("the readback does not match its hash")]
+    ReadbackHash,
+    #[error("the readback is not the one that the policy renders to")]
+    ReadbackText,
+    #[error(transparent)]
+    Passkey(#[from] AssertionError),
+}
+
+impl Terms {
+    pub fn new(id: String, revision: u32, policy: Policy) -> serde_json::Result<Self> {
+        let readback = readback(&policy);
+        Ok(Self {
+            id,
+            revision,
+            policy_hash: Digest::of_json(&policy)?,
+            policy,
+            readback_hash: Digest::of(&readback),
+            readback,
+            readback_version: READBACK_VERSION,
+            cnf: None,
+        })
+    }
+
+    /// What a passkey signs to consent to these terms.
+    pub fn challenge(&self, nonce: &Base64Url) -> serde_json::Result<Digest> {
+        let bound = json!({
+            "id": self.id,
+            "revision": self.revision,
+            "policyHash": self.policy_hash,
+            "readbackHash": self.readback_hash,
+            "agentKey": self.cnf.as_ref().map(|binding| &binding.jwk),
+            "nonce": nonce,
+        });
+        Digest::tagged("procura-mandate-v1", &bound)
+    }
+}
+
+/// What a passkey signs to approve one held purchase. A purchase is approved once, so the
+/// challenge needs no nonce.
+pub fn approval_challenge(purchase_id: &str, cart_hash: Digest) -> serde_json::Result<Digest> {
+    Digest::tagged(
+        "procura-approval-v1",
+        &json!({ "purchaseId": purchase_id, "cartHash": cart_hash }),
+    )
+}
+
+/// Checks the issuer's signature, both hashes, the readback's wording and any passkey assertion.
+pub fn verify_mandate(
+    token: &str,
+    keys: &Jwks,
+    party: &RelyingParty,
+) -> Result<MandateClaims, MandateError> {
+    use MandateError::*;
+    let verified = jws::verify(token, keys).ok_or(BadSignature)?;
+    let claims: MandateClaims = serde_json::from_slice(&verified.payload).map_err(|_| Malformed)?;
+    let terms = &claims.terms;
+    if verified.typ.as_deref() != Some(MANDATE_TYP)
+        || claims.v != 1
+        || terms.readback_version != READBACK_VERSION
+    {
+        return Err(Malformed);
+    }
+    if Digest::of_json(&terms.policy).ok() != Some(terms.policy_hash) {
+        return Err(PolicyHash);
+    }
+    if Digest::of(&terms.readback) != terms.readback_hash {
+        return Err(ReadbackHash);
+    }
+    if readback(&terms.policy) != terms.readback {
+        return Err(ReadbackText);
+    }
+    match (claims.confirmation, &claims.passkey) {
+        (Confirmation::Session, None) => {}
+        (Confirmation::Passkey, Some(consent)) => {
+            let challenge = terms.challenge(&consent.nonce).map_err(|_| Malformed)?;
+            consent.assertion.verify(&consent.public_key, challenge, party)?;
+        }
+        _ => return Err(Malformed),
+    }
+    Ok(claims)
+}

@@ -1,0 +1,98 @@
+//! The receipt, in the format that Behest published, so that a seller's existing check works.
+
+mod verify;
+
+use jiff::Timestamp;
+use procura_gate::{RuleResult, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+pub use verify::{
+    Answer, Mode, Presented, Rejection, VerifiedReceipt, open_receipt, verify_receipt,
+};
+
+pub const RECEIPT_TYP: &str = "behest-receipt+jws";
+
+/// Unknown claims are ignored, and names that another issuer may extend are plain strings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReceiptClaims {
+    pub v: u32,
+    pub id: String,
+    pub iss: String,
+    pub iat: i64,
+    pub mandate: MandateRef,
+    pub seller: SellerRef,
+    pub cart: CartRef,
+    pub decision: DecisionRef,
+    pub payment: Payment,
+    /// The capture's log record. Only Procura's receipts have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<AuditRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MandateRef {
+    pub id: String,
+    pub policy_hash: Digest,
+    pub jws_hash: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SellerRef {
+    pub slug: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CartRef {
+    pub hash: Digest,
+    pub total_cents: i64,
+    pub currency: String,
+    /// Units, not lines.
+    pub item_count: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionRef {
+    pub purchase_id: String,
+    pub verdict: Verdict,
+    pub approver: Approver,
+    pub ruleset_version: String,
+    pub outcomes: Vec<OutcomeRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Approver {
+    Policy,
+    Human,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutcomeRef {
+    pub rule: String,
+    pub result: RuleResult,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Payment {
+    pub processor: String,
+    pub order_id: String,
+    pub capture_id: String,
+    pub amount_cents: i64,
+    pub captured_at: Timestamp,
+}
+
+/// A place in the audit log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AuditRef {
+    pub seq: u64,
+    /// The record's RFC 6962 leaf hash.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub record_hash: Digest,
+}

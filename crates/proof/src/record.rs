@@ -1,0 +1,154 @@
+//! One line of the audit log. Its RFC 8785 bytes are a leaf of an RFC 6962 tree.
+//!
+//! The log holds no personal data. Free text appears only as a hash, salted with a value that is
+//! kept outside the log.
+
+use jiff::Timestamp;
+use procura_gate::{Cart, Facts, Outcome, Policy, Verdict};
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, EnumString};
+
+use crate::{Base64Url, Digest, jws::Jwk, passkey::Assertion, receipt::Payment};
+
+pub const RECORD_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub v: u32,
+    /// From 0, with no gaps.
+    pub seq: u64,
+    /// Never earlier than the record before.
+    pub at: Timestamp,
+    /// Keeps anyone who sees the leaf hash from guessing the record.
+    pub salt: Base64Url,
+    /// `None` for a record that concerns no mandate.
+    #[serde(flatten)]
+    pub link: Option<MandateLink>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// Chains one mandate's records, and keeps its running total, so that a missing one shows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MandateLink {
+    pub mandate_id: String,
+    /// How many records the mandate had before this one.
+    pub mandate_seq: u64,
+    pub prev_hash: Option<Digest>,
+    /// Over the mandate's whole life, holds included.
+    pub spent_before_cents: i64,
+    /// Positive for a hold, negative for a release or a refund, otherwise 0.
+    pub amount_cents: i64,
+    pub spent_after_cents: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[strum(serialize_all = "snake_case")]
+pub enum Event {
+    /// From here on, this key signs.
+    Key {
+        jwk: Jwk,
+    },
+    /// A mandate or a revision of it.
+    Mandate {
+        jws: String,
+        words_hash: Option<Digest>,
+    },
+    Pause,
+    Resume,
+    Revocation,
+    Decision(Box<Decided>),
+    /// `assertion` is present under a passkey mandate.
+    Approval {
+        purchase_id: String,
+        cart_hash: Digest,
+        pay_with: PayWith,
+        assertion: Option<Assertion>,
+    },
+    /// Rule 1 held again, and from here only the processor's answer can end the hold.
+    Charge {
+        purchase_id: String,
+    },
+    /// The processor's answer was lost.
+    InDoubt {
+        purchase_id: String,
+    },
+    /// The processor has the payment and has not completed it.
+    Settling {
+        purchase_id: String,
+    },
+    Capture {
+        purchase_id: String,
+        receipt_id: String,
+        payment: Payment,
+    },
+    Release {
+        purchase_id: String,
+        reason: ReleaseReason,
+    },
+}
+
+/// Every input and output of `decide`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Decided {
+    pub purchase_id: String,
+    pub revision: u32,
+    pub ruleset_version: String,
+    pub policy: Policy,
+    pub cart: Cart,
+    pub cart_hash: Digest,
+    pub facts: Facts,
+    pub verdict: Verdict,
+    pub outcomes: Vec<Outcome>,
+    /// Of the order as the agent sent it, free text included.
+    pub request_hash: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PayWith {
+    SavedWallet,
+    ProcessorPage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ReleaseReason {
+    Declined,
+    CancelledAtProcessor,
+    ApprovalExpired,
+    MandatePaused,
+    MandateRevoked,
+    MandateExpired,
+    WalletUnlinked,
+    PaymentFailed,
+}
+
+impl Event {
+    pub fn purchase_id(&self) -> Option<&str> {
+        match self {
+            Self::Key { .. }
+            | Self::Mandate { .. }
+            | Self::Pause
+            | Self::Resume
+            | Self::Revocation => None,
+            Self::Decision(decided) => Some(&decided.purchase_id),
+            Self::Approval { purchase_id, .. }
+            | Self::Charge { purchase_id }
+            | Self::InDoubt { purchase_id }
+            | Self::Settling { purchase_id }
+            | Self::Capture { purchase_id, .. }
+            | Self::Release { purchase_id, .. } => Some(purchase_id),
+        }
+    }
+}
+
+/// How free text is committed to: SHA-256 over the salt's text, a line feed and the text.
+pub fn salted_hash(salt: &str, text: &str) -> Digest {
+    Digest::of_parts(&[salt.as_bytes(), b"\n", text.as_bytes()])
+}
