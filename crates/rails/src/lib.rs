@@ -1,5 +1,6 @@
 //! Payment processor clients behind one small trait. Nothing here knows a database.
 
+pub mod paypal;
 mod rail;
 
 pub use rail::{

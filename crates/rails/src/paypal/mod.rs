@@ -1,0 +1,122 @@
+//! The PayPal client: Vault v3 saves wallets and Orders v2 takes money.
+//!
+//! Only `session` does I/O. The other modules build a request or read a reply.
+
+mod amount;
+mod orders;
+mod reply;
+mod request;
+mod session;
+mod text;
+mod vault;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use secrecy::SecretString;
+use url::Url;
+
+use self::{orders::Progress, session::Session};
+use crate::{
+    Capture, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls, SavedWallet,
+    WalletLink, WalletToken,
+};
+
+/// One PayPal REST app. Share it, so that all callers share one access token.
+#[derive(Debug)]
+pub struct PayPal {
+    session: Session,
+}
+
+pub const SANDBOX_URL: &str = "https://api-m.sandbox.paypal.com";
+
+/// The name that a buyer sees on PayPal's approval pages.
+const BRAND_NAME: &str = "Procura";
+
+#[derive(Clone, Debug)]
+pub struct PayPalConfig {
+    pub base_url: Url,
+    pub client_id: String,
+    pub client_secret: SecretString,
+    /// For each HTTP exchange. One call of the rail may need several.
+    pub timeout: Duration,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("the PayPal address must use https, unless it is on this machine")]
+    InsecureUrl,
+    #[error("the HTTP client for PayPal could not be set up: {0}")]
+    Http(#[from] reqwest::Error),
+}
+
+impl PayPal {
+    pub fn new(config: PayPalConfig) -> Result<Self, ConfigError> {
+        Ok(Self { session: Session::new(config)? })
+    }
+
+    /// Finds the capture of an order that PayPal has acted on. Whatever stops the search, money may
+    /// have moved, so no failure here may read as "nothing happened".
+    async fn adopt_capture(&self, order: Order<'_>, order_id: &str) -> Result<Capture, RailError> {
+        let obstacle = match self.look_up(order, order_id).await {
+            Ok(OrderStatus::Captured(capture)) => return Ok(capture),
+            Ok(_) => "PayPal shows none".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        Err(RailError::InDoubt(format!("the capture of order {order_id} is unknown: {obstacle}")))
+    }
+
+    async fn conclude(&self, order: Order<'_>, progress: Progress) -> Result<Capture, RailError> {
+        match progress {
+            Progress::Captured(capture) => Ok(capture),
+            Progress::CaptureNotShown { order_id } => self.adopt_capture(order, &order_id).await,
+        }
+    }
+}
+
+#[async_trait]
+impl PaymentRail for PayPal {
+    fn replay_window_secs(&self) -> i64 {
+        6 * 60 * 60
+    }
+
+    async fn begin_wallet_link(
+        &self,
+        link_id: &str,
+        urls: &ReturnUrls,
+    ) -> Result<WalletLink, RailError> {
+        vault::read_link(&self.session.send(vault::create_setup(link_id, urls)).await?)
+    }
+
+    async fn finish_wallet_link(&self, setup_id: &str) -> Result<SavedWallet, RailError> {
+        vault::read_approval(&self.session.send(vault::show_setup(setup_id)).await?)?;
+        vault::read_wallet(&self.session.send(vault::exchange(setup_id)).await?)
+    }
+
+    async fn unlink_wallet(&self, wallet: &WalletToken) -> Result<(), RailError> {
+        vault::read_deletion(&self.session.send(vault::delete(wallet)).await?)
+    }
+
+    async fn charge(&self, order: Order<'_>, wallet: &WalletToken) -> Result<Capture, RailError> {
+        let reply = self.session.send(orders::charge(order, wallet)?).await?;
+        self.conclude(order, orders::read_charge(&reply, order)?).await
+    }
+
+    async fn open_checkout(
+        &self,
+        order: Order<'_>,
+        urls: &ReturnUrls,
+    ) -> Result<Checkout, RailError> {
+        let reply = self.session.send(orders::checkout(order, urls)?).await?;
+        orders::read_checkout(&reply, order, urls)
+    }
+
+    async fn capture(&self, order: Order<'_>, order_id: &str) -> Result<Capture, RailError> {
+        let reply = self.session.send(orders::capture(order, order_id)).await?;
+        self.conclude(order, orders::read_capture(&reply, order, order_id)?).await
+    }
+
+    async fn look_up(&self, order: Order<'_>, order_id: &str) -> Result<OrderStatus, RailError> {
+        orders::read_status(&self.session.send(orders::show(order_id)).await?, order)
+    }
+}

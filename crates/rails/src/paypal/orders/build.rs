@@ -1,0 +1,89 @@
+use procura_gate::{Cart, CartItem, Currency, Money};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+use crate::{
+    Order, RailError, ReturnUrls, WalletToken,
+    paypal::{BRAND_NAME, amount::Amount, request::Request, text},
+};
+
+pub fn charge(order: Order<'_>, wallet: &WalletToken) -> Result<Request, RailError> {
+    let source = json!({
+        "vault_id": wallet.expose_secret(),
+        "stored_credential": {
+            "payment_initiator": "MERCHANT",
+            "usage": "SUBSEQUENT",
+            "usage_pattern": "UNSCHEDULED_PREPAID",
+        },
+    });
+    create(order, "charge", source)
+}
+
+pub fn checkout(order: Order<'_>, urls: &ReturnUrls) -> Result<Request, RailError> {
+    let source = json!({ "experience_context": {
+        "brand_name": BRAND_NAME,
+        "shipping_preference": "NO_SHIPPING",
+        "user_action": "PAY_NOW",
+        "return_url": urls.approved,
+        "cancel_url": urls.cancelled,
+    }});
+    create(order, "checkout", source)
+}
+
+pub fn capture(order: Order<'_>, order_id: &str) -> Request {
+    let request_id = format!("{}-capture-{order_id}", order.purchase_id);
+    Request::post(&["v2", "checkout", "orders", order_id, "capture"], request_id, json!({}))
+}
+
+pub fn show(order_id: &str) -> Request {
+    Request::get(&["v2", "checkout", "orders", order_id])
+}
+
+/// Each `step` has a request id of its own, or a charge would replay an abandoned checkout. They
+/// share the invoice id, which lets only one of them pay and outlives PayPal's memory of requests.
+fn create(order: Order<'_>, step: &str, source: Value) -> Result<Request, RailError> {
+    let Order { purchase_id, cart } = order;
+    check_sums(cart)?;
+    let total = Amount::new(cart.total())?;
+    let items = cart.items.iter().map(|item| line(item, cart.currency));
+    let body = json!({
+        "intent": "CAPTURE",
+        "payment_source": { "paypal": source },
+        "purchase_units": [{
+            "custom_id": purchase_id,
+            "invoice_id": format!("procura-{purchase_id}"),
+            "description": text::fit(&cart.seller.name),
+            "amount": {
+                "currency_code": total.currency_code,
+                "value": total.value,
+                "breakdown": { "item_total": total },
+            },
+            "items": items.collect::<Result<Vec<_>, _>>()?,
+        }],
+    });
+    Ok(Request::post(&["v2", "checkout", "orders"], format!("{purchase_id}-{step}"), body))
+}
+
+fn line(item: &CartItem, currency: Currency) -> Result<Value, RailError> {
+    let sku = text::fit(&item.sku);
+    let name = text::fit(&item.title).or_else(|| sku.clone());
+    Ok(json!({
+        "name": name.as_deref().unwrap_or("Item"),
+        "sku": sku,
+        "quantity": item.quantity.to_string(),
+        "unit_amount": Amount::new(Money::new(item.unit_price_cents, currency))?,
+    }))
+}
+
+fn check_sums(cart: &Cart) -> Result<(), RailError> {
+    let flaw = if cart.items.iter().any(|item| item.quantity == 0 || item.unit_price_cents < 0) {
+        "a line of the cart has no units or a negative price"
+    } else if Cart::sum(&cart.items) != Some(cart.total_cents) {
+        "the cart's total is not the sum of its lines"
+    } else if cart.total_cents == 0 {
+        "PayPal cannot charge a total of zero"
+    } else {
+        return Ok(());
+    };
+    Err(RailError::Rejected(flaw.to_owned()))
+}

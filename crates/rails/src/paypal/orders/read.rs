@@ -1,0 +1,205 @@
+use reqwest::StatusCode;
+use serde::Deserialize;
+
+use crate::{
+    Capture, CaptureStatus, Checkout, Order, OrderStatus, RailError, ReturnUrls,
+    paypal::{
+        amount::Amount,
+        reply::{Link, Reply, approval_url},
+        text,
+    },
+};
+
+/// How far a request for money got.
+pub enum Progress {
+    Captured(Capture),
+    /// PayPal acted, and the order must be fetched to learn how that ended.
+    CaptureNotShown {
+        order_id: String,
+    },
+}
+
+pub fn read_charge(reply: &Reply, order: Order<'_>) -> Result<Progress, RailError> {
+    if let Some(refusal) = reply.refusal()
+        && (refusal.status == StatusCode::FORBIDDEN
+            || refusal.has_any(&["AGREEMENT_ALREADY_CANCELLED", "BILLING_AGREEMENT_NOT_FOUND"]))
+    {
+        return Err(RailError::WalletGone(refusal.to_string()));
+    }
+    let shown = ShownOrder::read(reply, order)?;
+    match shown.capture(reply, order)? {
+        Some(capture) => Ok(Progress::Captured(capture)),
+        // Nobody is there to act, so this order will never pay.
+        None if shown.status == "PAYER_ACTION_REQUIRED" => {
+            Err(RailError::Declined(reply.explain("the order is PAYER_ACTION_REQUIRED")))
+        }
+        None => Ok(Progress::CaptureNotShown { order_id: shown.id }),
+    }
+}
+
+pub fn read_checkout(
+    reply: &Reply,
+    order: Order<'_>,
+    urls: &ReturnUrls,
+) -> Result<Checkout, RailError> {
+    let shown = ShownOrder::read(reply, order)?;
+    let approve_url = if matches!(shown.status.as_str(), "APPROVED" | "COMPLETED") {
+        // A replay after the buyer approved: all that they have left to do is to come back.
+        let mut back = urls.approved.clone();
+        back.query_pairs_mut().append_pair("token", &shown.id);
+        back
+    } else {
+        approval_url(&shown.links).ok_or_else(|| reply.in_doubt("gave no approval link"))?
+    };
+    Ok(Checkout { order_id: shown.id, approve_url })
+}
+
+pub fn read_capture(
+    reply: &Reply,
+    order: Order<'_>,
+    order_id: &str,
+) -> Result<Progress, RailError> {
+    let capture = match reply.refusal() {
+        Some(refusal) if refusal.has_any(&["ORDER_ALREADY_CAPTURED"]) => None,
+        Some(refusal) if refusal.has_any(&["ORDER_NOT_APPROVED", "PAYER_ACTION_REQUIRED"]) => {
+            return Err(RailError::NotApproved);
+        }
+        _ => ShownOrder::read(reply, order)?.capture(reply, order)?,
+    };
+    Ok(match capture {
+        Some(capture) => Progress::Captured(capture),
+        None => Progress::CaptureNotShown { order_id: order_id.to_owned() },
+    })
+}
+
+pub fn read_status(reply: &Reply, order: Order<'_>) -> Result<OrderStatus, RailError> {
+    if reply.refusal().is_some_and(|refusal| refusal.is_not_found()) {
+        return Ok(OrderStatus::Gone);
+    }
+    let shown = ShownOrder::read(reply, order)?;
+    if let Some(capture) = shown.capture(reply, order)? {
+        return Ok(OrderStatus::Captured(capture));
+    }
+    match shown.status.as_str() {
+        "CREATED" | "SAVED" | "PAYER_ACTION_REQUIRED" => Ok(OrderStatus::AwaitingBuyer),
+        "APPROVED" => Ok(OrderStatus::Approved),
+        "VOIDED" => Ok(OrderStatus::Gone),
+        other => Err(reply.in_doubt(&format!("the order is {} with no capture", quoted(other)))),
+    }
+}
+
+/// Statuses stay strings, because PayPal adds values without notice.
+#[derive(Deserialize)]
+struct ShownOrder {
+    id: String,
+    #[serde(default)]
+    status: String,
+    #[serde(default)]
+    purchase_units: Vec<ShownUnit>,
+    #[serde(default)]
+    links: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct ShownUnit {
+    custom_id: Option<String>,
+    amount: Option<Amount>,
+    payments: Option<Payments>,
+}
+
+#[derive(Deserialize)]
+struct Payments {
+    #[serde(default)]
+    captures: Vec<ShownCapture>,
+}
+
+#[derive(Deserialize)]
+struct ShownCapture {
+    id: String,
+    status: String,
+    status_details: Option<StatusDetails>,
+    custom_id: Option<String>,
+    amount: Option<Amount>,
+    create_time: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct StatusDetails {
+    reason: Option<String>,
+}
+
+impl ShownOrder {
+    fn read(reply: &Reply, order: Order<'_>) -> Result<Self, RailError> {
+        let shown: Self = reply.read()?;
+        for unit in &shown.purchase_units {
+            check_match(reply, order, unit.custom_id.as_deref(), unit.amount.as_ref())?;
+        }
+        Ok(shown)
+    }
+
+    /// The capture that decides the order. The order's own status does not: it is COMPLETED even
+    /// when the capture was declined.
+    fn capture(&self, reply: &Reply, order: Order<'_>) -> Result<Option<Capture>, RailError> {
+        let payments = self.purchase_units.iter().filter_map(|unit| unit.payments.as_ref());
+        let (refused, standing): (Vec<_>, Vec<_>) =
+            payments.flat_map(|payments| &payments.captures).partition(|shown| shown.is_refused());
+        if standing.len() > 1 {
+            return Err(reply.in_doubt("the order was captured more than once"));
+        }
+        // A capture with no amount cannot be checked, so it counts as not shown.
+        let Some(shown) = standing.first().or(refused.last()).filter(|it| it.amount.is_some())
+        else {
+            return Ok(None);
+        };
+        check_match(reply, order, shown.custom_id.as_deref(), shown.amount.as_ref())?;
+        Ok(Some(Capture {
+            order_id: self.id.clone(),
+            capture_id: shown.id.clone(),
+            amount: order.cart.total(),
+            status: shown.status(reply)?,
+            at: shown.create_time.as_deref().and_then(|time| time.parse().ok()),
+        }))
+    }
+}
+
+impl ShownCapture {
+    fn is_refused(&self) -> bool {
+        matches!(self.status.as_str(), "DECLINED" | "FAILED")
+    }
+
+    fn status(&self, reply: &Reply) -> Result<CaptureStatus, RailError> {
+        let given = self.status_details.as_ref().and_then(|details| details.reason.as_deref());
+        let reason = given.and_then(text::fit).unwrap_or_else(|| self.status.clone());
+        match self.status.as_str() {
+            "COMPLETED" => Ok(CaptureStatus::Completed),
+            "PENDING" => Ok(CaptureStatus::Pending { reason }),
+            _ if self.is_refused() => Ok(CaptureStatus::Declined { reason }),
+            // A refunded capture too: money moved, yet it must not earn a receipt.
+            other => Err(reply.in_doubt(&format!("the capture is {}", quoted(other)))),
+        }
+    }
+}
+
+/// PayPal answers a reused request id with the first order, whatever the new body asked for.
+fn check_match(
+    reply: &Reply,
+    order: Order<'_>,
+    custom_id: Option<&str>,
+    amount: Option<&Amount>,
+) -> Result<(), RailError> {
+    let expected = order.cart.total();
+    if custom_id.is_some_and(|id| id != order.purchase_id) {
+        return Err(reply.in_doubt("the order belongs to another purchase"));
+    }
+    match amount.map(Amount::money) {
+        Some(None) => Err(reply.in_doubt("the amount is unreadable")),
+        Some(Some(shown)) if shown != expected => {
+            Err(reply.in_doubt(&format!("the amount is {shown}, not {expected}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn quoted(status: &str) -> String {
+    format!("\"{}\"", text::fit(status).unwrap_or_default())
+}

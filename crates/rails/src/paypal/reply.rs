@@ -1,0 +1,142 @@
+use std::fmt;
+
+use reqwest::StatusCode;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use url::Url;
+
+use super::text;
+use crate::RailError;
+
+/// An answer from PayPal, whole but not yet understood.
+pub(super) struct Reply {
+    pub status: StatusCode,
+    /// From the `paypal-debug-id` header, which is there even when the body is empty.
+    pub debug_id: Option<String>,
+    pub body: Vec<u8>,
+}
+
+/// What an answer other than 2xx says. Of PayPal's words it keeps only codes and field names,
+/// since the prose may quote the request.
+pub(super) struct Refusal {
+    pub status: StatusCode,
+    name: Option<String>,
+    issues: Vec<String>,
+    field: Option<String>,
+    debug_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Link {
+    #[serde(default)]
+    rel: String,
+    #[serde(default)]
+    href: String,
+}
+
+/// PayPal weighed the payment and said no.
+const DECLINES: [&str; 9] = [
+    "INSTRUMENT_DECLINED",
+    "MAX_NUMBER_OF_PAYMENT_ATTEMPTS_EXCEEDED",
+    "PAYEE_ACCOUNT_LOCKED_OR_CLOSED",
+    "PAYEE_ACCOUNT_RESTRICTED",
+    "PAYER_ACCOUNT_LOCKED_OR_CLOSED",
+    "PAYER_ACCOUNT_RESTRICTED",
+    "PAYER_ACTION_REQUIRED",
+    "PAYER_CANNOT_PAY",
+    "TRANSACTION_REFUSED",
+];
+
+/// This request did nothing, because an earlier one may have paid.
+const ALREADY_PAID: [&str; 2] = ["DUPLICATE_INVOICE_ID", "ORDER_ALREADY_CAPTURED"];
+
+impl Reply {
+    /// The body of a success. PayPal uses 200 and 201 both for first requests and for replays.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, RailError> {
+        if let Some(refusal) = self.refusal() {
+            return Err(refusal.into());
+        }
+        // The parser's message is left out because it can quote the body.
+        serde_json::from_slice(&self.body).map_err(|_| self.in_doubt("the body is unreadable"))
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        if self.status.is_success() {
+            return None;
+        }
+        // Read field by field, so that one odd field cannot hide the code beside it.
+        let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        let word = |from: &Value, key: &str| from.get(key)?.as_str().and_then(text::fit);
+        let details = body.get("details").and_then(Value::as_array).into_iter().flatten();
+        Some(Refusal {
+            status: self.status,
+            name: word(&body, "name").or_else(|| word(&body, "error")),
+            issues: details.clone().filter_map(|detail| word(detail, "issue")).collect(),
+            field: details.clone().find_map(|detail| word(detail, "field")),
+            debug_id: word(&body, "debug_id").or_else(|| self.debug_id.clone()),
+        })
+    }
+
+    pub fn in_doubt(&self, why: &str) -> RailError {
+        RailError::InDoubt(self.explain(why))
+    }
+
+    pub fn explain(&self, why: &str) -> String {
+        let (status, debug_id) = (self.status.as_u16(), debug_note(self.debug_id.as_deref()));
+        format!("PayPal answered {status}, but {why}{debug_id}")
+    }
+}
+
+impl Refusal {
+    pub fn has_any(&self, codes: &[&str]) -> bool {
+        self.name.iter().chain(&self.issues).any(|code| codes.contains(&code.as_str()))
+    }
+
+    /// A bare 404 may come from something in between, and says nothing about the resource.
+    pub fn is_not_found(&self) -> bool {
+        self.status == StatusCode::NOT_FOUND
+            && self.has_any(&["RESOURCE_NOT_FOUND", "INVALID_RESOURCE_ID"])
+    }
+}
+
+impl From<Refusal> for RailError {
+    fn from(refusal: Refusal) -> Self {
+        let text = refusal.to_string();
+        match refusal.status.as_u16() {
+            401 | 429 => Self::NotSent(text),
+            408 | 409 => Self::InDoubt(text),
+            _ if refusal.has_any(&ALREADY_PAID) => Self::InDoubt(text),
+            // With its code missing, a 422 could be one of those.
+            422 if refusal.issues.is_empty() => Self::InDoubt(text),
+            400..=499 if refusal.has_any(&DECLINES) => Self::Declined(text),
+            400..=499 => Self::Rejected(text),
+            _ => Self::InDoubt(text),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PayPal answered {}", self.status.as_u16())?;
+        if let Some(code) = self.issues.first().or(self.name.as_ref()) {
+            write!(f, " {code}")?;
+        }
+        if let Some(field) = &self.field {
+            write!(f, " at {field}")?;
+        }
+        f.write_str(&debug_note(self.debug_id.as_deref()))
+    }
+}
+
+/// Where to send the buyer. The link's name depends on how the resource was created.
+pub(super) fn approval_url(links: &[Link]) -> Option<Url> {
+    links
+        .iter()
+        .filter(|link| matches!(link.rel.as_str(), "approve" | "payer-action"))
+        .filter_map(|link| Url::parse(&link.href).ok())
+        .find(|url| matches!(url.scheme(), "https" | "http"))
+}
+
+fn debug_note(debug_id: Option<&str>) -> String {
+    debug_id.map(|id| format!(" (debug id {id})")).unwrap_or_default()
+}

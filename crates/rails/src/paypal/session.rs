@@ -1,0 +1,169 @@
+use std::{
+    error::Error,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use reqwest::{Client, RequestBuilder, StatusCode, redirect};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use tokio::sync::Mutex;
+use url::{Host, Url};
+
+use super::{
+    ConfigError, PayPalConfig,
+    reply::Reply,
+    request::{Request, endpoint},
+    text,
+};
+use crate::RailError;
+
+/// Carries requests to PayPal under an access token.
+#[derive(Debug)]
+pub(super) struct Session {
+    config: PayPalConfig,
+    http: Client,
+    /// Locked during a refresh, so that callers wait for one new token instead of each asking.
+    token: Mutex<Option<Arc<AccessToken>>>,
+}
+
+#[derive(Debug)]
+struct AccessToken {
+    secret: SecretString,
+    asked_at: Instant,
+    usable_for: Duration,
+}
+
+#[derive(Deserialize)]
+struct Grant {
+    access_token: String,
+    expires_in: u64,
+}
+
+const REFRESH_EARLY_SECS: u64 = 60;
+const MAX_REPLY_BYTES: usize = 4 << 20;
+
+impl Session {
+    pub fn new(config: PayPalConfig) -> Result<Self, ConfigError> {
+        let loopback = is_loopback(&config.base_url);
+        let mut http = Client::builder()
+            .user_agent(concat!("procura/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .timeout(config.timeout)
+            // Shorter, so that a host that never connects is known not to have acted.
+            .connect_timeout(config.timeout / 2);
+        match config.base_url.scheme() {
+            "https" => {}
+            // Plain HTTP must work on a machine that has no root certificates to load.
+            "http" if loopback => http = http.tls_certs_only([]),
+            _ => return Err(ConfigError::InsecureUrl),
+        }
+        if loopback {
+            http = http.no_proxy();
+        }
+        Ok(Self { http: http.build()?, config, token: Mutex::default() })
+    }
+
+    /// Repeats the request only after a 401, and only once. Other retries are the caller's, who
+    /// can record each attempt.
+    pub async fn send(&self, request: Request) -> Result<Reply, RailError> {
+        let url = request.url(&self.config.base_url)?;
+        let token = self.token(None).await?;
+        let reply = exchange(self.prepare(&request, &url, &token)).await?;
+        if reply.status != StatusCode::UNAUTHORIZED {
+            return Ok(reply);
+        }
+        tracing::debug!("PayPal refused the access token; fetching another");
+        let token = self.token(Some(&token)).await?;
+        exchange(self.prepare(&request, &url, &token)).await
+    }
+
+    fn prepare(&self, request: &Request, url: &Url, token: &AccessToken) -> RequestBuilder {
+        let call = self.http.request(request.method.clone(), url.clone());
+        let call = call.bearer_auth(token.secret.expose_secret());
+        match &request.change {
+            Some(change) => call
+                .header("PayPal-Request-Id", &change.request_id)
+                .header("Prefer", "return=representation")
+                .json(&change.body),
+            None => call,
+        }
+    }
+
+    async fn token(
+        &self,
+        refused: Option<&Arc<AccessToken>>,
+    ) -> Result<Arc<AccessToken>, RailError> {
+        let current_or_new = async {
+            let mut slot = self.token.lock().await;
+            slot.take_if(|token| {
+                token.asked_at.elapsed() >= token.usable_for
+                    || refused.is_some_and(|refused| Arc::ptr_eq(refused, token))
+            });
+            match slot.as_ref() {
+                Some(token) => Ok(Arc::clone(token)),
+                None => Ok(Arc::clone(slot.insert(Arc::new(self.fetch_token().await?)))),
+            }
+        };
+        // The wait is bounded too, or callers would queue behind one slow failure after another.
+        tokio::time::timeout(self.config.timeout, current_or_new)
+            .await
+            .unwrap_or_else(|_| Err(RailError::NotSent("timed out".to_owned())))
+            .map_err(|error| RailError::NotSent(format!("no PayPal access token: {error}")))
+    }
+
+    async fn fetch_token(&self) -> Result<AccessToken, RailError> {
+        let asked_at = Instant::now();
+        let call = self
+            .http
+            .post(endpoint(&self.config.base_url, &["v1", "oauth2", "token"])?)
+            .basic_auth(&self.config.client_id, Some(self.config.client_secret.expose_secret()))
+            .form(&[("grant_type", "client_credentials")]);
+        let grant: Grant = exchange(call).await?.read()?;
+        let usable_secs = grant.expires_in - REFRESH_EARLY_SECS.min(grant.expires_in / 2);
+        Ok(AccessToken {
+            secret: grant.access_token.into(),
+            asked_at,
+            usable_for: Duration::from_secs(usable_secs),
+        })
+    }
+}
+
+async fn exchange(call: RequestBuilder) -> Result<Reply, RailError> {
+    let mut response = call.send().await.map_err(transport_failure)?;
+    let debug_id = response.headers().get("paypal-debug-id").and_then(|id| id.to_str().ok());
+    let debug_id = debug_id.and_then(text::fit);
+    let mut reply = Reply { status: response.status(), debug_id, body: Vec::new() };
+    while let Some(chunk) =
+        response.chunk().await.map_err(|_| reply.in_doubt("the body was cut short"))?
+    {
+        if reply.body.len() + chunk.len() > MAX_REPLY_BYTES {
+            return Err(reply.in_doubt("the body is too large"));
+        }
+        reply.body.extend_from_slice(&chunk);
+    }
+    Ok(reply)
+}
+
+fn transport_failure(error: reqwest::Error) -> RailError {
+    // The URL may hold a wallet token.
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    if error.is_builder() {
+        RailError::Rejected(format!("the request to PayPal could not be built: {cause}"))
+    } else if error.is_connect() {
+        RailError::NotSent(format!("could not connect to PayPal: {cause}"))
+    } else {
+        RailError::InDoubt(format!("PayPal did not answer: {cause}"))
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! Serves connections with hyper itself, because `axum::serve` cannot hang up on a request.
+
+use std::{io, sync::Arc, time::Duration};
+
+use axum::{
+    Extension, Router,
+    response::{IntoResponse, Response},
+};
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    task::JoinSet,
+};
+
+use super::{Api, router};
+
+/// Runs until it is aborted, which closes every connection too.
+pub async fn serve(listener: TcpListener, api: Arc<Api>) {
+    let router = router(api);
+    let mut connections = JoinSet::new();
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                connections.spawn(converse(stream, router.clone()));
+            }
+            Err(error) => {
+                tracing::warn!(%error, "the PayPal simulator could not accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+        while connections.try_join_next().is_some() {}
+    }
+}
+
+/// A response that is never sent: the connection closes instead.
+pub(super) fn hang_up() -> Response {
+    Extension(HangUp).into_response()
+}
+
+#[derive(Clone)]
+struct HangUp;
+
+async fn converse(stream: TcpStream, router: Router) {
+    let routes = TowerToHyperService::new(router);
+    let service = service_fn(move |request| {
+        let response = routes.call(request);
+        async move {
+            let Ok(response) = response.await;
+            match response.extensions().get::<HangUp>() {
+                Some(HangUp) => Err(io::Error::other("a fault dropped the connection")),
+                None => Ok(response),
+            }
+        }
+    });
+    let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
+    if let Err(error) = connection.await {
+        tracing::debug!(%error, "a connection to the PayPal simulator ended early");
+    }
+}

@@ -1,0 +1,26 @@
+CREATE TABLE IF NOT EXISTS clock (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    ahead_secs INTEGER NOT NULL
+);
+INSERT OR IGNORE INTO clock VALUES (1, 0);
+
+CREATE TABLE IF NOT EXISTS request_ids (
+    scope TEXT NOT NULL,
+    id TEXT NOT NULL,
+    resource_id TEXT NOT NULL,
+    forgotten_at INTEGER NOT NULL,
+    PRIMARY KEY (scope, id)
+);
+
+-- A record is JSON. Only what is searched for has a column of its own.
+CREATE TABLE IF NOT EXISTS setup_tokens (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS wallets (id TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+
+CREATE TABLE IF NOT EXISTS captures (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    order_id TEXT NOT NULL UNIQUE REFERENCES orders (id),
+    -- Null once declined, which frees the invoice id for another attempt.
+    paid_invoice_id TEXT UNIQUE
+);

@@ -1,0 +1,100 @@
+use std::collections::{HashMap, VecDeque};
+
+/// Something that goes wrong with the next `times` requests for an operation.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub operation: Operation,
+    pub effect: Effect,
+    pub times: u32,
+    /// A purchase id or a wallet token. Other requests pass untouched and use up nothing.
+    pub only_for: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    AccessToken,
+    CreateSetupToken,
+    GetSetupToken,
+    CreateWallet,
+    DeleteWallet,
+    /// Creating an order that names a saved wallet, which pays in one step.
+    Charge,
+    /// Creating an order for the buyer to approve.
+    CreateOrder,
+    Capture,
+    GetOrder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Closes the connection without acting.
+    LoseRequest,
+    /// Acts, then closes the connection without answering.
+    LoseReply,
+    /// Acts, then answers with the right status and no body.
+    EmptyReply,
+    /// Acts, then answers as if `Prefer: return=representation` had not been sent.
+    MinimalReply,
+    /// Answers 429 without acting.
+    RateLimit,
+    /// Answers 503 without acting.
+    ServerErrorBefore,
+    /// Acts, then answers 500.
+    ServerErrorAfter,
+    /// Acts, then answers 409, as the second of two simultaneous requests may be answered.
+    Conflict,
+    /// Revokes the access token and answers 401.
+    ExpireToken,
+    /// A payment is refused with 422.
+    InstrumentDeclined,
+    /// A payment gives a COMPLETED order whose capture is DECLINED.
+    CaptureDeclined,
+    /// A payment gives a COMPLETED order whose capture is PENDING.
+    CapturePending,
+}
+
+/// The faults that wait, and a count of the requests that were checked against them.
+#[derive(Default)]
+pub(crate) struct Faults {
+    waiting: HashMap<(Operation, Option<String>), VecDeque<Fault>>,
+    requests: HashMap<Operation, u64>,
+}
+
+impl Faults {
+    pub fn add(&mut self, fault: Fault) {
+        if fault.times > 0 {
+            let key = (fault.operation, fault.only_for.clone());
+            self.waiting.entry(key).or_default().push_back(fault);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.waiting.clear();
+    }
+
+    pub fn count_request(&mut self, operation: Operation) {
+        *self.requests.entry(operation).or_default() += 1;
+    }
+
+    pub fn requests(&self, operation: Operation) -> u64 {
+        self.requests.get(&operation).copied().unwrap_or_default()
+    }
+
+    /// A fault aimed at one of the request's subjects goes before one aimed at everybody.
+    pub fn take(&mut self, operation: Operation, subjects: Vec<String>) -> Option<Effect> {
+        subjects.into_iter().map(Some).chain([None]).find_map(|subject| {
+            let key = (operation, subject);
+            let queue = self.waiting.get_mut(&key)?;
+            let fault = queue.front_mut()?;
+            let effect = fault.effect;
+            fault.times -= 1;
+            if fault.times == 0 {
+                queue.pop_front();
+            }
+            if queue.is_empty() {
+                self.waiting.remove(&key);
+            }
+            Some(effect)
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! Random ids in the shapes that PayPal uses.
+
+use rand::distr::{Alphanumeric, SampleString};
+
+/// For an order, a capture or a setup token.
+pub fn resource() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 17).to_ascii_uppercase()
+}
+
+pub fn wallet() -> String {
+    resource().to_ascii_lowercase()
+}
+
+pub fn debug() -> String {
+    format!("{:013x}", rand::random::<u64>() >> 12)
+}
+
+pub fn secret() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 48)
+}

@@ -1,0 +1,75 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// An amount in hundredths of the currency's unit, the finest that PayPal takes in any currency.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Money {
+    pub currency: String,
+    pub hundredths: i64,
+}
+
+const CURRENCIES: [&str; 24] = [
+    "AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "ILS", "JPY",
+    "MXN", "MYR", "NOK", "NZD", "PHP", "PLN", "SEK", "SGD", "THB", "TWD", "USD",
+];
+
+pub enum MoneyError {
+    Syntax,
+    Currency,
+    DecimalsNotSupported,
+    DecimalPrecision,
+    TooLarge,
+}
+
+impl Money {
+    pub fn parse(currency: &str, value: &str) -> Result<Self, MoneyError> {
+        let (sign, size) = value.strip_prefix('-').map_or(("", value), |size| ("-", size));
+        let (whole, fraction) = size.split_once('.').unwrap_or((size, ""));
+        let only_digits = whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
+        if !only_digits || size.is_empty() || size.ends_with('.') {
+            Err(MoneyError::Syntax)
+        } else if !CURRENCIES.contains(&currency) {
+            Err(MoneyError::Currency)
+        } else if is_whole_only(currency) && !fraction.is_empty() {
+            Err(MoneyError::DecimalsNotSupported)
+        } else if fraction.len() > 2 {
+            Err(MoneyError::DecimalPrecision)
+        } else {
+            let hundredths = format!("{sign}{whole}{fraction:0<2}").parse();
+            let hundredths = hundredths.map_err(|_| MoneyError::TooLarge)?;
+            Ok(Self { currency: currency.to_owned(), hundredths })
+        }
+    }
+
+    /// The decimal string of an amount that is not negative.
+    pub fn value(&self) -> String {
+        let (whole, fraction) = (self.hundredths / 100, self.hundredths % 100);
+        if is_whole_only(&self.currency) {
+            whole.to_string()
+        } else {
+            format!("{whole}.{fraction:02}")
+        }
+    }
+
+    /// In ISO 4217 minor units, as a merchant's ledger counts.
+    pub fn minor_units(&self) -> i64 {
+        if self.currency == "JPY" { self.hundredths / 100 } else { self.hundredths }
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = match self.currency.as_str() {
+            "USD" => "$",
+            "EUR" => "€",
+            "GBP" => "£",
+            _ => "",
+        };
+        write!(f, "{sign}{} {}", self.value(), self.currency)
+    }
+}
+
+fn is_whole_only(currency: &str) -> bool {
+    matches!(currency, "HUF" | "JPY" | "TWD")
+}

@@ -1,0 +1,120 @@
+use maud::{DOCTYPE, Markup, html};
+use url::Url;
+
+use crate::{
+    approval::{Approval, PAYER_EMAIL},
+    books::{Order, Purchase, Setup},
+};
+
+pub const STYLESHEET_PATH: &str = "/simulator/paypal/style.css";
+
+pub fn wallet(setup: &Setup) -> Markup {
+    let merchant = merchant(&setup.approval);
+    let content = html! {
+        p { (merchant) " will be able to charge this demo wallet without asking each time, until you unlink it. Nothing is charged now." }
+        dl {
+            (fact("Wallet", PAYER_EMAIL))
+            (fact("Saved with", merchant))
+            @if let Some(purpose) = &setup.description { (fact("Used for", purpose)) }
+        }
+        (choices())
+    };
+    layout("Save this wallet?", content)
+}
+
+pub fn order(order: &Order) -> Markup {
+    let content = html! {
+        p { (merchant(&order.approval)) " asks for one payment from this demo wallet." }
+        dl {
+            (fact("Wallet", PAYER_EMAIL))
+            @if let Some(purpose) = &order.purchase.description { (fact("For", purpose)) }
+        }
+        (bill(&order.purchase))
+        (choices())
+    };
+    layout(&format!("Pay {}?", order.purchase.total), content)
+}
+
+pub fn already_approved(approval: &Approval, back: Option<&Url>) -> Markup {
+    let content = html! {
+        p { "You have approved this, and there is nothing more to do here." }
+        (way_out(back.map_or("/", Url::as_str), &format!("Return to {}", merchant(approval))))
+    };
+    layout("Already approved", content)
+}
+
+pub fn unknown_link() -> Markup {
+    let content = html! {
+        p { "It has expired, or was not copied whole. An approval link lasts three hours. Go back and start again to get a new one." }
+        (way_out("/", "Back to the start"))
+    };
+    layout("This link no longer works", content)
+}
+
+pub fn failure() -> Markup {
+    let content = html! {
+        p { "The simulator could not use its records. Reload this page to try again." }
+        (way_out("/", "Back to the start"))
+    };
+    layout("Something went wrong", content)
+}
+
+fn merchant(approval: &Approval) -> &str {
+    approval.brand_name.as_deref().unwrap_or("Demo shop")
+}
+
+fn fact(name: &str, value: &str) -> Markup {
+    html! { div { dt { (name) } dd { bdi { (value) } } } }
+}
+
+fn bill(purchase: &Purchase) -> Markup {
+    html! {
+        table {
+            thead { tr { th scope="col" { "Item" } th scope="col" { "Amount" } } }
+            tbody {
+                @for line in &purchase.lines {
+                    tr {
+                        td { span.quantity { (line.quantity) " × " } bdi { (line.name) } }
+                        td { (line.total) }
+                    }
+                }
+            }
+            tfoot { tr { th scope="row" { "Total" } td { (purchase.total) } } }
+        }
+    }
+}
+
+/// With no `action`, the form posts to the page's own address, which names what is approved.
+fn choices() -> Markup {
+    html! {
+        form.actions method="post" {
+            button.primary name="choice" value="approve" { "Approve" }
+            button name="choice" value="cancel" { "Cancel" }
+        }
+    }
+}
+
+fn way_out(href: &str, label: &str) -> Markup {
+    html! { div.actions { a.primary href=(href) { (label) } } }
+}
+
+fn layout(heading: &str, content: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="robots" content="noindex";
+                title { (heading) " · PayPal simulator" }
+                link rel="icon" href="/favicon.svg";
+                link rel="stylesheet" href=(STYLESHEET_PATH);
+            }
+            body {
+                header { strong { "PayPal simulator" } span { "No real money moves" } }
+                main { h1 { (heading) } (content) }
+                footer { "This page is part of the demo. It is not run by PayPal, and never asks for a password." }
+            }
+        }
+    }
+}
