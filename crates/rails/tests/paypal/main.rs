@@ -1,0 +1,14 @@
+//! The real client against the simulator, over HTTP.
+#![cfg(test)]
+
+mod charge;
+mod checkout;
+mod known_failures;
+mod odd_replies;
+mod openapi;
+mod pages;
+mod relay;
+mod rig;
+mod session;
+mod strictness;
+mod wallet;

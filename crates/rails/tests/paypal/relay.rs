@@ -1,0 +1,78 @@
+//! Stands between the client and the simulator, to record requests and to alter replies.
+
+use std::sync::{Arc, Mutex};
+
+use axum::{
+    Json, Router,
+    body::Bytes,
+    http::{HeaderMap, Method, StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use procura_rails::paypal::{PayPal, PayPalConfig};
+use serde_json::Value;
+use url::Url;
+
+use crate::rig::{Rig, config, http, send, serve};
+
+#[derive(Clone)]
+pub struct Relay {
+    pub url: Url,
+    seen: Arc<Mutex<Vec<Exchange>>>,
+}
+
+#[derive(Clone)]
+pub struct Exchange {
+    pub method: Method,
+    pub path: String,
+    pub headers: HeaderMap,
+    pub request: Value,
+    pub status: u16,
+    pub reply: Value,
+}
+
+impl Relay {
+    /// Reconnects the rig's client through a relay. `alter` gives the response to send back, or
+    /// `None` to keep the client waiting for ever.
+    pub async fn insert(
+        rig: &mut Rig,
+        alter: impl Fn(Exchange) -> Option<Response> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let seen = Arc::new(Mutex::new(Vec::new()));
+        let (record, api) = (Arc::clone(&seen), rig.simulator.api_url());
+        let forward = move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| async move {
+            let path = uri.to_string();
+            let request = serde_json::from_slice(&body).unwrap_or_default();
+            let onward = http().request(method.clone(), api.join(&path).unwrap());
+            let (status, reply) = send(onward.headers(headers.clone()).body(body)).await;
+            let exchange = Exchange { method, path, headers, request, status, reply };
+            record.lock().unwrap().push(exchange.clone());
+            match alter(exchange) {
+                Some(response) => response,
+                None => std::future::pending().await,
+            }
+        };
+        let url = serve(Router::new().fallback(forward)).await;
+        let config = PayPalConfig { base_url: url.clone(), ..config(&rig.simulator) };
+        rig.paypal = PayPal::new(config).unwrap();
+        Self { url, seen }
+    }
+
+    /// All but the requests for a token.
+    pub fn seen(&self) -> Vec<Exchange> {
+        self.seen.lock().unwrap().iter().filter(|it| !it.is_for_token()).cloned().collect()
+    }
+}
+
+impl Exchange {
+    pub fn pass(self) -> Option<Response> {
+        Some((StatusCode::from_u16(self.status).unwrap(), Json(self.reply)).into_response())
+    }
+
+    pub fn is_for_token(&self) -> bool {
+        self.path == "/v1/oauth2/token"
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+}
