@@ -3,7 +3,7 @@
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 
-use crate::Policy;
+use crate::{Category, Policy, Seller};
 
 /// Longer text gets a question at once.
 pub const MAX_TEXT_CHARS: usize = 2_000;
@@ -15,6 +15,8 @@ pub struct Setting {
     /// Becomes the policy's `timeZone`.
     pub zone_name: String,
     pub zone: TimeZone,
+    /// The shops that "only from Ravi's Spices" may mean, by name or slug.
+    pub sellers: Vec<Seller>,
 }
 
 /// `policy` and `readback` are `None` exactly while a question is open.
@@ -25,4 +27,20 @@ pub struct Compilation {
     /// Readings that the person did not spell out, such as "$" for US dollars.
     pub assumptions: Vec<String>,
     pub questions: Vec<String>,
+}
+
+/// Words that no construction accounts for become a question. There are no constructions yet.
+pub fn compile(text: &str, _setting: &Setting) -> Compilation {
+    let opening: String = text.chars().take(60).collect();
+    let questions = vec![format!("I can't turn “{opening}” into a rule.")];
+    Compilation { policy: None, readback: None, assumptions: Vec::new(), questions }
+}
+
+/// The categories that a free phrase names, in order of mention.
+pub fn categories_named(text: &str) -> Vec<Category> {
+    let text = text.to_lowercase();
+    let mut named: Vec<_> =
+        Category::ALL.iter().filter_map(|c| Some((text.find(c.label())?, *c))).collect();
+    named.sort_unstable();
+    named.into_iter().map(|(_, category)| category).collect()
 }
