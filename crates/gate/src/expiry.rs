@@ -24,7 +24,8 @@ impl Expiry {
     /// `31 January 2027 at 23:59 (UTC-05:00)`.
     pub fn in_words(self) -> String {
         let time = self.clock_time();
-        let clock = if time.second() == 0 { "%H:%M" } else { "%H:%M:%S" };
+        let on_the_minute = time.second() == 0 && time.subsec_nanosecond() == 0;
+        let clock = if on_the_minute { "%H:%M" } else { "%H:%M:%S%.f" };
         let offset = match self.offset.seconds() / 60 {
             0 => String::new(),
             minutes => {
