@@ -1,0 +1,78 @@
+//! A cart that every rule lets through, for a test to change in one respect.
+
+use procura_gate::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use serde_json::{Value, json};
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub policy: Policy,
+    pub cart: Cart,
+    pub facts: Facts,
+}
+
+pub const NOW: &str = "2027-01-15T12:00:00Z";
+
+impl Case {
+    /// Two jars of turmeric at $5.00, under $60.00 a month.
+    pub fn new() -> Self {
+        let cart = Cart {
+            seller: Seller { slug: "ravi".into(), name: "Ravi".into() },
+            currency: Currency::USD,
+            items: Vec::new(),
+            total_cents: 0,
+        };
+        let facts = Facts {
+            now: NOW.parse().unwrap(),
+            status: MandateStatus::Active,
+            rail: Rail::Paypal,
+            wallet_linked: true,
+            seller_known: true,
+            unknown_lines: Vec::new(),
+            listings: Vec::new(),
+            period: None,
+            usage: Usage::default(),
+            intent: Intent::Consistent,
+        };
+        let mut case = Self { policy: policy(json!({})).unwrap(), cart, facts };
+        case.add("Turmeric", Category::Spices, 500, 2);
+        case
+    }
+
+    pub fn add(&mut self, title: &str, category: Category, unit_price_cents: i64, quantity: u32) {
+        let sku = title.to_uppercase();
+        if self.facts.listings.iter().all(|listing| listing.sku != sku) {
+            self.facts.listings.push(ListingFacts {
+                sku: sku.clone(),
+                stock: None,
+                flagged: false,
+                likelier_category: None,
+                market_median_cents: None,
+            });
+        }
+        let title = title.into();
+        self.cart.items.push(CartItem { sku, title, category, unit_price_cents, quantity });
+        self.cart.total_cents = Cart::sum(&self.cart.items).unwrap_or(0);
+    }
+
+    pub fn turmeric(&mut self) -> &mut ListingFacts {
+        &mut self.facts.listings[0]
+    }
+
+    pub fn decide(&self) -> Decision {
+        decide(&self.policy, &self.cart, &self.facts)
+    }
+}
+
+/// $60.00 a month, with `fields` laid over it.
+pub fn policy(fields: Value) -> serde_json::Result<Policy> {
+    let mut policy = json!({"currency": "USD", "budget": {"amountCents": 6000, "period": "month"}});
+    policy.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    serde_json::from_value(policy)
+}
+
+/// Draws the same cases on every run.
+pub fn seeded(cases: u32) -> TestRunner {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}

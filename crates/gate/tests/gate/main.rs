@@ -1,0 +1,8 @@
+#![cfg(test)]
+
+mod case;
+mod money;
+mod policy;
+mod properties;
+mod readback;
+mod rules;
