@@ -1,12 +1,53 @@
 //! Plain words to a policy, by grammar alone.
+//!
+//! `scan` makes tokens. `parse` covers them with the clauses of `language/*.grammar`, whose leaves
+//! are read by `sum`, `number`, `goods`, `shop` and `date`. `scope` checks that no clause was meant
+//! to narrow its neighbour, and `assemble` builds the policy. Whatever is left over, or could be
+//! read in two ways, is a question.
+
+mod assemble;
+mod clause;
+mod date;
+mod goods;
+mod grammar;
+mod matcher;
+mod notes;
+mod number;
+mod parse;
+mod scan;
+mod scope;
+mod shop;
+mod stray;
+mod sum;
 
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 
-use crate::{Category, Policy, Seller};
+use crate::{Category, Policy, Seller, readback};
+use notes::Notes;
+use scan::Text;
 
 /// Longer text gets a question at once.
 pub const MAX_TEXT_CHARS: usize = 2_000;
+
+/// A returned policy always passes [`Policy::validate`].
+pub fn compile(text: &str, setting: &Setting) -> Compilation {
+    let mut notes = Notes::default();
+    let policy = read(text, setting, &mut notes).filter(|_| notes.questions.is_empty());
+    Compilation {
+        readback: policy.as_ref().map(readback),
+        policy,
+        assumptions: notes.assumptions,
+        questions: notes.questions,
+    }
+}
+
+/// The categories that a free phrase names, in order of mention. Negation is not read: "no tea"
+/// names beverages. Only the first [`MAX_TEXT_CHARS`] characters count.
+pub fn categories_named(text: &str) -> Vec<Category> {
+    let opening: String = text.chars().take(MAX_TEXT_CHARS).collect();
+    goods::named_in(&Text::scan(&opening))
+}
 
 /// Where and when the words were written, which gives "until Friday" its meaning.
 #[derive(Clone, Debug)]
@@ -29,18 +70,12 @@ pub struct Compilation {
     pub questions: Vec<String>,
 }
 
-/// Words that no construction accounts for become a question. There are no constructions yet.
-pub fn compile(text: &str, _setting: &Setting) -> Compilation {
-    let opening: String = text.chars().take(60).collect();
-    let questions = vec![format!("I can't turn “{opening}” into a rule.")];
-    Compilation { policy: None, readback: None, assumptions: Vec::new(), questions }
-}
-
-/// The categories that a free phrase names, in order of mention.
-pub fn categories_named(text: &str) -> Vec<Category> {
-    let text = text.to_lowercase();
-    let mut named: Vec<_> =
-        Category::ALL.iter().filter_map(|c| Some((text.find(c.label())?, *c))).collect();
-    named.sort_unstable();
-    named.into_iter().map(|(_, category)| category).collect()
+fn read(source: &str, setting: &Setting, notes: &mut Notes) -> Option<Policy> {
+    if source.chars().nth(MAX_TEXT_CHARS).is_some() {
+        notes.ask(format!("That is too long. Can you say it in {MAX_TEXT_CHARS} characters?"));
+        return None;
+    }
+    let text = Text::scan(source);
+    let clauses = parse::clauses(&text, &setting.sellers, notes)?;
+    assemble::policy(&text, clauses, setting, notes)
 }

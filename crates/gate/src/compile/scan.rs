@@ -1,0 +1,283 @@
+//! Text to lower-case tokens, each of which remembers where the person wrote it.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A run of tokens.
+pub type Span = Range<usize>;
+
+pub struct Text<'a> {
+    source: &'a str,
+    tokens: Vec<Token>,
+}
+
+struct Token {
+    word: String,
+    bytes: Range<usize>,
+}
+
+const MAX_QUOTE_CHARS: usize = 80;
+const PROHIBITING_EMOJI: &str = "❌❎✖✕✗✘☒🗙🚫⛔🛑🙅👎🔞🚭🚯🚱🚳🚷📵🔴🟥➖❓❔✋";
+const ABBREVIATIONS: &str = "rs max min approx jan feb mar apr jun jul aug sep sept oct nov dec";
+/// After one of these an emoji stands for a word, as in "no 🍺".
+const AWAITING_A_NOUN: &str = "no not never and or nor on for except but buy avoid without from +";
+
+impl<'a> Text<'a> {
+    pub fn scan(source: &'a str) -> Self {
+        let mut scanner = Scanner { letters: normalise(source), at: 0, tokens: Vec::new() };
+        while scanner.at < scanner.letters.len() {
+            scanner.step();
+        }
+        Self { source, tokens: scanner.tokens }
+    }
+
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Empty past either end.
+    pub fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &token.word)
+    }
+
+    pub fn word_before(&self, at: usize) -> &str {
+        at.checked_sub(1).map_or("", |before| self.word(before))
+    }
+
+    /// Whether the token is one of the space-separated `words`.
+    pub fn is(&self, at: usize, words: &str) -> bool {
+        listed(self.word(at), words)
+    }
+
+    pub fn has(&self, span: &Span, words: &str) -> bool {
+        span.clone().any(|at| self.is(at, words))
+    }
+
+    /// Where the space-separated `phrase` ends, if it starts at `at`.
+    pub fn after(&self, at: usize, phrase: &str) -> Option<usize> {
+        phrase.split(' ').try_fold(at, |at, word| (self.word(at) == word).then_some(at + 1))
+    }
+
+    pub fn ends_sentence(&self, at: usize) -> bool {
+        matches!(self.word(at), "" | "." | ";" | "\n" | "?")
+    }
+
+    pub fn is_punctuation(&self, at: usize) -> bool {
+        self.ends_sentence(at) || self.is(at, ", : - ( )")
+    }
+
+    /// What the person wrote between this token and the one before.
+    pub fn gap_before(&self, at: usize) -> Option<&str> {
+        let before = self.tokens.get(at.checked_sub(1)?)?;
+        self.source.get(before.bytes.end..self.tokens.get(at)?.bytes.start)
+    }
+
+    pub fn written(&self, span: &Span) -> &str {
+        let tokens = self.tokens.get(span.clone()).unwrap_or_default();
+        let ends = tokens.first().zip(tokens.last());
+        ends.and_then(|(first, last)| self.source.get(first.bytes.start..last.bytes.end))
+            .unwrap_or_default()
+    }
+
+    /// In ALL CAPS, capitals say nothing about names and codes.
+    pub fn is_shouted(&self) -> bool {
+        !self.source.chars().any(char::is_lowercase)
+    }
+
+    /// The person's own words in quotation marks, on one short line.
+    pub fn quote(&self, span: &Span) -> String {
+        let line = self.written(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut shown = line.chars().map(|c| if c.is_control() || reorders(c) { '�' } else { c });
+        let opening: String = shown.by_ref().take(MAX_QUOTE_CHARS).collect();
+        format!("“{opening}{}”", if shown.next().is_some() { "…" } else { "" })
+    }
+}
+
+pub fn listed(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// Direction overrides make the screen show other words or digits than those typed.
+fn reorders(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn is_sign(c: char) -> bool {
+    matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20a0}'..='\u{20c0}')
+}
+
+fn is_emoji(c: char) -> bool {
+    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{23e9}'..='\u{23fa}')
+        || matches!(c, '\u{1f1e6}'..='\u{1faff}')
+}
+
+fn normalise(source: &str) -> Vec<(char, Range<usize>)> {
+    let mut letters = Vec::new();
+    for (start, written) in source.char_indices() {
+        let mut push = |c| letters.push((c, start..start + written.len_utf8()));
+        match written {
+            '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' => {}
+            '\u{fe0e}' | '\u{fe0f}' => {}
+            '’' | '‘' | 'ʼ' | '`' | '´' => push('\''),
+            '\r' | '\u{2028}' | '\u{2029}' | '\u{85}' => push('\n'),
+            '‐'..='–' => push('-'),
+            '。' => push('.'),
+            '、' => push(','),
+            // Folding would turn "5²" into 52 and "1½" into 11⁄2.
+            _ if written.is_numeric() && !matches!(written, '０'..='９') => push(written),
+            _ => std::iter::once(written)
+                .nfkd()
+                .filter(|c| !matches!(c, '\u{300}'..='\u{328}'))
+                .flat_map(char::to_lowercase)
+                .for_each(push),
+        }
+    }
+    letters
+}
+
+struct Scanner {
+    letters: Vec<(char, Range<usize>)>,
+    at: usize,
+    tokens: Vec<Token>,
+}
+
+impl Scanner {
+    fn step(&mut self) {
+        let c = self.peek(0);
+        let (before, next) = (self.previous_letter(), self.peek(1));
+        match c {
+            '0'..='9' => self.number(),
+            '.' if next.is_ascii_digit() && (before == ' ' || is_sign(before)) => self.number(),
+            _ if c.is_alphabetic() => self.word(),
+            '\n' if self.starts_line() => self.at += 1,
+            '\n' => self.emit(1, "\n"),
+            '-' => self.hyphen(),
+            '.' if self.closes_abbreviation() => self.at += 1,
+            '!' if before == ' ' && next.is_alphabetic() => self.emit(1, c),
+            '.' | '!' => self.emit(1, "."),
+            '•' | '·' | '‣' | '◦' | '▪' | '●' | '*' | '+' | '>' | '#' | '—' | '→'
+                if self.starts_line() && (next == ' ' || !matches!(c, '>' | '+')) =>
+            {
+                self.at += 1;
+            }
+            '•' | '·' | '|' => self.emit(1, ";"),
+            '—' => self.emit(1, "-"),
+            '=' => self.emit(1, ":"),
+            '&' => self.emit(1, "and"),
+            '×' => self.emit(1, "x"),
+            '<' if next == '=' => self.emit(2, "≤"),
+            '>' if next == '=' => self.emit(2, "≥"),
+            '<' => self.emit(1, "under"),
+            '>' => self.emit(1, "over"),
+            '"' | '“' | '”' | '„' | '«' | '»' | '\'' | '*' | '_' => self.at += 1,
+            _ if c.is_whitespace() || self.is_decoration(c) => self.at += 1,
+            _ => self.emit(1, c),
+        }
+    }
+
+    fn word(&mut self) {
+        let mut word = String::new();
+        let mut length = 0;
+        loop {
+            let c = self.peek(length);
+            if c.is_alphabetic() {
+                word.push(c);
+            } else if !(c == '\'' && self.peek(length + 1).is_alphabetic()) {
+                break;
+            }
+            length += 1;
+        }
+        // "p.a.", "U.S." and "e.g." are one word each.
+        if length == 1
+            && self.peek(1) == '.'
+            && self.peek(2).is_alphabetic()
+            && !self.peek(3).is_alphabetic()
+        {
+            word.push(self.peek(2));
+            length = if self.peek(3) == '.' && word != "pa" && word != "pm" { 4 } else { 3 };
+        }
+        self.emit(length, word);
+    }
+
+    fn number(&mut self) {
+        let mut length = 0;
+        while self.peek(length).is_ascii_digit()
+            || (matches!(self.peek(length), '.' | ',' | '\'') && self.digits_at(length + 1) > 0)
+            || self.space_groups_digits(length)
+        {
+            length += 1;
+        }
+        let numbers_a_list = self.starts_line()
+            && length <= 2
+            && matches!(self.peek(length), '.' | ')')
+            && self.peek(length + 1) == ' ';
+        if numbers_a_list {
+            self.at += length + 1;
+        } else {
+            self.emit(length, (0..length).map(|ahead| self.peek(ahead)).collect::<String>());
+        }
+    }
+
+    /// "1 250 €" is one number, but "above $25 100 a month" has two.
+    fn space_groups_digits(&self, length: usize) -> bool {
+        let is_plain =
+            self.letters.get(self.at + length).is_some_and(|(_, bytes)| bytes.len() == 1);
+        self.peek(length) == ' '
+            && self.digits_at(length + 1) == 3
+            && (!is_plain || length == 1 || self.peek(length + 1) == '0')
+    }
+
+    fn hyphen(&mut self) {
+        let (before, next) = (self.previous_letter(), self.peek(1));
+        let before_number = next.is_ascii_digit() || is_sign(next);
+        let is_list = || self.letters.iter().any(|(c, _)| *c == '\n');
+        if self.starts_line() && (!before_number || is_list()) {
+            self.at += 1;
+        } else if (before_number || next.is_alphabetic()) && (before == ' ' || is_sign(before)) {
+            // A minus sign, which no rule accepts.
+            self.emit(1, "−");
+        } else if before.is_alphanumeric() && next.is_alphabetic() {
+            self.at += 1;
+        } else {
+            self.emit(1, "-");
+        }
+    }
+
+    fn closes_abbreviation(&self) -> bool {
+        let next = if self.peek(1) == ' ' { self.peek(2) } else { self.peek(1) };
+        listed(self.last_word(), ABBREVIATIONS) && (next.is_ascii_digit() || is_sign(next))
+    }
+
+    fn is_decoration(&self, c: char) -> bool {
+        is_emoji(c) && !PROHIBITING_EMOJI.contains(c) && !listed(self.last_word(), AWAITING_A_NOUN)
+    }
+
+    fn starts_line(&self) -> bool {
+        matches!(self.last_word(), "" | "\n")
+    }
+
+    fn last_word(&self) -> &str {
+        self.tokens.last().map_or("", |token| &token.word)
+    }
+
+    fn digits_at(&self, ahead: usize) -> usize {
+        (ahead..).take_while(|ahead| self.peek(*ahead).is_ascii_digit()).count()
+    }
+
+    fn peek(&self, ahead: usize) -> char {
+        self.letters.get(self.at + ahead).map_or('\n', |(c, _)| *c)
+    }
+
+    fn previous_letter(&self) -> char {
+        self.at.checked_sub(1).and_then(|at| self.letters.get(at)).map_or(' ', |(c, _)| *c)
+    }
+
+    fn emit(&mut self, length: usize, word: impl Into<String>) {
+        let ends = self.letters.get(self.at).zip(self.letters.get(self.at + length - 1));
+        if let Some(((_, first), (_, last))) = ends {
+            self.tokens.push(Token { word: word.into(), bytes: first.start..last.end });
+        }
+        self.at += length;
+    }
+}
