@@ -3,7 +3,7 @@
 mod verify;
 
 use jiff::Timestamp;
-use procura_gate::{RuleResult, Verdict};
+use procura_gate::{Money, RuleResult, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::Digest;
@@ -95,4 +95,20 @@ pub struct AuditRef {
     /// The record's RFC 6962 leaf hash.
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub record_hash: Digest,
+}
+
+impl ReceiptClaims {
+    /// What a valid receipt vouches for, as a sentence.
+    pub fn in_words(&self) -> String {
+        let (cents, code) = (self.payment.amount_cents, &self.cart.currency);
+        let amount = match code.parse() {
+            Ok(currency) => Money::new(cents, currency).to_string(),
+            Err(_) => format!("{cents} minor units of {code}"),
+        };
+        let consent = match self.decision.approver {
+            Approver::Policy => "inside the buyer's mandate",
+            Approver::Human => "with the buyer's approval",
+        };
+        format!("{amount} was paid for exactly this cart from {}, {consent}.", self.seller.slug)
+    }
 }

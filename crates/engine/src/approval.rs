@@ -1,0 +1,233 @@
+//! The person's answer to a held purchase.
+
+use jiff::SignedDuration;
+use procura_proof::{
+    mandate::approval_challenge,
+    passkey::Assertion,
+    record::{Event, PayWith, ReleaseReason},
+};
+use procura_rails::OrderStatus;
+use url::Url;
+
+use crate::{
+    Account, Engine, Error, JobKind, LedgerFilter, Mandate, PasskeyRequest, Purchase,
+    PurchaseState, Result,
+    jobs::Next,
+    store::{Db, Json, Write},
+    wallet::{self, processor_error},
+};
+
+/// PayPal's own orders are sure to live no longer.
+pub const APPROVAL_WAIT: SignedDuration = SignedDuration::from_hours(3);
+
+const MAX_LISTED: u32 = 50;
+
+impl Engine {
+    /// Newest first.
+    pub async fn awaiting_approval(&self, account: &Account) -> Result<Vec<Purchase>> {
+        let filter = LedgerFilter {
+            state: Some(PurchaseState::AwaitingApproval),
+            ..LedgerFilter::default()
+        };
+        Ok(self.ledger(account, &filter, MAX_LISTED).await?.purchases)
+    }
+
+    pub async fn count_awaiting_approval(&self, account: &Account) -> Result<u32> {
+        let (count,) = sql!(
+            "SELECT COUNT(*) FROM purchases WHERE account_id = $1 AND state = $2",
+            account.id,
+            PurchaseState::AwaitingApproval,
+        )
+        .one(&mut *self.store.read().await?)
+        .await?;
+        Ok(count)
+    }
+
+    /// What the passkey must sign to approve, or `None` under a session-confirmed mandate.
+    pub async fn approval_request(&self, purchase: &Purchase) -> Result<Option<PasskeyRequest>> {
+        let Some(credential_id) =
+            approving_passkey(&mut *self.store.read().await?, purchase).await?
+        else {
+            return Ok(None);
+        };
+        let challenge = approval_challenge(&purchase.id, purchase.decision.cart_hash)?;
+        Ok(Some(self.passkey_request(challenge, vec![credential_id])))
+    }
+
+    /// Approves, and queues the charge to the saved wallet.
+    pub async fn approve(
+        &self,
+        account: &Account,
+        id: &str,
+        assertion: Option<Assertion>,
+    ) -> Result<()> {
+        let mut write = self.store.write().await?;
+        let mut purchase = waiting(&mut write, account, id).await?;
+        let approval =
+            self.consent(&mut write, account, &purchase, PayWith::SavedWallet, assertion).await?;
+        if wallet::saved_token(write.db(), &account.id, purchase.decision.facts.rail)
+            .await?
+            .is_none()
+        {
+            return Err(Error::conflict(
+                "No wallet is saved. Pay on PayPal's page, or save a wallet first.",
+            ));
+        }
+        start_paying(&mut write, &mut purchase, approval).await?;
+        write.commit().await
+    }
+
+    /// Gives the processor's page to pay on. The purchase keeps waiting until the buyer is back.
+    pub async fn begin_checkout(
+        &self,
+        account: &Account,
+        id: &str,
+        assertion: Option<Assertion>,
+    ) -> Result<Url> {
+        let mut write = self.store.write().await?;
+        let purchase = waiting(&mut write, account, id).await?;
+        let approval =
+            self.consent(&mut write, account, &purchase, PayWith::ProcessorPage, assertion).await?;
+        write.commit().await?;
+
+        let urls = self.return_urls(&format!("/approvals/{id}"))?;
+        let rail = self.rail(purchase.decision.facts.rail)?;
+        let checkout =
+            rail.open_checkout(purchase.rail_order(), &urls).await.map_err(processor_error)?;
+
+        let mut write = self.store.write().await?;
+        waiting(&mut write, account, id).await?;
+        sql!(
+            "UPDATE purchases SET order_id = $2, pending_approval = $3 WHERE id = $1",
+            id,
+            checkout.order_id,
+            serde_json::to_string(&approval)?
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(checkout.approve_url)
+    }
+
+    /// The buyer is back from the processor's page. Coming back twice changes nothing.
+    pub async fn finish_checkout(&self, account: &Account, id: &str, order_id: &str) -> Result<()> {
+        let purchase = self.purchase(account, id).await?;
+        if checked_out(&purchase, order_id)? {
+            return Ok(());
+        }
+        let rail = self.rail(purchase.decision.facts.rail)?;
+        if rail.look_up(purchase.rail_order(), order_id).await.map_err(processor_error)?
+            == OrderStatus::AwaitingBuyer
+        {
+            return Err(Error::conflict("PayPal does not show this payment as approved."));
+        }
+        let mut write = self.store.write().await?;
+        if checked_out(&Purchase::load(write.db(), id).await?, order_id)? {
+            return Ok(());
+        }
+        let mut purchase = waiting(&mut write, account, id).await?;
+        let (Json(approval),) = sql!("SELECT pending_approval FROM purchases WHERE id = $1", id)
+            .one(write.db())
+            .await?;
+        start_paying(&mut write, &mut purchase, approval).await?;
+        write.commit().await
+    }
+
+    /// Needs the order id, which the agent never sees, because this arrives as a plain link.
+    pub async fn cancel_checkout(&self, account: &Account, id: &str, order_id: &str) -> Result<()> {
+        let mut write = self.store.write().await?;
+        let mut purchase = Purchase::owned(write.db(), account, id).await?;
+        if checked_out(&purchase, order_id)? {
+            return Err(purchase.too_late());
+        }
+        purchase.release(&mut write, ReleaseReason::CancelledAtProcessor).await?;
+        write.commit().await
+    }
+
+    /// Saying no needs no passkey.
+    pub async fn decline(&self, account: &Account, id: &str) -> Result<()> {
+        let mut write = self.store.write().await?;
+        Purchase::owned(write.db(), account, id)
+            .await?
+            .release(&mut write, ReleaseReason::Declined)
+            .await?;
+        write.commit().await
+    }
+
+    pub(crate) async fn expire_approval(&self, id: &str) -> Result<Next> {
+        let mut write = self.store.write().await?;
+        let mut purchase = Purchase::load(write.db(), id).await?;
+        if purchase.state != PurchaseState::AwaitingApproval {
+            return Ok(Next::Done("It was answered in time.".to_owned()));
+        }
+        purchase.release(&mut write, ReleaseReason::ApprovalExpired).await?;
+        write.commit().await?;
+        Ok(Next::Done("Nobody answered, so the hold was released.".to_owned()))
+    }
+
+    async fn consent(
+        &self,
+        write: &mut Write,
+        account: &Account,
+        purchase: &Purchase,
+        pay_with: PayWith,
+        assertion: Option<Assertion>,
+    ) -> Result<Event> {
+        let cart_hash = purchase.decision.cart_hash;
+        let assertion = match (approving_passkey(write.db(), purchase).await?, assertion) {
+            (None, _) => None,
+            (Some(id), Some(assertion)) if assertion.credential_id.to_string() == id => {
+                self.check_assertion(
+                    write,
+                    account,
+                    &assertion,
+                    approval_challenge(&purchase.id, cart_hash)?,
+                )
+                .await?;
+                Some(assertion)
+            }
+            (Some(_), _) => {
+                return Err(Error::Forbidden(
+                    "Approving needs the passkey that signed this mandate.".to_owned(),
+                ));
+            }
+        };
+        Ok(Event::Approval { purchase_id: purchase.id.clone(), cart_hash, pay_with, assertion })
+    }
+}
+
+/// Only the passkey named in the mandate may approve, so that a stranger can check it did.
+async fn approving_passkey(db: &mut Db, purchase: &Purchase) -> Result<Option<String>> {
+    let claims = Mandate::load(db, &purchase.mandate_id).await?.current.claims;
+    Ok(claims.passkey.map(|consent| consent.assertion.credential_id.to_string()))
+}
+
+async fn waiting(write: &mut Write, account: &Account, id: &str) -> Result<Purchase> {
+    let purchase = Purchase::owned(write.db(), account, id).await?;
+    if purchase.state != PurchaseState::AwaitingApproval {
+        return Err(purchase.too_late());
+    }
+    if purchase.approval_deadline.is_some_and(|deadline| write.now > deadline) {
+        return Err(Error::conflict("The time to approve this purchase has run out."));
+    }
+    Ok(purchase)
+}
+
+/// Whether this order was already taken up. Fails if it is not the purchase's order.
+fn checked_out(purchase: &Purchase, order_id: &str) -> Result<bool> {
+    if purchase.order_id.as_deref() != Some(order_id) {
+        return Err(Error::conflict("That PayPal order does not belong to this purchase."));
+    }
+    Ok(purchase.pay_with == PayWith::ProcessorPage)
+}
+
+async fn start_paying(write: &mut Write, purchase: &mut Purchase, approval: Event) -> Result<()> {
+    purchase.advance(write, approval).await?;
+    if purchase.pay_with == PayWith::SavedWallet {
+        // An abandoned checkout must not be mistaken for the wallet's order.
+        sql!("UPDATE purchases SET order_id = NULL WHERE id = $1", purchase.id)
+            .run(write.db())
+            .await?;
+    }
+    write.queue(JobKind::Charge, &purchase.account_id, &purchase.id, write.now).await
+}

@@ -1,0 +1,157 @@
+//! The demo's made-up sellers, and its ready-made buyer.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use procura_gate::{Category, Currency, Policy, compile::compile};
+use serde::Deserialize;
+
+use crate::{
+    Account, Engine, Error, MandateDraft, Order, Purchase, Result, Signed, catalog::item_key,
+    purchase::select_purchases, random::new_id, setting_in,
+};
+
+pub const DEMO_WORDS: &str =
+    "$60 a month on groceries and spices, ask me above $25, never electronics";
+
+const SELLERS: [(&str, &str); 4] = [
+    ("corner-grocer", "Corner Grocer (demo)"),
+    ("maple-books", "Maple Books (demo)"),
+    ("ravi-spices", "Ravi's Spices (demo)"),
+    ("volt-electronics", "Volt Electronics (demo)"),
+];
+const TOUR_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Stands in for the buyer on the simulator's approval page.
+#[async_trait]
+pub trait DemoPayer: Send + Sync {
+    async fn approve_wallet(&self, setup_id: &str) -> Result<()>;
+}
+
+#[derive(Deserialize)]
+struct DemoListing {
+    seller: String,
+    sku: String,
+    title: String,
+    description: String,
+    category: Category,
+    price_cents: i64,
+    stock: Option<u32>,
+}
+
+impl Engine {
+    /// A new visitor with a saved simulated wallet and a session-confirmed mandate.
+    pub async fn demo_buyer(
+        &self,
+        policy: Policy,
+        words: Option<String>,
+    ) -> Result<(Account, Signed)> {
+        let draft =
+            MandateDraft { agent_name: "Demo agent".to_owned(), policy, words, replaces: None };
+        draft.validate(self.now())?;
+        let account = self.new_visitor().await?;
+        let signed = self.equip(&account, draft).await?;
+        Ok((account, signed))
+    }
+
+    /// The policy that the words compile to, or the open questions as a refusal.
+    pub async fn compile_words(&self, text: &str, zone_name: &str) -> Result<Policy> {
+        let compiled = compile(text, &setting_in(zone_name, self.now(), self.sellers().await?)?);
+        compiled.policy.ok_or_else(|| {
+            Error::invalid(
+                "text",
+                format!("leaves a question open: {}", compiled.questions.join(" ")),
+            )
+        })
+    }
+
+    /// Gives the visitor a fresh demo mandate, and sends it three carts through the real gate.
+    pub async fn start_tour(&self, account: &Account, zone_name: &str) -> Result<Signed> {
+        self.require_demo()?;
+        let draft = MandateDraft {
+            agent_name: self.unused_agent_name(Some(account), "Demo agent").await?,
+            policy: self.compile_words(DEMO_WORDS, zone_name).await?,
+            words: Some(DEMO_WORDS.to_owned()),
+            replaces: None,
+        };
+        let signed = self.equip(account, draft).await?;
+        let send = async |seller, sku, quantity| {
+            self.propose_own(
+                account,
+                &signed.mandate.id,
+                &new_id(),
+                Order::new(seller, &[(sku, quantity)]),
+            )
+            .await
+        };
+        let allowed = send("ravi-spices", "TURMERIC", 1).await?;
+        // Before the gift box takes up the budget, so that the earbuds fail for one reason only.
+        send("volt-electronics", "EARBUDS", 1).await?;
+        send("ravi-spices", "GIFT-SET", 1).await?;
+        if self.is_simulated() {
+            self.settled(allowed, TOUR_PATIENCE).await?;
+        }
+        Ok(signed)
+    }
+
+    /// A mandate's first three purchases, which for a tour are the ones that it sent.
+    pub async fn tour_carts(&self, account: &Account, mandate_id: &str) -> Result<Vec<Purchase>> {
+        sql!(
+            select_purchases!(
+                "WHERE p.account_id = $1 AND p.mandate_id = $2 ORDER BY p.seq LIMIT 3"
+            ),
+            account.id,
+            mandate_id
+        )
+        .all(&mut *self.store.read().await?)
+        .await
+    }
+
+    /// `base`, or `base 2` and so on if a mandate already has that name.
+    pub async fn unused_agent_name(&self, account: Option<&Account>, base: &str) -> Result<String> {
+        let taken = match account {
+            Some(account) => self.mandates(account).await?,
+            None => Vec::new(),
+        };
+        let mut names =
+            std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base} {number}")));
+        Ok(names
+            .find(|name| !taken.iter().any(|m| m.agent_name.eq_ignore_ascii_case(name)))
+            .unwrap_or_default())
+    }
+
+    /// Against PayPal's sandbox only a person can approve a wallet, so there the buyer has none.
+    async fn equip(&self, account: &Account, draft: MandateDraft) -> Result<Signed> {
+        if let Some(payer) = &self.config.demo_payer
+            && self.wallet(account).await?.is_none()
+        {
+            let link = self.begin_wallet_link(account).await?;
+            payer.approve_wallet(&link.setup_id).await?;
+            self.finish_wallet_link(account, &link.setup_id).await?;
+        }
+        self.confirm_mandate(account, draft).await
+    }
+
+    pub(crate) async fn stock_demo_sellers(&self) -> Result<()> {
+        let mut write = self.store.write().await?;
+        for (slug, name) in SELLERS {
+            sql!("INSERT INTO sellers (slug, name, currency) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", slug, name, Currency::USD)
+                .run(write.db())
+                .await?;
+        }
+        for row in
+            csv::Reader::from_reader(include_str!("catalog.csv").as_bytes()).into_deserialize()
+        {
+            let DemoListing { seller, sku, title, description, category, price_cents, stock } =
+                row?;
+            sql!(
+                "INSERT INTO listings (seller_slug, sku, title, description, category, price_cents, stock, item_key)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
+                seller, sku, title, description, category, price_cents, stock, item_key(&title),
+            )
+            .run(write.db())
+            .await?;
+        }
+        write.commit().await
+    }
+}

@@ -1,0 +1,128 @@
+use std::{
+    fs::DirBuilder,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use procura_gate::Rail;
+use procura_proof::passkey::RelyingParty;
+use procura_rails::PaymentRail;
+use url::{Host, Url};
+
+use crate::{DemoPayer, Error, Result, keys::KeyRing, store::Store};
+
+/// A cheap handle to all use cases.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) store: Arc<Store>,
+    pub(crate) keys: Arc<KeyRing>,
+    pub(crate) config: Arc<Config>,
+}
+
+pub struct Config {
+    /// Holds the signing keys, and the database unless `database_url` is set.
+    pub data_dir: PathBuf,
+    /// A PostgreSQL URL.
+    pub database_url: Option<String>,
+    /// Where browsers reach the server. Passkeys are bound to it.
+    pub origin: Url,
+    /// Lets anyone in as a visitor, and stocks the demo sellers.
+    pub demo: bool,
+    pub paypal: Option<Arc<dyn PaymentRail>>,
+    /// Set when `paypal` talks to the simulator.
+    pub demo_payer: Option<Arc<dyn DemoPayer>>,
+    pub clock: Clock,
+}
+
+/// Passed in, so that tests can move time instead of sleeping.
+pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
+
+pub fn system_clock() -> Clock {
+    Arc::new(Timestamp::now)
+}
+
+/// Makes the folder, if it is missing, so that only its owner can read it.
+pub fn create_data_dir(path: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let created = builder.recursive(true).create(path);
+    created.map_err(|cause| {
+        Error::invalid("--data-dir", format!("{} cannot be used: {cause}", path.display()))
+    })
+}
+
+impl Engine {
+    /// Creates or migrates the database, and makes the signing key on the first start.
+    pub async fn open(config: Config) -> Result<Self> {
+        let keys = KeyRing::open(&config.data_dir)?;
+        let store =
+            Store::open(config.database_url.as_deref(), &config.data_dir, config.clock.clone())
+                .await?;
+        let engine =
+            Self { store: Arc::new(store), keys: Arc::new(keys), config: Arc::new(config) };
+        engine.ensure_signing_key().await?;
+        if engine.is_demo() {
+            engine.stock_demo_sellers().await?;
+        }
+        Ok(engine)
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+
+    /// Fails unless the database answers.
+    pub async fn check_health(&self) -> Result<()> {
+        sql!("SELECT next_seq FROM log_head").one::<(u64,)>(&mut *self.store.read().await?).await?;
+        Ok(())
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.config.clock)()
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.config.demo
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.config.demo_payer.is_some()
+    }
+
+    /// Scheme, host and port, with no trailing slash.
+    pub fn origin(&self) -> String {
+        self.config.origin.origin().ascii_serialization()
+    }
+
+    /// Whether only this machine can reach the origin.
+    pub fn origin_is_loopback(&self) -> bool {
+        match self.config.origin.host() {
+            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            None => false,
+        }
+    }
+
+    /// The absolute form of a path that starts with a slash.
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.origin())
+    }
+
+    pub fn relying_party(&self) -> RelyingParty {
+        let rp_id = self.config.origin.host_str().unwrap_or_default().to_owned();
+        RelyingParty { origin: self.origin(), rp_id }
+    }
+
+    pub(crate) fn rail(&self, rail: Rail) -> Result<&dyn PaymentRail> {
+        let client = match rail {
+            Rail::Paypal => self.config.paypal.as_deref(),
+            Rail::Razorpay | Rail::X402 => None,
+        };
+        client.ok_or_else(|| {
+            Error::Processor(format!("{} is not set up on this server.", rail.label()))
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! The intent check with no model: is this cart what the person asked for? Matching words cannot
+//! be sure that it is not, so the worst that it says is `needs_human`.
+
+use std::collections::BTreeSet;
+
+use procura_gate::{Cart, CartItem, Category, Intent, Policy, compile::categories_named};
+
+const FILLER: &[&str] =
+    &["a", "an", "and", "for", "in", "me", "my", "of", "or", "some", "the", "to", "with"];
+
+pub struct IntentCheck {
+    pub result: Intent,
+    pub detail: String,
+}
+
+/// `typed` is what the person wrote in Procura. An outside agent's own account of the request is
+/// never passed here.
+pub fn check(policy: &Policy, cart: &Cart, typed: Option<&str>) -> IntentCheck {
+    if cart.items.is_empty() {
+        return IntentCheck {
+            result: Intent::Skipped,
+            detail: "The cart has no listed item to compare.".to_owned(),
+        };
+    }
+    let (stray, reference) = match typed.and_then(|request| strays_from_request(cart, request)) {
+        Some(stray) => (stray, "what you asked for"),
+        None => (
+            cart.items.iter().find(|item| !policy.categories.permits(&item.category)),
+            "what the mandate is for",
+        ),
+    };
+    match stray {
+        None => IntentCheck {
+            result: Intent::Consistent,
+            detail: format!("Every item matches {reference}."),
+        },
+        Some(item) => IntentCheck {
+            result: Intent::NeedsHuman,
+            detail: format!("{} does not match {reference}.", item.title),
+        },
+    }
+}
+
+/// The first item that the request does not cover, or `None` if it names no goods at all.
+fn strays_from_request<'a>(cart: &'a Cart, request: &str) -> Option<Option<&'a CartItem>> {
+    let mut named = categories_named(request);
+    if named.contains(&Category::Groceries) {
+        named.extend([Category::Spices, Category::Beverages]);
+    }
+    let asked = words(request);
+    let covered =
+        |item: &CartItem| named.contains(&item.category) || !words(&item.title).is_disjoint(&asked);
+    let specific = !named.is_empty() || cart.items.iter().any(covered);
+    specific.then(|| cart.items.iter().find(|item| !covered(item)))
+}
+
+/// Lowercase words, without filler or a plural's s.
+pub fn words(text: &str) -> BTreeSet<String> {
+    text.to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !FILLER.contains(word))
+        .map(|word| word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word).to_owned())
+        .collect()
+}

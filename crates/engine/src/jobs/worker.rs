@@ -1,0 +1,129 @@
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use tokio::task::JoinSet;
+
+use super::{Job, JobKind, JobState, Next};
+use crate::{Engine, Result};
+
+/// Longer than any attempt can take. A job whose server died runs again when it ends.
+const LEASE: SignedDuration = SignedDuration::from_mins(2);
+/// With the back-off below, about eight days: long enough for an eCheck to clear.
+const MAX_ATTEMPTS: u32 = 200;
+const MAX_BACKOFF_SECS: i64 = 3_600;
+const CONCURRENCY: usize = 16;
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+impl Engine {
+    /// Runs jobs until `stop` resolves, then lets the running ones finish.
+    pub async fn work(&self, stop: impl Future<Output = ()>) {
+        let mut stop = std::pin::pin!(stop);
+        let mut running = JoinSet::new();
+        loop {
+            while running.try_join_next().is_some() {}
+            match self.claim(CONCURRENCY - running.len()).await {
+                Ok(jobs) => {
+                    for job in jobs {
+                        let engine = self.clone();
+                        running.spawn(async move {
+                            if let Err(error) = engine.attempt(&job).await {
+                                tracing::error!(%error, job = job.id, "could not record a job's attempt");
+                            }
+                        });
+                    }
+                }
+                Err(error) => tracing::error!(%error, "could not claim jobs"),
+            }
+            tokio::select! {
+                () = &mut stop => break,
+                () = self.store.signals().job_queued.notified() => {}
+                () = tokio::time::sleep(POLL_INTERVAL) => {}
+                Some(_) = running.join_next() => {}
+            }
+        }
+        running.join_all().await;
+    }
+
+    /// Runs jobs until none is due, for callers with no worker. Returns the number of attempts.
+    pub async fn run_due_jobs(&self) -> Result<usize> {
+        let mut attempts = 0;
+        loop {
+            let jobs = self.claim(CONCURRENCY).await?;
+            if jobs.is_empty() {
+                return Ok(attempts);
+            }
+            attempts += jobs.len();
+            futures_util::future::try_join_all(jobs.iter().map(|job| self.attempt(job))).await?;
+        }
+    }
+
+    async fn claim(&self, most: usize) -> Result<Vec<Job>> {
+        // Looking first keeps an idle server from writing.
+        let due: Option<(String,)> =
+            sql!("SELECT id FROM jobs WHERE run_at <= $1 LIMIT 1", self.now())
+                .optional(&mut *self.store.read().await?)
+                .await?;
+        if due.is_none() || most == 0 {
+            return Ok(Vec::new());
+        }
+        let mut write = self.store.write().await?;
+        let jobs = sql!(
+            "UPDATE jobs SET state = $1, run_at = $2, attempts = attempts + 1
+             WHERE id IN (SELECT id FROM jobs WHERE run_at <= $3 ORDER BY run_at LIMIT $4) RETURNING *",
+            JobState::Running,
+            write.now.checked_add(LEASE)?,
+            write.now,
+            most as u64,
+        )
+        .all(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(jobs)
+    }
+
+    async fn attempt(&self, job: &Job) -> Result<()> {
+        let outcome = match job.kind {
+            JobKind::Charge => self.charge(&job.subject_id).await,
+            JobKind::ExpireApproval => self.expire_approval(&job.subject_id).await,
+        };
+        let (state, note) =
+            match outcome.unwrap_or_else(|error| Next::Retry(error.public_message())) {
+                Next::Done(note) => (JobState::Done, note),
+                Next::Retry(note) if job.attempts < MAX_ATTEMPTS => (JobState::Queued, note),
+                Next::Retry(note) | Next::Stuck(note) => (JobState::Stuck, note),
+            };
+        // A crash before this commit only repeats the job, which every job allows.
+        let mut write = self.store.write().await?;
+        let run_at = (state == JobState::Queued)
+            .then(|| write.now.checked_add(backoff(job.attempts)))
+            .transpose()?;
+        // If the lease ran out and another attempt began, the job's state is that attempt's to set.
+        sql!(
+            "UPDATE jobs SET state = $3, run_at = $4 WHERE id = $1 AND attempts = $2",
+            job.id,
+            job.attempts,
+            state,
+            run_at
+        )
+        .run(write.db())
+        .await?;
+        sql!(
+            "INSERT INTO job_attempts (job_id, attempt, at, note) VALUES ($1, $2, $3, $4)",
+            job.id,
+            job.attempts,
+            write.now,
+            note
+        )
+        .run(write.db())
+        .await?;
+        write.touch(&job.account_id);
+        write.commit().await
+    }
+}
+
+/// 1, 2, 4 seconds and so on, up to an hour.
+fn backoff(attempts: u32) -> SignedDuration {
+    SignedDuration::from_secs(
+        2_i64.saturating_pow(attempts.saturating_sub(1)).min(MAX_BACKOFF_SECS),
+    )
+}

@@ -1,0 +1,64 @@
+//! Waiting for something to change.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::{Account, Engine, Purchase, Result};
+
+/// A commit on another server sends no signal here, so waiting also polls.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Gathers a burst of commits into one look at the database.
+const SETTLE_TIME: Duration = Duration::from_millis(20);
+
+impl Engine {
+    /// A number that rises whenever something on the account's pages changes.
+    pub async fn change_count(&self, account: &Account) -> Result<u64> {
+        let (changes,) = sql!("SELECT changes FROM accounts WHERE id = $1", account.id)
+            .one(&mut *self.store.read().await?)
+            .await?;
+        Ok(changes)
+    }
+
+    /// The account's change count, once it differs from `seen` or `patience` has run out.
+    pub async fn next_change(
+        &self,
+        account: &Account,
+        seen: Option<u64>,
+        patience: Duration,
+    ) -> Result<u64> {
+        self.watch(patience, || self.change_count(account), |count| Some(*count) != seen).await
+    }
+
+    /// The purchase, once approval and payment are settled or `patience` has run out.
+    pub async fn settled(&self, purchase: Purchase, patience: Duration) -> Result<Purchase> {
+        if patience.is_zero() || !purchase.state.holds() {
+            return Ok(purchase);
+        }
+        let reload =
+            || async { Purchase::load(&mut *self.store.read().await?, &purchase.id).await };
+        self.watch(patience, reload, |purchase| !purchase.state.holds()).await
+    }
+
+    async fn watch<T, F: Future<Output = Result<T>>>(
+        &self,
+        patience: Duration,
+        look: impl Fn() -> F,
+        done: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        let deadline = Instant::now() + patience;
+        let mut commits = self.store.signals().committed.subscribe();
+        loop {
+            let found = look().await?;
+            if done(&found) || Instant::now() >= deadline {
+                return Ok(found);
+            }
+            if timeout_at(deadline.min(Instant::now() + POLL_INTERVAL), commits.changed())
+                .await
+                .is_ok()
+            {
+                sleep(SETTLE_TIME).await;
+            }
+        }
+    }
+}

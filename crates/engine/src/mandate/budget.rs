@@ -1,0 +1,110 @@
+//! What a mandate has used. A purchase belongs for life to the moment of its decision.
+
+use jiff::{SignedDuration, Timestamp};
+use procura_gate::{PeriodBounds, Usage};
+
+use super::{Mandate, period_at};
+use crate::{Engine, Result, store::Db};
+
+const BURN_DOWN_STEPS: i64 = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BudgetStatus {
+    pub period: Option<PeriodBounds>,
+    pub spent_cents: i64,
+    pub held_cents: i64,
+    pub remaining_cents: i64,
+}
+
+/// How the budget has fallen over a span of time.
+#[derive(Clone, Debug)]
+pub struct BurnDown {
+    pub span: PeriodBounds,
+    /// Oldest first: a time, what was paid then, and what is still held from then.
+    pub steps: Vec<(Timestamp, i64, i64)>,
+}
+
+impl Engine {
+    pub async fn budget(&self, mandate: &Mandate) -> Result<BudgetStatus> {
+        let period = period_at(mandate.policy(), self.now())?;
+        let (spent_cents, held_cents) =
+            used_in(&mut *self.store.read().await?, mandate, period).await?;
+        let remaining_cents =
+            (mandate.policy().budget.amount_cents - spent_cents - held_cents).max(0);
+        Ok(BudgetStatus { period, spent_cents, held_cents, remaining_cents })
+    }
+
+    pub async fn burn_down(&self, mandate: &Mandate) -> Result<BurnDown> {
+        let now = self.now();
+        let span = match period_at(mandate.policy(), now)? {
+            Some(period) => period,
+            None => PeriodBounds {
+                start: mandate.created_at,
+                end: now.checked_add(SignedDuration::from_hours(24))?,
+            },
+        };
+        let step_millis =
+            (span.end.as_millisecond() - span.start.as_millisecond()) / BURN_DOWN_STEPS;
+        let steps = sql!(
+            "SELECT MAX(decided_at), CAST(SUM(spent_cents) AS BIGINT), CAST(SUM(held_cents) AS BIGINT)
+             FROM purchases WHERE mandate_id = $1 AND decided_at >= $2 AND counted = 1
+             GROUP BY decided_at / $3 ORDER BY 1",
+            mandate.id,
+            span.start,
+            step_millis.max(1),
+        )
+        .all(&mut *self.store.read().await?)
+        .await?;
+        Ok(BurnDown { span, steps })
+    }
+}
+
+/// The figures for rules 7 to 9. A window leaves out the instant at which it starts.
+pub async fn usage(
+    db: &mut Db,
+    mandate: &Mandate,
+    seller_slug: &str,
+    period: Option<PeriodBounds>,
+    now: Timestamp,
+) -> Result<Usage> {
+    let policy = mandate.policy();
+    let mut usage = Usage { lifetime_purchases: mandate.purchase_count, ..Usage::default() };
+    (usage.spent_cents, usage.held_cents) = used_in(db, mandate, period).await?;
+    if let Some(velocity) = policy.velocity {
+        (usage.window_purchases, usage.window_cents) = sql!(
+            "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT)
+             FROM purchases WHERE mandate_id = $1 AND decided_at > $2 AND counted = 1",
+            mandate.id,
+            now.checked_sub(SignedDuration::from_hours(velocity.window_hours.into()))?,
+        )
+        .one(db)
+        .await?;
+    }
+    if policy.ask_above_cents.is_some() {
+        (usage.unapproved_cents,) = sql!(
+            "SELECT CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT)
+             FROM purchases WHERE mandate_id = $1 AND decided_at > $2 AND seller_slug = $3 AND verdict = 'ALLOW'",
+            mandate.id,
+            now.checked_sub(SignedDuration::from_mins(policy.ask_window_minutes.into()))?,
+            seller_slug,
+        )
+        .one(db)
+        .await?;
+    }
+    Ok(usage)
+}
+
+async fn used_in(
+    db: &mut Db,
+    mandate: &Mandate,
+    period: Option<PeriodBounds>,
+) -> Result<(i64, i64)> {
+    sql!(
+        "SELECT CAST(COALESCE(SUM(spent_cents), 0) AS BIGINT), CAST(COALESCE(SUM(held_cents), 0) AS BIGINT)
+         FROM purchases WHERE mandate_id = $1 AND decided_at >= $2",
+        mandate.id,
+        period.map_or(Timestamp::UNIX_EPOCH, |period| period.start),
+    )
+    .one(db)
+    .await
+}

@@ -1,0 +1,133 @@
+//! A purchase as its agent sees it.
+
+use procura_gate::{Cart, Intent, Outcome, RuleResult, Verdict};
+use procura_proof::{receipt::AuditRef, record::ReleaseReason};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Purchase, PurchaseState};
+use crate::Engine;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Purchase)]
+pub struct PurchaseAnswer {
+    pub id: String,
+    pub verdict: Verdict,
+    pub state: PurchaseState,
+    /// What happened, and what to do next.
+    pub message: String,
+    pub outcomes: Vec<Outcome>,
+    pub intent: Intent,
+    pub intent_detail: String,
+    pub cart: Cart,
+    /// The decision's log record.
+    pub audit: AuditRef,
+    /// A Procura page that only the mandate's owner can act on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt_jws: Option<String>,
+}
+
+impl Engine {
+    pub fn answer(&self, purchase: Purchase) -> PurchaseAnswer {
+        let waiting = purchase.state == PurchaseState::AwaitingApproval;
+        PurchaseAnswer {
+            message: purchase.message(),
+            approval_url: waiting.then(|| self.url(&format!("/approvals/{}", purchase.id))),
+            id: purchase.id,
+            verdict: purchase.decision.verdict,
+            state: purchase.state,
+            outcomes: purchase.decision.outcomes,
+            intent: purchase.decision.facts.intent,
+            intent_detail: purchase.intent_detail,
+            cart: purchase.decision.cart,
+            audit: purchase.audit,
+            receipt_jws: purchase.receipt_jws,
+        }
+    }
+}
+
+impl Purchase {
+    /// The rules that gave the verdict. Empty for ALLOW, or when the intent check alone gave it.
+    pub fn objections(&self) -> impl Iterator<Item = &Outcome> {
+        self.decision.outcomes.iter().filter(|outcome| {
+            matches!(outcome.result, RuleResult::Ask | RuleResult::Block)
+                && Verdict::from(outcome.result) == self.verdict()
+        })
+    }
+
+    /// Why the hold was released, as a sentence.
+    pub fn release_in_words(&self) -> Option<String> {
+        let why = match self.release_reason? {
+            ReleaseReason::Declined => "The buyer declined it.",
+            ReleaseReason::CancelledAtProcessor => "The buyer cancelled on PayPal's page.",
+            ReleaseReason::ApprovalExpired => "Nobody approved it in time.",
+            ReleaseReason::MandatePaused => "The mandate was paused first.",
+            ReleaseReason::MandateRevoked => "The mandate was revoked first.",
+            ReleaseReason::MandateExpired => "The mandate ended first.",
+            ReleaseReason::WalletUnlinked => "The wallet was unlinked first.",
+            ReleaseReason::PaymentFailed => "The payment did not go through.",
+        };
+        Some(format!("{why} No money moved, and the hold was released."))
+    }
+
+    fn message(&self) -> String {
+        let poll = format!("GET /purchase/{}?wait=30 gives the outcome.", self.id);
+        match self.state {
+            PurchaseState::Blocked => {
+                format!("Blocked, and nothing was charged. {}", self.reasons())
+            }
+            PurchaseState::AwaitingApproval => {
+                format!(
+                    "Held for the buyer's approval: send them approvalUrl. {poll} {}",
+                    self.reasons()
+                )
+            }
+            PurchaseState::Paying => format!("The payment is under way. {poll}"),
+            PurchaseState::InDoubt => {
+                format!(
+                    "The processor's answer was lost, and Procura is asking again. Do not order this again. {poll}"
+                )
+            }
+            PurchaseState::Settling => format!(
+                "The processor has not completed the payment. Do not order this again. {poll}"
+            ),
+            PurchaseState::Paid => "Paid. Give receiptJws and the cart to the seller.".to_owned(),
+            PurchaseState::Refunded => "The payment was refunded.".to_owned(),
+            PurchaseState::Failed
+            | PurchaseState::Declined
+            | PurchaseState::Expired
+            | PurchaseState::Cancelled => {
+                format!(
+                    "{} Check with the buyer before trying again.",
+                    self.release_in_words().unwrap_or_default()
+                )
+            }
+        }
+    }
+
+    fn reasons(&self) -> String {
+        let mut sentences: Vec<String> = self
+            .objections()
+            .map(|outcome| {
+                format!(
+                    "{}. To pass: {}.",
+                    outcome.detail,
+                    outcome.remedy.as_deref().unwrap_or_default()
+                )
+            })
+            .collect();
+        if Verdict::from(self.decision.facts.intent) == self.verdict() {
+            sentences.push(self.intent_detail.clone());
+        }
+        // The log may not hold an agent's text, so rule 2 gives only line numbers.
+        let facts = &self.decision.facts;
+        let unknown = (1..)
+            .zip(&self.order.items)
+            .filter(|(line, _)| facts.seller_known && facts.unknown_lines.contains(line));
+        sentences.extend(unknown.map(|(line, item)| format!("Line {line} is {:?}.", item.sku)));
+        sentences.join(" ")
+    }
+}

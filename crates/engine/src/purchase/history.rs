@@ -1,0 +1,133 @@
+//! Looking back: the ledger of purchases, its CSV, and one purchase's whole trace.
+
+use procura_gate::Verdict;
+
+use super::{Purchase, PurchaseState, select_purchases};
+use crate::{Account, Engine, Error, LogEntry, Result, Revision};
+
+const CSV_BATCH: u32 = 500;
+
+#[derive(Clone, Debug, Default)]
+pub struct LedgerFilter {
+    pub mandate_id: Option<String>,
+    pub verdict: Option<Verdict>,
+    pub state: Option<PurchaseState>,
+    /// Found in the seller's name, an item or the purchase id.
+    pub text: Option<String>,
+    /// Only purchases decided before this `seq`, to turn the page.
+    pub before: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LedgerPage {
+    /// Newest first.
+    pub purchases: Vec<Purchase>,
+    /// The `before` of the next page, if there is one.
+    pub older: Option<u64>,
+}
+
+/// The proof behind each step of a purchase.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub purchase: Purchase,
+    /// The revision under which it was decided.
+    pub mandate: Revision,
+    pub records: Vec<LogEntry>,
+}
+
+impl Engine {
+    pub async fn ledger(
+        &self,
+        account: &Account,
+        filter: &LedgerFilter,
+        page_size: u32,
+    ) -> Result<LedgerPage> {
+        let pattern = filter.text.as_deref().map(|text| {
+            let literal =
+                text.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            format!("%{literal}%")
+        });
+        let mut purchases: Vec<Purchase> = sql!(
+            select_purchases!(
+                "WHERE p.account_id = $1 AND p.seq < $2 AND ($3 IS NULL OR p.mandate_id = $3)
+                 AND ($4 IS NULL OR p.verdict = $4) AND ($5 IS NULL OR p.state = $5)
+                 AND ($6 IS NULL OR p.search_text LIKE $6 ESCAPE '!')
+                 ORDER BY p.seq DESC LIMIT $7"
+            ),
+            account.id,
+            filter.before.unwrap_or(u64::MAX),
+            filter.mandate_id,
+            filter.verdict,
+            filter.state,
+            pattern,
+            page_size + 1,
+        )
+        .all(&mut *self.store.read().await?)
+        .await?;
+        let more = purchases.len() > page_size as usize;
+        purchases.truncate(page_size as usize);
+        let older = purchases.last().filter(|_| more).map(|last| last.audit.seq);
+        Ok(LedgerPage { purchases, older })
+    }
+
+    /// Every purchase that the filter matches. The byte-order mark tells spreadsheets it is UTF-8.
+    pub async fn ledger_csv(&self, account: &Account, filter: &LedgerFilter) -> Result<Vec<u8>> {
+        let mut csv = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+        csv.write_record([
+            "decided_at",
+            "purchase_id",
+            "agent",
+            "seller",
+            "items",
+            "total",
+            "currency",
+            "verdict",
+            "state",
+            "capture_id",
+            "log_seq",
+        ])?;
+        let mut filter = filter.clone();
+        loop {
+            let page = self.ledger(account, &filter, CSV_BATCH).await?;
+            for purchase in &page.purchases {
+                csv.write_record([
+                    purchase.decided_at().to_string().as_str(),
+                    &purchase.id,
+                    &text_cell(&purchase.agent_name),
+                    &text_cell(purchase.seller_name()),
+                    &text_cell(&purchase.items_in_words()),
+                    &purchase.cart().total().decimal(),
+                    purchase.cart().currency.code(),
+                    purchase.verdict().as_ref(),
+                    purchase.state.as_ref(),
+                    purchase.capture_id.as_deref().unwrap_or_default(),
+                    &purchase.audit.seq.to_string(),
+                ])?;
+            }
+            filter.before = page.older;
+            if filter.before.is_none() {
+                return csv.into_inner().map_err(|cause| Error::internal(cause.into_error()));
+            }
+        }
+    }
+
+    pub async fn trace(&self, account: &Account, id: &str) -> Result<Trace> {
+        let mut db = self.store.read().await?;
+        let purchase = Purchase::owned(&mut db, account, id).await?;
+        let mandate =
+            Revision::load(&mut db, &purchase.mandate_id, purchase.decision.revision).await?;
+        let records = sql!("SELECT line FROM log_records WHERE purchase_id = $1 ORDER BY seq", id)
+            .all(&mut db)
+            .await?;
+        Ok(Trace { purchase, mandate, records })
+    }
+}
+
+/// A leading apostrophe keeps a spreadsheet from running the text as a formula.
+fn text_cell(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}

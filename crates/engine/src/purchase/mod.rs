@@ -1,0 +1,178 @@
+//! Purchases: one cart, its decision, and what became of the money.
+
+mod answer;
+mod history;
+mod order;
+mod propose;
+mod state;
+
+use jiff::{Timestamp, tz::TimeZone};
+use procura_gate::{Cart, Verdict};
+use procura_proof::{
+    receipt::AuditRef,
+    record::{Decided, Event, PayWith, ReleaseReason},
+};
+use procura_rails::WalletToken;
+
+use crate::{
+    Account, Agent, Engine, Error, LogEntry, Mandate, Result,
+    store::{Db, FromRow, Row},
+    time_zone,
+};
+pub use answer::PurchaseAnswer;
+pub use history::{LedgerFilter, LedgerPage, Trace};
+pub use order::{Order, OrderLine};
+pub use state::PurchaseState;
+
+#[derive(Clone, Debug)]
+pub struct Purchase {
+    pub id: String,
+    pub(crate) account_id: String,
+    pub mandate_id: String,
+    pub agent_name: String,
+    pub state: PurchaseState,
+    pub order: Order,
+    /// As it stands in the log.
+    pub decision: Decided,
+    pub audit: AuditRef,
+    pub intent_detail: String,
+    pub approval_deadline: Option<Timestamp>,
+    pub pay_with: PayWith,
+    /// From this moment only the processor's answer can end the hold.
+    pub committed_at: Option<Timestamp>,
+    pub(crate) wallet_token: Option<WalletToken>,
+    pub(crate) unanswered_requests: u32,
+    pub order_id: Option<String>,
+    pub capture_id: Option<String>,
+    /// The processor's reason for a failure or a delay.
+    pub processor_note: Option<String>,
+    pub release_reason: Option<ReleaseReason>,
+    pub receipt_jws: Option<String>,
+}
+
+macro_rules! select_purchases {
+    ($rest:literal) => {
+        concat!(
+            "SELECT p.*, m.agent_name, r.line FROM purchases p
+             JOIN mandates m ON m.id = p.mandate_id JOIN log_records r ON r.seq = p.seq ",
+            $rest
+        )
+    };
+}
+pub(crate) use select_purchases;
+
+impl Engine {
+    pub async fn purchase(&self, account: &Account, id: &str) -> Result<Purchase> {
+        Purchase::owned(&mut *self.store.read().await?, account, id).await
+    }
+
+    /// An agent sees only the purchases of its own mandate.
+    pub async fn agent_purchase(&self, agent: &Agent, id: &str) -> Result<Purchase> {
+        let purchase = Purchase::load(&mut *self.store.read().await?, id).await?;
+        if purchase.mandate_id == agent.mandate.id {
+            Ok(purchase)
+        } else {
+            Err(Error::NotFound("purchase"))
+        }
+    }
+}
+
+impl Purchase {
+    pub fn cart(&self) -> &Cart {
+        &self.decision.cart
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.decision.verdict
+    }
+
+    pub fn decided_at(&self) -> Timestamp {
+        self.decision.facts.now
+    }
+
+    /// The zone of the policy that decided it.
+    pub fn zone(&self) -> TimeZone {
+        time_zone(&self.decision.policy.time_zone).unwrap_or(TimeZone::UTC)
+    }
+
+    pub fn seller_name(&self) -> &str {
+        if self.decision.facts.seller_known { &self.cart().seller.name } else { "Unknown seller" }
+    }
+
+    /// `2 × Turmeric, Cumin`.
+    pub fn items_in_words(&self) -> String {
+        let lines = self.cart().items.iter().map(|item| match item.quantity {
+            1 => item.title.clone(),
+            quantity => format!("{quantity} × {}", item.title),
+        });
+        match lines.collect::<Vec<_>>().join(", ") {
+            words if words.is_empty() => "Nothing that is listed".to_owned(),
+            words => words,
+        }
+    }
+
+    pub(crate) fn rail_order(&self) -> procura_rails::Order<'_> {
+        procura_rails::Order { purchase_id: &self.id, cart: self.cart() }
+    }
+
+    pub(crate) async fn load(db: &mut Db, id: &str) -> Result<Self> {
+        sql!(select_purchases!("WHERE p.id = $1"), id)
+            .optional(db)
+            .await?
+            .ok_or(Error::NotFound("purchase"))
+    }
+
+    pub(crate) async fn owned(db: &mut Db, account: &Account, id: &str) -> Result<Self> {
+        let purchase = Self::load(db, id).await?;
+        if purchase.account_id == account.id {
+            Ok(purchase)
+        } else {
+            Err(Error::NotFound("purchase"))
+        }
+    }
+
+    /// Those whose hold the person can still release.
+    pub(crate) async fn uncommitted(db: &mut Db, mandate: &Mandate) -> Result<Vec<Self>> {
+        sql!(
+            select_purchases!(
+                "WHERE p.account_id = $1 AND p.state IN ('awaiting_approval', 'paying')
+                 AND p.mandate_id = $2 AND p.committed_at IS NULL ORDER BY p.seq"
+            ),
+            mandate.account_id,
+            mandate.id,
+        )
+        .all(db)
+        .await
+    }
+}
+
+impl FromRow for Purchase {
+    fn from_row(row: &Row) -> Result<Self> {
+        let entry = LogEntry::from_row(row)?;
+        let audit = entry.audit();
+        let Event::Decision(decision) = entry.record.event else {
+            return Err(Error::internal("a purchase points at a record that is not a decision"));
+        };
+        Ok(Self {
+            id: row.get("id")?,
+            account_id: row.get("account_id")?,
+            mandate_id: row.get("mandate_id")?,
+            agent_name: row.get("agent_name")?,
+            state: row.get("state")?,
+            order: row.json("order_json")?,
+            decision: *decision,
+            audit,
+            intent_detail: row.get("intent_detail")?,
+            approval_deadline: row.get("approval_deadline")?,
+            pay_with: row.get("pay_with")?,
+            committed_at: row.get("committed_at")?,
+            wallet_token: row.get::<Option<String>>("wallet_token")?.map(Into::into),
+            unanswered_requests: row.get("unanswered_requests")?,
+            order_id: row.get("order_id")?,
+            capture_id: row.get("capture_id")?,
+            processor_note: row.get("processor_note")?,
+            release_reason: row.get("release_reason")?,
+            receipt_jws: row.get("receipt_jws")?,
+        })
+    }
+}

@@ -1,0 +1,73 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Error, Result};
+
+const MAX_LINES: usize = 100;
+const MAX_NAME_CHARS: usize = 200;
+const MAX_TEXT_CHARS: usize = 2_000;
+
+/// What an agent asks for: a seller, SKUs and quantities, and never a price.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Order {
+    pub seller_slug: String,
+    pub items: Vec<OrderLine>,
+    /// What the agent says that it was asked for. It is shown to the person, and decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// Why the agent chose this cart. It is shown to the person, and decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OrderLine {
+    pub sku: String,
+    #[schema(minimum = 1)]
+    pub quantity: u32,
+}
+
+impl Order {
+    pub fn new(seller_slug: &str, items: &[(&str, u32)]) -> Self {
+        let items = items
+            .iter()
+            .map(|&(sku, quantity)| OrderLine { sku: sku.to_owned(), quantity })
+            .collect();
+        Self { seller_slug: seller_slug.to_owned(), items, request: None, rationale: None }
+    }
+
+    /// Only the shape. Whether the seller and the SKUs exist is rule 2's question.
+    pub(super) fn validate(&self) -> Result<()> {
+        name("sellerSlug", &self.seller_slug)?;
+        if !(1..=MAX_LINES).contains(&self.items.len()) {
+            return Err(Error::invalid("items", format!("must hold 1 to {MAX_LINES} lines")));
+        }
+        for (index, line) in self.items.iter().enumerate() {
+            name(&format!("items[{index}].sku"), &line.sku)?;
+            if line.quantity == 0 {
+                return Err(Error::invalid(
+                    format!("items[{index}].quantity"),
+                    "must be at least 1",
+                ));
+            }
+        }
+        for (field, text) in [("request", &self.request), ("rationale", &self.rationale)] {
+            if text.as_ref().is_some_and(|text| text.chars().count() > MAX_TEXT_CHARS) {
+                return Err(Error::invalid(
+                    field,
+                    format!("must be at most {MAX_TEXT_CHARS} characters"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn name(field: &str, text: &str) -> Result<()> {
+    if (1..=MAX_NAME_CHARS).contains(&text.chars().count()) {
+        return Ok(());
+    }
+    Err(Error::invalid(field, format!("must be 1 to {MAX_NAME_CHARS} characters")))
+}

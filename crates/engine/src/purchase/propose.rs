@@ -1,0 +1,174 @@
+//! A cart meets the gate. One transaction commits the decision, the hold, the log record and the job.
+
+use jiff::Timestamp;
+use procura_gate::{Cart, Facts, Policy, RULESET_VERSION, Rail, Verdict, decide};
+use procura_proof::{
+    Digest, canonical_json,
+    record::{Decided, Event, PayWith, salted_hash},
+};
+
+use super::{Order, Purchase, PurchaseState, order, select_purchases};
+use crate::{
+    APPROVAL_WAIT, Account, Agent, Engine, Error, JobKind, Mandate, Result,
+    catalog::{self, Priced},
+    intent::{self, IntentCheck},
+    mandate::{period_at, usage},
+    random::{new_id, salt},
+    store::Write,
+    wallet,
+};
+
+impl Engine {
+    /// The same key and order always give the same purchase, whatever has happened since.
+    pub async fn propose(
+        &self,
+        agent: &Agent,
+        idempotency_key: &str,
+        order: Order,
+    ) -> Result<Purchase> {
+        self.gate(&agent.mandate, idempotency_key, order, false).await
+    }
+
+    /// A cart that the person built in Procura, so its `request` is their own.
+    pub async fn propose_own(
+        &self,
+        account: &Account,
+        mandate_id: &str,
+        idempotency_key: &str,
+        order: Order,
+    ) -> Result<Purchase> {
+        self.gate(&self.mandate(account, mandate_id).await?, idempotency_key, order, true).await
+    }
+
+    async fn gate(
+        &self,
+        mandate: &Mandate,
+        key: &str,
+        order: Order,
+        request_is_own: bool,
+    ) -> Result<Purchase> {
+        order::name("Idempotency-Key", key)?;
+        order.validate()?;
+        let priced =
+            catalog::price(&mut *self.store.read().await?, &order, mandate.policy().currency)
+                .await?;
+        let intent = intent::check(
+            mandate.policy(),
+            &priced.cart,
+            order.request.as_deref().filter(|_| request_is_own),
+        );
+
+        let mut write = self.store.write().await?;
+        let earlier: Option<Purchase> = sql!(
+            select_purchases!("WHERE p.mandate_id = $1 AND p.idempotency_key = $2"),
+            mandate.id,
+            key
+        )
+        .optional(write.db())
+        .await?;
+        if let Some(earlier) = earlier {
+            return if earlier.order == order { Ok(earlier) } else { Err(Error::KeyReused) };
+        }
+        // Read again under the lock: it may have been paused or changed a moment ago.
+        let mandate = Mandate::load(write.db(), &mandate.id).await?;
+        let (cart, facts) = gather_facts(&mut write, &mandate, priced, &intent).await?;
+        let purchase = record(&mut write, &mandate, key, &order, cart, facts, &intent).await?;
+        // A crash before this commit leaves nothing. After it, the job carries the purchase on.
+        write.commit().await?;
+        Ok(purchase)
+    }
+}
+
+async fn gather_facts(
+    write: &mut Write,
+    mandate: &Mandate,
+    priced: Priced,
+    intent: &IntentCheck,
+) -> Result<(Cart, Facts)> {
+    let Priced { cart, seller_known, unknown_lines, listings } = priced;
+    let (now, rail) = (write.now, Rail::for_currency(cart.currency));
+    let period = period_at(mandate.policy(), now)?;
+    let facts = Facts {
+        now,
+        status: mandate.status,
+        rail,
+        wallet_linked: wallet::saved_token(write.db(), &mandate.account_id, rail).await?.is_some(),
+        seller_known,
+        unknown_lines,
+        listings,
+        period,
+        usage: usage(write.db(), mandate, &cart.seller.slug, period, now).await?,
+        intent: intent.result,
+    };
+    Ok((cart, facts))
+}
+
+async fn record(
+    write: &mut Write,
+    mandate: &Mandate,
+    key: &str,
+    order: &Order,
+    cart: Cart,
+    facts: Facts,
+    intent: &IntentCheck,
+) -> Result<Purchase> {
+    let (id, now, policy) = (new_id(), write.now, mandate.policy());
+    let decision = decide(policy, &cart, &facts);
+    let verdict = decision.verdict;
+    let state = PurchaseState::from(verdict);
+    let held_cents = if state.holds() { cart.total_cents } else { 0 };
+    let deadline = (verdict == Verdict::Ask).then(|| approval_deadline(policy, now)).transpose()?;
+    let (order_json, order_salt) = (canonical_json(order)?, salt().to_string());
+    let (seller_slug, search_text) = (cart.seller.slug.clone(), search_text(&id, &cart));
+    let decided = Decided {
+        purchase_id: id.clone(),
+        revision: mandate.current.claims.terms.revision,
+        ruleset_version: RULESET_VERSION.to_owned(),
+        policy: policy.clone(),
+        cart_hash: Digest::of_json(&cart)?,
+        cart,
+        facts,
+        verdict,
+        outcomes: decision.outcomes,
+        request_hash: salted_hash(&order_salt, &order_json),
+    };
+    let audit = write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided))).await?;
+    sql!(
+        "INSERT INTO purchases (id, account_id, mandate_id, idempotency_key, seq, decided_at, order_json, order_salt,
+           intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
+        id, mandate.account_id, mandate.id, key, audit.seq, now, order_json, order_salt,
+        intent.detail, seller_slug, search_text, verdict, state, held_cents, state.holds(), deadline, PayWith::SavedWallet,
+    )
+    .run(write.db())
+    .await?;
+    if state.holds() {
+        sql!("UPDATE mandates SET purchase_count = purchase_count + 1 WHERE id = $1", mandate.id)
+            .run(write.db())
+            .await?;
+        let (kind, due) =
+            deadline.map_or((JobKind::Charge, now), |deadline| (JobKind::ExpireApproval, deadline));
+        write.queue(kind, &mandate.account_id, &id, due).await?;
+    }
+    Purchase::load(write.db(), &id).await
+}
+
+fn approval_deadline(policy: &Policy, now: Timestamp) -> Result<Timestamp> {
+    let deadline = now.checked_add(APPROVAL_WAIT)?;
+    Ok(policy.expires_at.map_or(deadline, |expiry| deadline.min(expiry.timestamp())))
+}
+
+/// Lowercased here, because the two databases fold case differently.
+fn search_text(id: &str, cart: &Cart) -> String {
+    let items = cart
+        .items
+        .iter()
+        .map(|item| format!("{} {} {}", item.title, item.sku, item.category.label()));
+    format!(
+        "{id} {} {} {}",
+        cart.seller.name,
+        cart.seller.slug,
+        items.collect::<Vec<_>>().join(" ")
+    )
+    .to_lowercase()
+}

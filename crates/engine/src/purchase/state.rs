@@ -1,0 +1,159 @@
+//! The purchase's state machine. Every move is a log record, and the hold follows the state.
+
+use procura_gate::Verdict;
+use procura_proof::{
+    receipt::AuditRef,
+    record::{Event, ReleaseReason},
+};
+use serde::Serialize;
+use strum::{AsRefStr, EnumString, VariantArray};
+use utoipa::ToSchema;
+
+use super::Purchase;
+use crate::{Error, Result, store::Write};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString, VariantArray, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PurchaseState {
+    Blocked,
+    AwaitingApproval,
+    Paying,
+    /// The processor's answer was lost. The hold stays until it is known.
+    InDoubt,
+    /// The capture is pending at the processor.
+    Settling,
+    Paid,
+    Failed,
+    Declined,
+    Expired,
+    Cancelled,
+    Refunded,
+}
+
+stored_by_name!(PurchaseState);
+
+impl From<Verdict> for PurchaseState {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Allow => Self::Paying,
+            Verdict::Ask => Self::AwaitingApproval,
+            Verdict::Block => Self::Blocked,
+        }
+    }
+}
+
+impl PurchaseState {
+    pub const ALL: &'static [Self] = Self::VARIANTS;
+
+    /// Whether budget is reserved and the outcome is still open.
+    pub fn holds(self) -> bool {
+        matches!(self, Self::AwaitingApproval | Self::Paying | Self::InDoubt | Self::Settling)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Blocked => "Blocked",
+            Self::AwaitingApproval => "Waiting for approval",
+            Self::Paying => "Paying",
+            Self::InDoubt => "In doubt",
+            Self::Settling => "Settling",
+            Self::Paid => "Paid",
+            Self::Failed => "Payment failed",
+            Self::Declined => "Declined",
+            Self::Expired => "Expired",
+            Self::Cancelled => "Cancelled",
+            Self::Refunded => "Refunded",
+        }
+    }
+
+    /// The state after `event`, if it may happen now. `committed` says whether a charge has begun.
+    fn after(self, committed: bool, event: &Event) -> Option<Self> {
+        use PurchaseState::*;
+        use ReleaseReason as Why;
+        match (self, committed, event) {
+            (AwaitingApproval, false, Event::Approval { .. }) => Some(Paying),
+            (Paying, false, Event::Charge { .. }) => Some(Paying),
+            (AwaitingApproval | Paying, false, Event::Release { reason, .. }) => {
+                Some(match reason {
+                    Why::Declined => Declined,
+                    Why::ApprovalExpired | Why::MandateExpired => Expired,
+                    Why::CancelledAtProcessor | Why::MandatePaused | Why::MandateRevoked => {
+                        Cancelled
+                    }
+                    Why::WalletUnlinked | Why::PaymentFailed => Failed,
+                })
+            }
+            (Paying, true, Event::InDoubt { .. }) => Some(InDoubt),
+            (Paying | InDoubt, true, Event::Settling { .. }) => Some(Settling),
+            (Paying | InDoubt | Settling, true, Event::Capture { .. }) => Some(Paid),
+            (
+                Paying | InDoubt | Settling,
+                true,
+                Event::Release { reason: Why::PaymentFailed, .. },
+            ) => Some(Failed),
+            _ => None,
+        }
+    }
+}
+
+impl Purchase {
+    pub(crate) fn allows(&self, event: &Event) -> bool {
+        self.state.after(self.committed_at.is_some(), event).is_some()
+    }
+
+    /// The only way that a purchase changes state. It must have been read inside `write`.
+    pub(crate) async fn advance(&mut self, write: &mut Write, event: Event) -> Result<AuditRef> {
+        let state =
+            self.state.after(self.committed_at.is_some(), &event).ok_or_else(|| self.too_late())?;
+        let total = self.cart().total_cents;
+        let released = matches!(event, Event::Release { .. });
+        match event {
+            Event::Approval { pay_with, .. } => self.pay_with = pay_with,
+            Event::Charge { .. } => self.committed_at = Some(write.now),
+            Event::Release { reason, .. } => self.release_reason = Some(reason),
+            _ => {}
+        }
+        if self.state == PurchaseState::AwaitingApproval {
+            write.drop_waiting_jobs(&self.id).await?;
+        }
+        self.state = state;
+        sql!(
+            "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
+               committed_at = $7, release_reason = $8, pending_approval = NULL
+             WHERE id = $1",
+            self.id,
+            state,
+            if state.holds() { total } else { 0 },
+            if state == PurchaseState::Paid { total } else { 0 },
+            !released,
+            self.pay_with,
+            self.committed_at,
+            self.release_reason,
+        )
+        .run(write.db())
+        .await?;
+        if released {
+            sql!(
+                "UPDATE mandates SET purchase_count = purchase_count - 1 WHERE id = $1",
+                self.mandate_id
+            )
+            .run(write.db())
+            .await?;
+        }
+        write.log_for(&self.mandate_id, if released { -total } else { 0 }, event).await
+    }
+
+    pub(crate) async fn release(&mut self, write: &mut Write, reason: ReleaseReason) -> Result<()> {
+        self.advance(write, Event::Release { purchase_id: self.id.clone(), reason }).await.map(drop)
+    }
+
+    pub(crate) fn too_late(&self) -> Error {
+        Error::conflict(format!(
+            "This purchase is no longer waiting. Its state is now “{}”.",
+            self.state.label()
+        ))
+    }
+}

@@ -1,0 +1,105 @@
+//! Issuing a receipt for a completed capture, and checking one that is presented.
+
+use procura_gate::Verdict;
+use procura_proof::{
+    Digest,
+    receipt::{
+        Approver, CartRef, DecisionRef, MandateRef, Mode, OutcomeRef, Payment, Presented,
+        RECEIPT_TYP, ReceiptClaims, Rejection, SellerRef, VerifiedReceipt, verify_receipt,
+    },
+    record::Event,
+};
+use procura_rails::Capture;
+
+use crate::{Engine, Purchase, Result, Revision, random::new_id, store::Write};
+
+impl Engine {
+    /// Writes nothing.
+    pub async fn verify_receipt(
+        &self,
+        presented: &Presented,
+    ) -> Result<Result<VerifiedReceipt, Rejection>> {
+        Ok(verify_receipt(presented, &self.jwks().await?, self.now()))
+    }
+
+    /// The capture, its record and its receipt commit together.
+    pub(crate) async fn settle_with_receipt(
+        &self,
+        write: &mut Write,
+        purchase: &mut Purchase,
+        capture: &Capture,
+    ) -> Result<()> {
+        let id = new_id();
+        let payment = Payment {
+            processor: purchase.decision.facts.rail.as_ref().to_owned(),
+            order_id: capture.order_id.clone(),
+            capture_id: capture.capture_id.clone(),
+            amount_cents: capture.amount.cents,
+            captured_at: capture.at.unwrap_or(write.now),
+        };
+        let captured = Event::Capture {
+            purchase_id: purchase.id.clone(),
+            receipt_id: id.clone(),
+            payment: payment.clone(),
+        };
+        let audit = purchase.advance(write, captured).await?;
+        let (decision, cart) = (&purchase.decision, purchase.cart());
+        let mandate = Revision::load(write.db(), &purchase.mandate_id, decision.revision).await?;
+        let outcomes = decision
+            .outcomes
+            .iter()
+            .map(|o| OutcomeRef { rule: o.rule.as_ref().to_owned(), result: o.result });
+        let claims = ReceiptClaims {
+            v: 1,
+            id,
+            iss: self.origin(),
+            iat: write.now.as_second(),
+            mandate: MandateRef {
+                id: purchase.mandate_id.clone(),
+                policy_hash: mandate.claims.terms.policy_hash,
+                jws_hash: Digest::of(&mandate.jws),
+            },
+            seller: SellerRef { slug: cart.seller.slug.clone() },
+            cart: CartRef {
+                hash: decision.cart_hash,
+                total_cents: cart.total_cents,
+                currency: cart.currency.to_string(),
+                item_count: cart.units(),
+            },
+            decision: DecisionRef {
+                purchase_id: purchase.id.clone(),
+                verdict: decision.verdict,
+                approver: if decision.verdict == Verdict::Allow {
+                    Approver::Policy
+                } else {
+                    Approver::Human
+                },
+                ruleset_version: decision.ruleset_version.clone(),
+                outcomes: outcomes.collect(),
+            },
+            payment,
+            audit: Some(audit),
+        };
+        let jws = self.sign(write, RECEIPT_TYP, &claims).await?;
+        sql!(
+            "UPDATE purchases SET receipt_jws = $2, wallet_token = NULL WHERE id = $1",
+            purchase.id,
+            jws
+        )
+        .run(write.db())
+        .await?;
+        Ok(())
+    }
+}
+
+impl Purchase {
+    /// Its receipt and cart as a seller would be shown them, once it is paid.
+    pub fn presented(&self, mode: Mode) -> Option<Presented> {
+        Some(Presented {
+            jws: self.receipt_jws.clone()?,
+            cart: serde_json::to_value(self.cart()).ok()?,
+            seller_slug: self.cart().seller.slug.clone(),
+            mode,
+        })
+    }
+}

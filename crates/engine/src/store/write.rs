@@ -1,0 +1,83 @@
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::Timestamp;
+use sqlx::{Any, AnyPool, Transaction};
+
+use super::{Db, Signals};
+use crate::{Clock, Result};
+
+/// A transaction that holds the log's head row, and so runs alone across all servers.
+/// Dropping it rolls back. No network call may be made while one is open.
+pub struct Write {
+    tx: Transaction<'static, Any>,
+    /// Never earlier than any transaction before it.
+    pub now: Timestamp,
+    first_seq: u64,
+    next_seq: u64,
+    touched: BTreeSet<String>,
+    queued_job: bool,
+    signals: Arc<Signals>,
+}
+
+impl Write {
+    pub(super) async fn begin(
+        pool: &AnyPool,
+        clock: &Clock,
+        signals: Arc<Signals>,
+    ) -> Result<Self> {
+        let mut tx = pool.begin().await?;
+        let (next_seq, now) = sql!(
+            "UPDATE log_head SET last_at = CASE WHEN last_at > $1 THEN last_at ELSE $1 END
+             RETURNING next_seq, last_at",
+            clock(),
+        )
+        .one(&mut tx)
+        .await?;
+        Ok(Self {
+            tx,
+            now,
+            first_seq: next_seq,
+            next_seq,
+            touched: BTreeSet::new(),
+            queued_job: false,
+            signals,
+        })
+    }
+
+    pub fn db(&mut self) -> &mut Db {
+        &mut self.tx
+    }
+
+    pub fn take_seq(&mut self) -> u64 {
+        self.next_seq += 1;
+        self.next_seq - 1
+    }
+
+    /// Makes the account's open pages refresh after the commit.
+    pub fn touch(&mut self, account_id: &str) {
+        self.touched.insert(account_id.to_owned());
+    }
+
+    pub fn wake_worker(&mut self) {
+        self.queued_job = true;
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        if self.next_seq != self.first_seq {
+            sql!("UPDATE log_head SET next_seq = $1", self.next_seq).run(&mut self.tx).await?;
+        }
+        for account_id in &self.touched {
+            sql!("UPDATE accounts SET changes = changes + 1 WHERE id = $1", account_id)
+                .run(&mut self.tx)
+                .await?;
+        }
+        self.tx.commit().await?;
+        if !self.touched.is_empty() {
+            self.signals.committed.send_replace(());
+        }
+        if self.queued_job {
+            self.signals.job_queued.notify_one();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! State that may be redeemed once, by whoever holds its token.
+
+use jiff::SignedDuration;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Account, Engine, Result, random::token_hash, store::Json};
+
+pub trait Ticket: Serialize + DeserializeOwned + Send + Sync {
+    /// Keeps a token for one purpose from serving another.
+    const PURPOSE: &str;
+    const LIFE: SignedDuration;
+}
+
+impl Engine {
+    pub(crate) async fn issue_ticket<T: Ticket>(
+        &self,
+        account: &Account,
+        token: &str,
+        ticket: &T,
+    ) -> Result<()> {
+        let mut write = self.store.write().await?;
+        sql!("DELETE FROM tickets WHERE expires_at < $1", write.now).run(write.db()).await?;
+        sql!(
+            "INSERT INTO tickets (token_hash, purpose, account_id, content, expires_at) VALUES ($1, $2, $3, $4, $5)",
+            token_hash(token),
+            T::PURPOSE,
+            account.id,
+            serde_json::to_string(ticket)?,
+            write.now.checked_add(T::LIFE)?,
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await
+    }
+
+    /// Commits before the caller looks at the ticket, so a failed attempt also uses it up.
+    /// With an `owner`, anyone else's ticket is left alone.
+    pub(crate) async fn redeem_ticket<T: Ticket>(
+        &self,
+        owner: Option<&Account>,
+        token: &str,
+    ) -> Result<Option<T>> {
+        let mut write = self.store.write().await?;
+        let row: Option<(Json<T>,)> = sql!(
+            "DELETE FROM tickets
+             WHERE token_hash = $1 AND purpose = $2 AND expires_at >= $3 AND account_id = COALESCE($4, account_id)
+             RETURNING content",
+            token_hash(token),
+            T::PURPOSE,
+            write.now,
+            owner.map(|account| &account.id),
+        )
+        .optional(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(row.map(|(ticket,)| ticket.0))
+    }
+}
