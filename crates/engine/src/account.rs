@@ -88,6 +88,7 @@ impl Engine {
 
     /// The account, and the path that the link leads to.
     pub async fn use_sign_in_link(&self, token: &str) -> Result<(Account, String)> {
+        self.require_demo()?;
         let link: SignInLink = self
             .redeem_ticket(None, token)
             .await?

@@ -116,9 +116,9 @@ impl Engine {
             return Ok(());
         }
         let rail = self.rail(purchase.decision.facts.rail)?;
-        if rail.look_up(purchase.rail_order(), order_id).await.map_err(processor_error)?
-            == OrderStatus::AwaitingBuyer
-        {
+        let status =
+            rail.look_up(purchase.rail_order(), order_id).await.map_err(processor_error)?;
+        if matches!(status, OrderStatus::AwaitingBuyer | OrderStatus::Gone) {
             return Err(Error::conflict("PayPal does not show this payment as approved."));
         }
         let mut write = self.store.write().await?;
@@ -129,6 +129,10 @@ impl Engine {
         let (Json(approval),) = sql!("SELECT pending_approval FROM purchases WHERE id = $1", id)
             .one(write.db())
             .await?;
+        // A revision may have named another passkey while the buyer was away.
+        if approving_passkey(write.db(), &purchase).await? != signer(&approval) {
+            return Err(passkey_needed());
+        }
         start_paying(&mut write, &mut purchase, approval).await?;
         write.commit().await
     }
@@ -186,11 +190,7 @@ impl Engine {
                 .await?;
                 Some(assertion)
             }
-            (Some(_), _) => {
-                return Err(Error::Forbidden(
-                    "Approving needs the passkey that signed this mandate.".to_owned(),
-                ));
-            }
+            (Some(_), _) => return Err(passkey_needed()),
         };
         Ok(Event::Approval { purchase_id: purchase.id.clone(), cart_hash, pay_with, assertion })
     }
@@ -200,6 +200,15 @@ impl Engine {
 async fn approving_passkey(db: &mut Db, purchase: &Purchase) -> Result<Option<String>> {
     let claims = Mandate::load(db, &purchase.mandate_id).await?.current.claims;
     Ok(claims.passkey.map(|consent| consent.assertion.credential_id.to_string()))
+}
+
+fn signer(approval: &Event) -> Option<String> {
+    let Event::Approval { assertion, .. } = approval else { return None };
+    Some(assertion.as_ref()?.credential_id.to_string())
+}
+
+fn passkey_needed() -> Error {
+    Error::Forbidden("Approving needs the passkey that signed this mandate.".to_owned())
 }
 
 async fn waiting(write: &mut Write, account: &Account, id: &str) -> Result<Purchase> {

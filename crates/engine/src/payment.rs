@@ -4,7 +4,6 @@ use jiff::SignedDuration;
 use procura_gate::{MandateStatus, RuleResult, mandate_active};
 use procura_proof::record::{Event, PayWith, ReleaseReason};
 use procura_rails::{Capture, CaptureStatus, OrderStatus, PaymentRail, RailError};
-use secrecy::ExposeSecret;
 
 use crate::{Engine, Mandate, Purchase, PurchaseState, Result, jobs::Next, store::Write, wallet};
 
@@ -101,13 +100,6 @@ async fn commit_to_charge(write: &mut Write, purchase: &mut Purchase) -> Result<
             return purchase.release(write, ReleaseReason::WalletUnlinked).await;
         };
         // Kept with the purchase, so that every retry is the same request.
-        sql!(
-            "UPDATE purchases SET wallet_token = $2 WHERE id = $1",
-            purchase.id,
-            token.expose_secret()
-        )
-        .run(write.db())
-        .await?;
         purchase.wallet_token = Some(token);
     }
     purchase.advance(write, Event::Charge { purchase_id: purchase.id.clone() }).await.map(drop)

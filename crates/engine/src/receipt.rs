@@ -81,13 +81,9 @@ impl Engine {
             audit: Some(audit),
         };
         let jws = self.sign(write, RECEIPT_TYP, &claims).await?;
-        sql!(
-            "UPDATE purchases SET receipt_jws = $2, wallet_token = NULL WHERE id = $1",
-            purchase.id,
-            jws
-        )
-        .run(write.db())
-        .await?;
+        sql!("UPDATE purchases SET receipt_jws = $2 WHERE id = $1", purchase.id, jws)
+            .run(write.db())
+            .await?;
         Ok(())
     }
 }

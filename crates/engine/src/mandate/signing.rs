@@ -15,7 +15,7 @@ use crate::{
     Account, Engine, Error, PasskeyRequest, Result,
     passkey::{CEREMONY_LIFE, ceremony_over},
     random::{new_id, new_token, salt, token_hash},
-    store::{Db, Write},
+    store::{Db, Write, require_storable},
     ticket::Ticket,
 };
 
@@ -191,6 +191,7 @@ impl MandateDraft {
                 format!("must be at most {MAX_TEXT_CHARS} characters"),
             ));
         }
+        require_storable("words", self.words.as_deref().unwrap_or_default())?;
         self.policy.validate()?;
         time_zone(&self.policy.time_zone)?;
         if self.policy.expires_at.is_some_and(|expiry| expiry.timestamp() < now) {

@@ -60,7 +60,7 @@ impl Engine {
             filter.verdict,
             filter.state,
             pattern,
-            page_size + 1,
+            u64::from(page_size) + 1,
         )
         .all(&mut *self.store.read().await?)
         .await?;

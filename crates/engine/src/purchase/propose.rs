@@ -14,7 +14,7 @@ use crate::{
     intent::{self, IntentCheck},
     mandate::{period_at, usage},
     random::{new_id, salt},
-    store::Write,
+    store::{Write, require_storable},
     wallet,
 };
 
@@ -48,6 +48,7 @@ impl Engine {
         request_is_own: bool,
     ) -> Result<Purchase> {
         order::name("Idempotency-Key", key)?;
+        require_storable("Idempotency-Key", key)?;
         order.validate()?;
         let priced =
             catalog::price(&mut *self.store.read().await?, &order, mandate.policy().currency)

@@ -5,6 +5,7 @@ use procura_proof::{
     receipt::AuditRef,
     record::{Event, ReleaseReason},
 };
+use secrecy::ExposeSecret;
 use serde::Serialize;
 use strum::{AsRefStr, EnumString, VariantArray};
 use utoipa::ToSchema;
@@ -119,10 +120,13 @@ impl Purchase {
         if self.state == PurchaseState::AwaitingApproval {
             write.drop_waiting_jobs(&self.id).await?;
         }
+        if !state.holds() {
+            self.wallet_token = None;
+        }
         self.state = state;
         sql!(
             "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
-               committed_at = $7, release_reason = $8, pending_approval = NULL
+               committed_at = $7, release_reason = $8, wallet_token = $9, pending_approval = NULL
              WHERE id = $1",
             self.id,
             state,
@@ -132,6 +136,7 @@ impl Purchase {
             self.pay_with,
             self.committed_at,
             self.release_reason,
+            self.wallet_token.as_ref().map(ExposeSecret::expose_secret),
         )
         .run(write.db())
         .await?;

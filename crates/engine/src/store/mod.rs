@@ -11,7 +11,7 @@ use tokio::sync::{Notify, watch};
 use url::Url;
 
 use crate::{Clock, Error, Result};
-pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql};
+pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, require_storable};
 pub use write::Write;
 
 const SQLITE_SETUP: &str =

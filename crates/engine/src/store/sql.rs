@@ -149,6 +149,14 @@ params! {
     Timestamp => i64, |time| Some(time.as_millisecond());
 }
 
+/// For text that must be stored exactly, because it is hashed or is a key.
+pub fn require_storable(field: &str, text: &str) -> Result<()> {
+    if text.contains('\0') {
+        return Err(Error::invalid(field, "must not hold a NUL character"));
+    }
+    Ok(())
+}
+
 impl<P: Param + ?Sized> Param for &P {
     type Raw = P::Raw;
     fn to_raw(&self) -> Option<P::Raw> {
