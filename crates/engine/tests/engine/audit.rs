@@ -1,0 +1,154 @@
+//! What must hold after any scenario, worked out from the log and compared with the tables, the
+//! receipts and PayPal's books.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use procura_engine::LogEntry;
+use procura_gate::{Decision, Verdict, decide};
+use procura_proof::{
+    Digest, canonical_json,
+    jws::Jwks,
+    mandate::{MandateClaims, approval_challenge, verify_mandate},
+    receipt::{Mode, Presented, verify_receipt},
+    record::{Decided, Event, MandateLink},
+};
+use serde_json::{Value, json};
+
+use crate::{buyer::PRIVATE, rig::Rig};
+
+#[derive(Default)]
+struct Replay<'a> {
+    /// Each mandate's revisions, with the hash of their tokens.
+    mandates: BTreeMap<&'a str, Vec<(MandateClaims, Digest)>>,
+    purchases: BTreeMap<&'a str, Replayed<'a>>,
+}
+
+struct Replayed<'a> {
+    mandate_id: &'a str,
+    decided: &'a Decided,
+    held_cents: i64,
+    capture: Option<&'a LogEntry>,
+}
+
+impl Rig {
+    /// Call it when no payment is in doubt.
+    pub async fn audit(&self) {
+        let (log, keys) = (self.log_from(0, 10_000).await.unwrap(), self.jwks().await.unwrap());
+        check_chain(&log);
+        let mut replay = Replay::default();
+        for entry in &log {
+            let Some(link) = &entry.record.link else { continue };
+            assert_eq!(replay.apply(self, &keys, entry, link), link.amount_cents, "{}", entry.line);
+        }
+        replay.check_books(self, &keys).await;
+    }
+}
+
+fn check_chain(log: &[LogEntry]) {
+    assert!(log.is_sorted_by_key(|entry| entry.record.at));
+    let (mut ends, mut salts) = (BTreeMap::new(), BTreeSet::new());
+    for (seq, LogEntry { record, line }) in (0..).zip(log) {
+        assert_eq!(record.seq, seq);
+        assert_eq!(canonical_json(&line.parse::<Value>().unwrap()).unwrap(), *line);
+        assert!(!line.contains(PRIVATE) && !line.contains('@'), "{line}");
+        assert!(salts.insert(&record.salt.0));
+        let Some(link) = &record.link else { continue };
+        let end = (link.mandate_seq + 1, Some(Digest::leaf(line)), link.spent_after_cents);
+        let before = ends.insert(&link.mandate_id, end).unwrap_or_default();
+        assert_eq!((link.mandate_seq, link.prev_hash, link.spent_before_cents), before);
+        assert_eq!(link.spent_before_cents + link.amount_cents, link.spent_after_cents);
+    }
+}
+
+impl<'a> Replay<'a> {
+    /// Returns the amount by which the record should move the running total.
+    fn apply(&mut self, rig: &Rig, keys: &Jwks, entry: &'a LogEntry, link: &'a MandateLink) -> i64 {
+        let revisions = self.mandates.entry(&link.mandate_id).or_default();
+        let event = &entry.record.event;
+        if let Event::Mandate { jws, .. } = event {
+            let claims = verify_mandate(jws, keys, &rig.relying_party()).unwrap();
+            assert!(!json!(claims).to_string().contains(PRIVATE));
+            revisions.push((claims, Digest::of(jws)));
+        }
+        let mandate = &revisions.last().unwrap().0;
+        assert_eq!(mandate.terms.revision as usize, revisions.len());
+        if let Event::Decision(decided) = event {
+            assert_eq!(decided.policy, mandate.terms.policy);
+            return self.decide(&link.mandate_id, decided);
+        }
+        let Some(id) = event.purchase_id() else { return 0 };
+        let purchase = self.purchases.get_mut(id).unwrap();
+        assert!(purchase.held_cents > 0, "a record after the hold ended: {}", entry.line);
+        match (event, &mandate.passkey) {
+            (Event::Release { .. }, _) => return -std::mem::take(&mut purchase.held_cents),
+            (Event::Capture { .. }, _) => {
+                (purchase.held_cents, purchase.capture) = (0, Some(entry))
+            }
+            (Event::Approval { assertion, .. }, Some(consent)) => {
+                let challenge = approval_challenge(id, purchase.decided.cart_hash).unwrap();
+                let assertion = assertion.as_ref().expect("a passkey mandate's approval is signed");
+                assertion.verify(&consent.public_key, challenge, &rig.relying_party()).unwrap();
+            }
+            _ => {}
+        }
+        0
+    }
+
+    fn decide(&mut self, mandate_id: &'a str, decided: &'a Decided) -> i64 {
+        let Decided { policy, cart, facts, verdict, outcomes, .. } = decided;
+        let logged = Decision { verdict: *verdict, outcomes: outcomes.clone() };
+        assert_eq!(decide(policy, cart, facts), logged);
+        let used: i64 = (self.purchases.values())
+            .filter(|it| it.mandate_id == mandate_id)
+            .filter(|it| facts.period.is_none_or(|period| it.decided.facts.now >= period.start))
+            .map(|it| it.held_cents + it.spent_cents())
+            .sum();
+        assert_eq!(facts.usage.spent_cents + facts.usage.held_cents, used);
+        let held_cents = if *verdict == Verdict::Block { 0 } else { cart.total_cents };
+        assert!(held_cents == 0 || used + held_cents <= policy.budget.amount_cents);
+        let purchase = Replayed { mandate_id, decided, held_cents, capture: None };
+        assert!(self.purchases.insert(&decided.purchase_id, purchase).is_none());
+        held_cents
+    }
+
+    async fn check_books(&self, rig: &Rig, keys: &Jwks) {
+        let mut captures = rig.world.paypal.captures().await.unwrap();
+        captures.retain(|capture| capture.status == "COMPLETED");
+        let paid = self.purchases.values().filter(|it| it.capture.is_some());
+        assert_eq!(captures.len(), paid.count());
+        let sql = "SELECT id, held_cents, spent_cents, receipt_jws FROM purchases";
+        let rows = rig.world.database.rows(sql).await;
+        assert_eq!(rows.len(), self.purchases.len());
+        for (id, purchase) in &self.purchases {
+            let figures = format!("{id} {} {} ", purchase.held_cents, purchase.spent_cents());
+            let jws = rows.iter().find_map(|row| row.strip_prefix(&figures)).expect(&figures);
+            let Some(entry) = purchase.capture else {
+                assert_eq!(jws, "NULL");
+                continue;
+            };
+            let Decided { cart, revision, .. } = purchase.decided;
+            let (seller_slug, mode) = (cart.seller.slug.clone(), Mode::Audit);
+            let presented = Presented { jws: jws.into(), cart: json!(cart), seller_slug, mode };
+            let claims = verify_receipt(&presented, keys, rig.now()).unwrap().claims;
+            let (mandate, jws_hash) = &self.mandates[purchase.mandate_id][*revision as usize - 1];
+            assert_eq!(claims.mandate.jws_hash, *jws_hash);
+            assert_eq!(claims.mandate.policy_hash, mandate.terms.policy_hash);
+            assert_eq!(claims.audit, Some(entry.audit()));
+            let (capture, payment) =
+                (captures.iter().find(|it| it.purchase_id == *id).unwrap(), claims.payment);
+            assert_eq!(
+                (&capture.order_id, &capture.capture_id, capture.cents),
+                (&payment.order_id, &payment.capture_id, payment.amount_cents)
+            );
+            let logged =
+                Event::Capture { purchase_id: (*id).into(), receipt_id: claims.id, payment };
+            assert_eq!(entry.record.event, logged);
+        }
+    }
+}
+
+impl Replayed<'_> {
+    fn spent_cents(&self) -> i64 {
+        self.capture.map_or(0, |_| self.decided.cart.total_cents)
+    }
+}

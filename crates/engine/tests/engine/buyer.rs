@@ -1,0 +1,134 @@
+//! A person with a saved wallet and one mandate, and that mandate's agent.
+
+use procura_engine::*;
+use procura_gate::Policy;
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+
+/// In all free text that a test sends, so that a leak into the log shows.
+pub const PRIVATE: &str = "private remark";
+
+#[derive(Clone)]
+pub struct Buyer {
+    pub rig: Rig,
+    pub account: Account,
+    pub mandate_id: String,
+    pub token: String,
+}
+
+/// $60.00 a month, asking above $25.00, never electronics, with `fields` laid over it.
+pub fn policy(fields: Value) -> Policy {
+    let mut policy = json!({
+        "currency": "USD", "budget": {"amountCents": 6000, "period": "month"},
+        "askAboveCents": 2500, "categories": {"deny": ["electronics"]},
+    });
+    policy.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    serde_json::from_value(policy).unwrap()
+}
+
+pub fn draft(name: &str, fields: Value) -> MandateDraft {
+    let words = Some(PRIVATE.into());
+    MandateDraft { agent_name: name.into(), policy: policy(fields), words, replaces: None }
+}
+
+pub fn order(seller: &str, sku: &str, quantity: u32) -> Order {
+    Order { rationale: Some(PRIVATE.into()), ..Order::new(seller, &[(sku, quantity)]) }
+}
+
+/// $4.50 each.
+pub fn turmeric(quantity: u32) -> Order {
+    order("ravi-spices", "TURMERIC", quantity)
+}
+
+/// $40.00, so it asks.
+pub fn gift_set() -> Order {
+    order("ravi-spices", "GIFT-SET", 1)
+}
+
+/// $24.00 of electronics, so it is blocked.
+pub fn earbuds() -> Order {
+    order("volt-electronics", "EARBUDS", 1)
+}
+
+impl Rig {
+    pub async fn buyer(&self, fields: Value) -> Buyer {
+        let (account, signed) =
+            self.demo_buyer(policy(fields), Some(PRIVATE.into())).await.unwrap();
+        Buyer::holding(self, &account, signed)
+    }
+}
+
+/// A new rig, and a buyer in it.
+pub async fn start(fields: Value) -> (Rig, Buyer) {
+    let rig = Rig::start().await;
+    let buyer = rig.buyer(fields).await;
+    (rig, buyer)
+}
+
+impl Buyer {
+    pub fn holding(rig: &Rig, account: &Account, signed: Signed) -> Self {
+        let (mandate_id, token) = (signed.mandate.id, signed.agent_token.unwrap());
+        Self { rig: rig.clone(), account: account.clone(), mandate_id, token }
+    }
+
+    pub async fn with_another_mandate(&self, name: &str) -> Self {
+        let signed = self.rig.confirm_mandate(&self.account, draft(name, json!({}))).await.unwrap();
+        Self::holding(&self.rig, &self.account, signed)
+    }
+
+    pub async fn send(&self, key: &str, order: Order) -> Result<Purchase> {
+        self.rig.propose(&self.rig.agent(&self.token).await?, key, order).await
+    }
+
+    /// Runs no job, so an allowed cart is held and not yet charged.
+    pub async fn propose(&self, order: Order) -> Purchase {
+        self.send(&new_id(), order).await.unwrap()
+    }
+
+    pub async fn buy(&self, order: Order) -> Purchase {
+        let purchase = self.propose(order).await;
+        self.rig.pass(0).await;
+        self.reload(&purchase).await
+    }
+
+    pub async fn reload(&self, purchase: &Purchase) -> Purchase {
+        self.rig.purchase(&self.account, &purchase.id).await.unwrap()
+    }
+
+    pub async fn state(&self, purchase: &Purchase) -> PurchaseState {
+        self.reload(purchase).await.state
+    }
+
+    /// The kinds of the purchase's log records, in order.
+    pub async fn story(&self, purchase: &Purchase) -> String {
+        let records = self.rig.trace(&self.account, &purchase.id).await.unwrap().records;
+        records.iter().map(|entry| entry.record.event.as_ref()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub async fn mandate(&self) -> Mandate {
+        self.rig.mandate(&self.account, &self.mandate_id).await.unwrap()
+    }
+
+    pub async fn spent_and_held(&self) -> (i64, i64) {
+        let budget = self.rig.budget(&self.mandate().await).await.unwrap();
+        (budget.spent_cents, budget.held_cents)
+    }
+
+    pub async fn set_status(&self, change: StatusChange) {
+        self.rig.change_status(&self.account, &self.mandate_id, change).await.unwrap();
+    }
+
+    pub async fn revision(&self, fields: Value) -> MandateDraft {
+        let mandate = self.mandate().await;
+        let revision = mandate.current.claims.terms.revision;
+        let replaces = Some(Replaces { id: mandate.id, revision });
+        MandateDraft { replaces, ..draft(&mandate.agent_name, fields) }
+    }
+
+    /// Goes to PayPal's page, and gives the order id that is in its address.
+    pub async fn open_checkout(&self, purchase: &Purchase) -> String {
+        let page = self.rig.begin_checkout(&self.account, &purchase.id, None).await.unwrap();
+        page.query_pairs().find(|(name, _)| name == "token").unwrap().1.into()
+    }
+}

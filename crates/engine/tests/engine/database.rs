@@ -1,0 +1,69 @@
+//! A test's own database, and a look at it that does not go through the engine.
+
+use std::{fs, path::Path};
+
+use procura_engine::new_id;
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row, any::AnyRow};
+use url::Url;
+
+pub struct Database {
+    pub postgres_url: Option<String>,
+    url: String,
+}
+
+impl Database {
+    pub async fn create(data_dir: &Path) -> Self {
+        sqlx::any::install_default_drivers();
+        let Ok(server) = std::env::var("PROCURA_TEST_POSTGRES_URL") else {
+            let url = format!("sqlite://{}", data_dir.join("procura.db").display());
+            return Self { postgres_url: None, url };
+        };
+        let name = format!("procura_{}", new_id().replace('-', ""));
+        query(&server, format!("CREATE DATABASE {name}")).await;
+        let mut url: Url = server.parse().unwrap();
+        url.set_path(&name);
+        Self { postgres_url: Some(url.to_string()), url: url.into() }
+    }
+
+    /// Each row as its columns' text, joined by spaces.
+    pub async fn rows(&self, sql: &str) -> Vec<String> {
+        query(&self.url, sql.to_owned()).await
+    }
+
+    /// Every row of every table, sorted.
+    pub async fn dump(&self) -> Vec<String> {
+        let mut selects = String::new();
+        for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../migrations")).unwrap()
+        {
+            let migration = fs::read_to_string(file.unwrap().path()).unwrap();
+            for definition in migration.split("CREATE TABLE ").skip(1) {
+                let table = definition.split_whitespace().next().unwrap();
+                selects += &format!("SELECT '{table}', t.* FROM {table} t;");
+            }
+        }
+        let mut rows = self.rows(&selects).await;
+        rows.sort();
+        rows
+    }
+
+    /// Makes every statement on `table` fail while `action` runs.
+    pub async fn without<T>(&self, table: &str, action: impl Future<Output = T>) -> T {
+        self.rows(&format!("ALTER TABLE {table} RENAME TO hidden")).await;
+        let result = action.await;
+        self.rows(&format!("ALTER TABLE hidden RENAME TO {table}")).await;
+        result
+    }
+}
+
+async fn query(url: &str, sql: String) -> Vec<String> {
+    let mut db = AnyConnection::connect(url).await.unwrap();
+    let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut db).await.unwrap();
+    db.close().await.unwrap();
+    let text = |row: &AnyRow| (0..row.len()).map(|i| cell(row, i)).collect::<Vec<_>>().join(" ");
+    rows.iter().map(text).collect()
+}
+
+fn cell(row: &AnyRow, index: usize) -> String {
+    let number = |_| row.try_get::<Option<i64>, _>(index).map(|n| n.map(|n| n.to_string()));
+    row.try_get::<Option<String>, _>(index).or_else(number).unwrap().unwrap_or("NULL".into())
+}

@@ -1,0 +1,62 @@
+use procura_engine::{LedgerFilter, PurchaseState};
+use procura_gate::Verdict;
+use serde_json::json;
+
+use crate::buyer::*;
+
+#[tokio::test]
+async fn the_ledger_filters_and_pages_newest_first() {
+    let (rig, buyer) = start(json!({})).await;
+    let second = buyer.with_another_mandate("Second").await;
+    let ids = [
+        buyer.buy(turmeric(1)).await.id,
+        buyer.buy(earbuds()).await.id,
+        buyer.buy(gift_set()).await.id,
+        second.buy(turmeric(1)).await.id,
+    ];
+    let page = async |filter: LedgerFilter, size| {
+        let page = rig.ledger(&buyer.account, &filter, size).await.unwrap();
+        let places = page.purchases.iter().map(|p| ids.iter().position(|id| *id == p.id).unwrap());
+        (places.collect::<Vec<_>>(), page.older)
+    };
+    let all = LedgerFilter::default;
+    let text = |text: &str| LedgerFilter { text: Some(text.into()), ..all() };
+    for (filter, expected) in [
+        (all(), &[3, 2, 1, 0][..]),
+        (LedgerFilter { mandate_id: Some(second.mandate_id), ..all() }, &[3]),
+        (LedgerFilter { verdict: Some(Verdict::Block), ..all() }, &[1]),
+        (LedgerFilter { state: Some(PurchaseState::Paid), ..all() }, &[3, 0]),
+        (LedgerFilter { verdict: Some(Verdict::Ask), ..text("ravi's") }, &[2]),
+        (text(" TURMERIC "), &[3, 0]),
+        (text(&ids[1]), &[1]),
+        (text("%"), &[]),
+        (text("_"), &[]),
+        (text("!"), &[]),
+        (text("\\"), &[]),
+        (text("\0"), &[]),
+    ] {
+        assert_eq!(page(filter.clone(), u32::MAX).await, (expected.into(), None), "{filter:?}");
+    }
+    let (newest, before) = page(all(), 2).await;
+    buyer.buy(turmeric(1)).await;
+    assert_eq!(newest, [3, 2]);
+    assert_eq!(page(LedgerFilter { before, ..all() }, 2).await, (vec![1, 0], None));
+}
+
+#[tokio::test]
+async fn the_csv_quotes_text_and_runs_no_formula() {
+    let (rig, buyer) = start(json!({})).await;
+    let named = buyer.with_another_mandate("=SUM(1,\"private remark\") é").await;
+    let purchase = named.buy(turmeric(2)).await;
+    let csv = rig.ledger_csv(&buyer.account, &LedgerFilter::default()).await.unwrap();
+    let (id, capture, seq) = (purchase.id, purchase.capture_id.unwrap(), purchase.audit.seq);
+    assert_eq!(
+        String::from_utf8(csv).unwrap(),
+        format!(
+            "\u{feff}decided_at,purchase_id,agent,seller,items,total,currency,verdict,state,capture_id,log_seq\n\
+             2027-01-15T12:00:00Z,{id},\"'=SUM(1,\"\"private remark\"\") é\",Ravi's Spices (demo),\
+             \"2 × Ground turmeric, 200 g\",9.00,USD,ALLOW,paid,{capture},{seq}\n"
+        )
+    );
+    rig.audit().await;
+}

@@ -1,0 +1,19 @@
+//! The engine's use cases, with the real PayPal client talking to the simulator. They run on
+//! SQLite, or on PostgreSQL under `scripts/with-postgres`.
+
+#![cfg(test)]
+
+mod access;
+mod approval;
+mod audit;
+mod budget;
+mod buyer;
+mod catalog;
+mod database;
+mod ledger;
+mod mandate;
+mod passkey;
+mod payment;
+mod purchase;
+mod rig;
+mod simulation;

@@ -1,0 +1,131 @@
+use procura_engine::{PurchaseState::Paid, *};
+use procura_proof::{mandate::Confirmation, passkey::Assertion};
+use procura_testkit::{Ceremony, Passkey};
+use serde_json::json;
+
+use crate::{buyer::*, rig::Rig};
+
+impl Buyer {
+    async fn register(&self, passkey: &Passkey) -> Result<()> {
+        let begun = self.rig.begin_passkey_registration(&self.account).await?;
+        let challenge = begun.options.public_key.challenge.as_ref();
+        let answer = passkey.register(Ceremony::new(&self.rig.relying_party(), challenge));
+        self.rig.finish_passkey_registration(&self.account, &begun.ceremony, &answer).await
+    }
+
+    fn touch(&self, passkey: &Passkey, request: &PasskeyRequest, counter: u32) -> Assertion {
+        let ceremony = Ceremony::new(&self.rig.relying_party(), &request.challenge.0);
+        passkey.sign(&Ceremony { counter, ..ceremony })
+    }
+
+    async fn sign_revision(&self, passkey: &Passkey, counter: u32) -> Result<Signed> {
+        let begun = self.rig.begin_signing(&self.account, self.revision(json!({})).await).await?;
+        let assertion = self.touch(passkey, &begun.passkey, counter);
+        self.rig.finish_signing(&self.account, &begun.ceremony, assertion).await
+    }
+
+    async fn consent(&self, passkey: &Passkey, purchase: &Purchase) -> Option<Assertion> {
+        let request = self.rig.approval_request(purchase).await.unwrap().unwrap();
+        Some(self.touch(passkey, &request, 0))
+    }
+}
+
+async fn registered(passkey: &Passkey) -> (Rig, Buyer) {
+    let (rig, buyer) = start(json!({"askAboveCents": 0})).await;
+    buyer.register(passkey).await.unwrap();
+    (rig, buyer)
+}
+
+#[tokio::test]
+async fn only_the_mandates_passkey_approves_and_only_the_purchase_it_signed() {
+    for passkey in [Passkey::es256(), Passkey::rs256()] {
+        let (rig, buyer) = registered(&passkey).await;
+        let (account, spare) = (&buyer.account, Passkey::es256());
+        buyer.register(&spare).await.unwrap();
+        let (first, twin) = (buyer.propose(turmeric(1)).await, buyer.propose(turmeric(1)).await);
+        let signed = buyer.sign_revision(&passkey, 0).await.unwrap();
+        assert_eq!(signed.mandate.current.claims.confirmation, Confirmation::Passkey);
+        for (assertion, words) in [
+            (None, "needs the passkey"),
+            (buyer.consent(&spare, &first).await, "needs the passkey"),
+            (buyer.consent(&passkey, &twin).await, "signed something else"),
+        ] {
+            rig.refuses(words, rig.approve(account, &first.id, assertion.clone())).await;
+            rig.refuses(words, rig.begin_checkout(account, &first.id, assertion)).await;
+        }
+        rig.approve(account, &first.id, buyer.consent(&passkey, &first).await).await.unwrap();
+        rig.pass(0).await;
+        assert_eq!(buyer.state(&first).await, Paid);
+        let downgrade = buyer.revision(json!({})).await;
+        rig.refuses("only with a passkey", rig.confirm_mandate(account, downgrade)).await;
+        rig.audit().await;
+    }
+}
+
+#[tokio::test]
+async fn a_ceremony_is_for_one_mandate_one_attempt_and_ten_minutes() {
+    let passkey = Passkey::es256();
+    let (rig, buyer) = registered(&passkey).await;
+    let begin = async || rig.begin_signing(&buyer.account, draft("A", json!({}))).await.unwrap();
+    let finish = async |begun: &SigningRequest, signed: &SigningRequest| {
+        let assertion = buyer.touch(&passkey, &signed.passkey, 0);
+        rig.finish_signing(&buyer.account, &begun.ceremony, assertion).await
+    };
+    let (spoilt, good, late) = (begin().await, begin().await, begin().await);
+    rig.refuses("signed something else", finish(&spoilt, &good)).await;
+    rig.refuses("already answered", finish(&spoilt, &spoilt)).await;
+    let stranger = rig.new_visitor().await.unwrap();
+    let overheard = buyer.touch(&passkey, &good.passkey, 0);
+    rig.refuses("already answered", rig.finish_signing(&stranger, &good.ceremony, overheard)).await;
+    assert!(finish(&good, &good).await.unwrap().agent_token.is_some());
+    rig.refuses("already answered", finish(&good, &good)).await;
+    rig.pass(601).await;
+    rig.refuses("has expired", finish(&late, &late)).await;
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn a_counter_may_stay_at_zero_but_once_it_counts_it_must_rise() {
+    let passkey = Passkey::es256();
+    let (rig, buyer) = registered(&passkey).await;
+    for counter in [0, 0, 5] {
+        buyer.sign_revision(&passkey, counter).await.unwrap();
+    }
+    for counter in [4, 5, 0] {
+        rig.refuses("did not rise", buyer.sign_revision(&passkey, counter)).await;
+    }
+    buyer.sign_revision(&passkey, 6).await.unwrap();
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn a_passkey_belongs_to_one_account_and_one_registration() {
+    let passkey = Passkey::es256();
+    let (rig, _owner) = registered(&passkey).await;
+    let other = rig.buyer(json!({})).await;
+    rig.refuses("already registered", other.register(&passkey)).await;
+    rig.refuses("not one of yours", other.sign_revision(&passkey, 0)).await;
+    let begun = rig.begin_passkey_registration(&other.account).await.unwrap();
+    let answer = Passkey::es256().register(Ceremony::new(&rig.relying_party(), &[0; 32]));
+    let finish = || rig.finish_passkey_registration(&other.account, &begun.ceremony, &answer);
+    rig.refuses("was refused", finish()).await;
+    rig.refuses("already answered", finish()).await;
+}
+
+#[tokio::test]
+async fn a_checkout_begun_before_the_mandate_got_its_passkey_needs_that_passkey() {
+    let passkey = Passkey::es256();
+    let (rig, buyer) = registered(&passkey).await;
+    let (account, purchase) = (&buyer.account, buyer.propose(gift_set()).await);
+    let order_id = buyer.open_checkout(&purchase).await;
+    rig.world.paypal.approve_order(&order_id).await.unwrap();
+    buyer.sign_revision(&passkey, 0).await.unwrap();
+    rig.refuses("needs the passkey", rig.finish_checkout(account, &purchase.id, &order_id)).await;
+
+    let consent = buyer.consent(&passkey, &purchase).await;
+    rig.begin_checkout(account, &purchase.id, consent).await.unwrap();
+    rig.finish_checkout(account, &purchase.id, &order_id).await.unwrap();
+    rig.pass(0).await;
+    assert_eq!(buyer.state(&purchase).await, Paid);
+    rig.audit().await;
+}

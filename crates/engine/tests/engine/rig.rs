@@ -1,0 +1,129 @@
+//! An engine with a database, a PayPal and a clock of its own.
+
+use std::{
+    ops::Deref,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use jiff::{SignedDuration, Timestamp};
+use procura_engine::{Config, DemoPayer, Engine, Error, Result};
+use procura_rails::paypal::{PayPal, PayPalConfig};
+use procura_simulator::{Effect, Fault, Operation, Simulator, SimulatorConfig};
+use tempfile::TempDir;
+
+use crate::database::Database;
+
+pub const HOUR: i64 = 3_600;
+pub const ORIGIN: &str = "http://localhost:3000";
+
+#[derive(Clone)]
+pub struct Rig {
+    engine: Engine,
+    pub world: Arc<World>,
+}
+
+/// What outlives a restart of the engine.
+pub struct World {
+    pub paypal: Simulator,
+    pub database: Database,
+    pub dir: TempDir,
+    now: Arc<Mutex<Timestamp>>,
+}
+
+struct Payer(Simulator);
+
+#[async_trait]
+impl DemoPayer for Payer {
+    async fn approve_wallet(&self, setup_id: &str) -> Result<()> {
+        self.0.approve_wallet(setup_id).await.map_err(Error::internal)
+    }
+}
+
+impl World {
+    pub fn config(&self) -> Config {
+        let client = PayPal::new(PayPalConfig {
+            base_url: self.paypal.api_url(),
+            client_id: self.paypal.client_id(),
+            client_secret: self.paypal.client_secret().into(),
+            timeout: Duration::from_secs(60),
+        });
+        let now = self.now.clone();
+        Config {
+            data_dir: self.dir.path().into(),
+            database_url: self.database.postgres_url.clone(),
+            origin: ORIGIN.parse().unwrap(),
+            demo: true,
+            paypal: Some(Arc::new(client.unwrap())),
+            demo_payer: Some(Arc::new(Payer(self.paypal.clone()))),
+            clock: Arc::new(move || *now.lock().unwrap()),
+        }
+    }
+}
+
+impl Rig {
+    /// The clock stands at noon UTC on 15 January 2027.
+    pub async fn start() -> Self {
+        let dir = TempDir::new().unwrap();
+        let config = SimulatorConfig {
+            database: dir.path().join("simulator.db"),
+            public_origin: ORIGIN.parse().unwrap(),
+        };
+        let world = Arc::new(World {
+            paypal: Simulator::start(config).await.unwrap(),
+            database: Database::create(dir.path()).await,
+            dir,
+            now: Arc::new(Mutex::new("2027-01-15T12:00:00Z".parse().unwrap())),
+        });
+        Self { engine: Engine::open(world.config()).await.unwrap(), world }
+    }
+
+    /// A second server on the same database, or the first one after a restart.
+    pub async fn another(&self) -> Self {
+        Self { engine: Engine::open(self.world.config()).await.unwrap(), world: self.world.clone() }
+    }
+
+    pub fn set_clock(&self, time: &str) {
+        *self.world.now.lock().unwrap() = time.parse().unwrap();
+    }
+
+    /// Moves our clock and PayPal's, then runs the jobs that are due.
+    pub async fn pass(&self, secs: i64) {
+        *self.world.now.lock().unwrap() += SignedDuration::from_secs(secs);
+        self.world.paypal.advance_clock(secs).await.unwrap();
+        self.run_due_jobs().await.unwrap();
+    }
+
+    pub fn fault(&self, operation: Operation, effect: Effect, times: u32) {
+        self.world.paypal.inject(Fault { operation, effect, times, only_for: None });
+    }
+
+    /// The amounts that PayPal's own books show as taken.
+    pub async fn taken(&self) -> Vec<i64> {
+        let captures = self.world.paypal.captures().await.unwrap();
+        captures.iter().filter(|it| it.status == "COMPLETED").map(|it| it.cents).collect()
+    }
+
+    /// Checks that `action` is refused with these words, and that it changed nothing but a
+    /// single-use ticket and the time of the last write.
+    pub async fn refuses<T>(&self, words: &str, action: impl Future<Output = Result<T>>) {
+        let state = async || {
+            let mut rows = self.world.database.dump().await;
+            rows.retain(|row| !row.starts_with("tickets ") && !row.starts_with("log_head "));
+            (rows, self.world.paypal.captures().await.unwrap())
+        };
+        let before = state().await;
+        let Err(error) = action.await else { panic!("expected the refusal {words:?}") };
+        assert!(error.public_message().contains(words), "{error:?} lacks {words:?}");
+        assert_eq!(state().await, before, "{words}");
+    }
+}
+
+impl Deref for Rig {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
