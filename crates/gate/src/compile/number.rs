@@ -20,6 +20,10 @@ impl Number {
         let word = text.word(at);
         let (end, digits) = if word.bytes().any(|byte| byte.is_ascii_digit()) {
             (at + 1, word.to_owned())
+        } else if let Some(end) = text.after(at, "a tenner") {
+            (end, "10".to_owned())
+        } else if let Some(end) = text.after(at, "a fiver") {
+            (end, "5".to_owned())
         } else if let Some(end) = text.after(at, "half a") {
             scale(text.word(end))?;
             (end, "0.5".to_owned())

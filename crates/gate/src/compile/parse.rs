@@ -67,8 +67,8 @@ fn best_covers(text: &Text, sellers: &[Seller]) -> Option<Covers> {
                 covers.offer(&so_far, cost, piece);
             }
         };
-        // A question mark inside the text may await its answer: "Alcohol? No."
-        let is_silent = text.is_punctuation(at) && (text.word(at) != "?" || at + 1 == text.len());
+
+        let is_silent = text.is_punctuation(at) && !awaits_an_answer(text, at);
         if is_silent || text.is(at, WEIGHTLESS) {
             offer(at + 1, 0, None);
             continue;
@@ -84,6 +84,14 @@ fn best_covers(text: &Text, sellers: &[Seller]) -> Option<Covers> {
         }
     }
     table.pop()
+}
+
+/// "Alcohol? No." hangs on what follows, and "Could you buy tea?" does not.
+fn awaits_an_answer(text: &Text, at: usize) -> bool {
+    let mut sentence = (0..at).rev().take_while(|at| !text.ends_sentence(*at));
+    text.word(at) == "?"
+        && at + 1 < text.len()
+        && !sentence.any(|at| text.is(at, "can could would will") && text.word(at + 1) == "you")
 }
 
 fn cost(marks: &[Mark]) -> u32 {

@@ -225,7 +225,9 @@ impl Scanner {
             self.letters.get(self.at + length).is_some_and(|(_, bytes)| bytes.len() == 1);
         self.peek(length) == ' '
             && self.digits_at(length + 1) == 3
-            && (!is_plain || length == 1 || self.peek(length + 1) == '0')
+            && (!is_plain
+                || (length == 1 && !listed(self.last_word(), "$ £"))
+                || self.peek(length + 1) == '0')
     }
 
     fn hyphen(&mut self) {

@@ -10,7 +10,7 @@ use super::{
 /// Words that start a new thought even where the comma is missing.
 const OPENERS: &str = "no not never dont do nothing none avoid ask always check confirm max \
     maximum min minimum at limit cap keep auto anything everything pay use paypal razorpay \
-    expires expiring valid ends budget neither each every up";
+    expires expiring valid ends budget neither each every";
 const EXCLUSIVE: &str = "only just exclusively solely nothing stick limited restricted";
 const LABELS: &str = "allowed allow categories category sellers shops stores merchants";
 const VERBS: &str = "buy order get purchase shop spend use restock";
@@ -53,6 +53,10 @@ impl Scope<'_> {
                 matches!(left.kind, Kind::Budget | Kind::Period | Kind::Allow | Kind::Anything)
                     || left.kind == Kind::Permit
             }),
+            // "$40 a week for my son" is one person's limit.
+            kind if kind.is_limit() && self.text.word(clause.span.end) == "for" => {
+                self.is_anchored(clause) || clause.is_single_purchase()
+            }
             Kind::Budget | Kind::Spend => !self.is_an_obligation(clause),
             Kind::Unasked => {
                 follows(&|left| self.is_anchored(left) && !self.has(left, "not dont never"))
@@ -152,6 +156,10 @@ impl Scope<'_> {
 
     /// A comma or a conjunction stands between the two.
     fn parted_pair_is_doubtful(&self, left: &Clause, right: &Clause) -> bool {
+        // "Wine is fine, but ask me first."
+        if left.kind == Kind::Permit && right.kind.is_limit() {
+            return true;
+        }
         let is_topic = matches!(left.kind, Kind::Allow | Kind::From)
             && !self.is_anchored(left)
             && !self.has(left, EXCLUSIVE)
@@ -159,9 +167,7 @@ impl Scope<'_> {
         if is_topic && (right.kind.is_limit() || (left.kind == Kind::From && right.kind.denies())) {
             // "For electronics, ask me first."
             let is_fronted = self.text.is(left.span.start, PREPOSITIONS);
-            return !self.is_the_only_list(left)
-                || (is_fronted
-                    && (right.kind == Kind::AlwaysAsk || !self.sentence_has_budget(left)));
+            return !self.is_the_only_list(left) || is_fronted;
         }
         let points_back = self.text.has(&(left.span.end..right.span.start), "that thats");
         let is_passing = |end: &Clause, rule: &Clause| {
@@ -181,7 +187,8 @@ impl Scope<'_> {
         let names_goods = self.has(right, "for on");
         match right.kind {
             Kind::Deny | Kind::NotFrom => {
-                left.kind.is_about_asking() && self.text.is(right.span.start, "not just")
+                (left.kind.is_about_asking() || (left.kind.is_limit() && names_goods))
+                    && self.text.is(right.span.start, "not just")
             }
             Kind::Permit => left.kind.is_limit(),
             // "Ask me first, once a week" may be about how often to ask.
@@ -189,8 +196,7 @@ impl Scope<'_> {
                 left.kind == Kind::AlwaysAsk && self.text.is(right.span.start, "once twice")
             }
             Kind::Allow if names_goods && left.kind.is_limit() && !self.is_anchored(right) => {
-                left.kind.is_about_asking() && !self.has(right, VERBS)
-                    || !self.is_the_only_list(right)
+                !self.has(right, VERBS) || !self.is_the_only_list(right)
             }
             _ => false,
         }

@@ -100,19 +100,11 @@ impl Draft<'_> {
         });
     }
 
-    /// A second sum must be smaller than the budget and cover less time, or else repeat it.
+    /// A second sum must fit in the budget and cover less time. Even an equal one may be extra.
     fn pace_of(&mut self, clause: &Clause, policy: &Policy) -> Option<(u32, i64)> {
         let budget = self.all(&[Kind::Budget]).next()?;
         let (hours, cents) = (clause.per?.hours(), self.cents(clause)?);
-        let same_period = hours == budget.per?.hours();
-        if same_period && cents == policy.budget.amount_cents {
-            // "$50 a month on tea and $50 a month on books" is two budgets, not one said twice.
-            if self.all(&[Kind::Allow, Kind::From]).next().is_some() {
-                self.ask_which(budget, clause);
-            }
-            return None;
-        }
-        if same_period || cents > policy.budget.amount_cents {
+        if hours == budget.per?.hours() || cents > policy.budget.amount_cents {
             self.ask_which(budget, clause);
             return None;
         }
