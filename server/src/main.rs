@@ -1,1 +1,47 @@
-fn main() {}
+//! The `procura` binary: the command line, and the HTTP server that it starts.
+#![recursion_limit = "256"]
+
+mod commands;
+mod http;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{mandate, receipt, serve};
+
+/// Mandates that bound what an AI agent can spend, with receipts that prove it.
+#[derive(Parser)]
+#[command(
+    name = "procura",
+    version,
+    after_help = "Exit status: 0 done or valid, 1 refused or a check failed, 2 bad input or usage, 3 unusable trust file."
+)]
+struct Cli {
+    /// Print the result as JSON
+    #[arg(long, global = true, env = "PROCURA_JSON", value_parser = commands::switch())]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the pages and the API
+    Serve(serve::Options),
+    /// Work with mandates
+    #[command(subcommand)]
+    Mandate(mandate::Command),
+    /// Work with receipts
+    #[command(subcommand)]
+    Receipt(receipt::Command),
+}
+
+fn main() -> ExitCode {
+    let Cli { json, command } = Cli::parse();
+    let outcome = match command {
+        Command::Serve(options) => serve::run(options),
+        Command::Mandate(command) => mandate::run(command),
+        Command::Receipt(command) => receipt::run(command),
+    };
+    commands::finish(outcome, json)
+}

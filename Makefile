@@ -1,0 +1,53 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+PORT ?= 3000
+SHARED ?= ../shared
+TOOLS := source scripts/toolchain.sh
+
+.PHONY: run build test test-rust test-browser test-postgres test-shared lint css sample screenshot
+
+# Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
+run:
+	@if (: </dev/tcp/127.0.0.1/$(PORT)) 2>/dev/null; then \
+	  echo "Port $(PORT) is busy. Stop what is using it, or choose another: make run PORT=$$(($(PORT) + 1))" >&2; exit 1; fi
+	@$(TOOLS); build_site; step "Starting the demo (Ctrl-C stops it)"; \
+	  exec "$$PROCURA_BIN" serve --demo --port $(PORT) --site-dir target/site $(ARGS)
+
+build:
+	@$(TOOLS); build_site
+
+test: test-rust test-browser
+
+test-rust:
+	@$(TOOLS); need_rust; step "Running the Rust tests"; cargo test --workspace --locked
+
+test-browser: build
+	@$(TOOLS); need_chromium; step "Running the browser tests"; playwright test $(ARGS)
+
+# Needs PostgreSQL's server programs.
+test-postgres:
+	@$(TOOLS); need_rust; step "Running the engine's tests on PostgreSQL"; \
+	  scripts/with-postgres cargo test --workspace --locked --test engine
+
+# Checks against outside data, which is not in this repository.
+test-shared:
+	@$(TOOLS); need_rust; step "Running the checks on $(SHARED)"; \
+	  PROCURA_SHARED_DIR="$(abspath $(SHARED))" cargo test --workspace --locked -- --ignored
+
+lint:
+	@$(TOOLS); need_rust; need_node_packages; \
+	  step rustfmt; cargo fmt --all --check; \
+	  step "Biome and tsc"; biome ci --error-on-warnings; tsc; \
+	  step shellcheck; shellcheck -x .ci/run scripts/toolchain.sh scripts/with-postgres; \
+	  step "style/procura.css is current (if not: make css)"; \
+	  tailwindcss -i style/tailwind.css --minify --silent | cmp - <(cat style/procura.css; echo); \
+	  step "clippy, native"; cargo clippy --workspace --all-targets --locked -- -D warnings; \
+	  step "clippy, wasm"; cargo clippy -p procura-frontend -p procura-app --target $$wasm --locked -- -D warnings
+
+# Rebuilds the stylesheet that a plain cargo build embeds.
+css:
+	@$(TOOLS); need_node_packages; tailwindcss -i style/tailwind.css -o style/procura.css --minify
+
+# Records the landing page's sample again.
+sample: build
+	@$(TOOLS); node scripts/record-sample.js

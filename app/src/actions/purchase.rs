@@ -1,0 +1,53 @@
+use leptos::prelude::*;
+use procura_engine::{Error, Order, OrderLine, Result};
+use procura_proof::Digest;
+use serde::{Deserialize, Serialize};
+
+use super::{Reply, act};
+use crate::Onward;
+
+/// A row of the cart form. Its quantity is empty or 0 unless the person wants the item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct CartRow {
+    sku: String,
+    #[serde(default)]
+    quantity: String,
+}
+
+#[server(prefix = "/actions", endpoint = "send-cart")]
+async fn send_cart(
+    #[server(default)] mandate: String,
+    #[server(default)] seller: String,
+    #[server(default)] form_id: String,
+    #[server(default)] request: String,
+    #[server(default)] rows: Vec<CartRow>,
+) -> Reply {
+    act(|visit| async move {
+        let account = visit.account()?;
+        let request = Some(request.trim().to_owned()).filter(|request| !request.is_empty());
+        let order = Order { seller_slug: seller, items: wanted(rows)?, request, rationale: None };
+        // A double click buys once; going back and sending another cart is a new purchase.
+        let key = Digest::of_json(&(form_id, &order))?.to_string();
+        visit
+            .await_payment(visit.engine.propose_own(account, &mandate, &key, order).await?)
+            .await?;
+        Ok(Onward::back())
+    })
+    .await
+}
+
+fn wanted(rows: Vec<CartRow>) -> Result<Vec<OrderLine>> {
+    let mut lines = Vec::new();
+    for CartRow { sku, quantity } in rows.into_iter().filter(|row| !row.quantity.trim().is_empty())
+    {
+        match quantity.trim().parse() {
+            Ok(0) => {}
+            Ok(quantity) => lines.push(OrderLine { sku, quantity }),
+            Err(_) => return Err(Error::invalid("A quantity", "must be a whole number")),
+        }
+    }
+    if lines.is_empty() {
+        return Err(Error::invalid("The cart", "is empty. Give at least one item a quantity"));
+    }
+    Ok(lines)
+}

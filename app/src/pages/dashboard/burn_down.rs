@@ -1,0 +1,72 @@
+//! The budget left over the period, drawn on a 1000 by 1000 grid that stretches to fit.
+
+use jiff::{Timestamp, tz::TimeZone};
+use leptos::prelude::*;
+use procura_engine::BurnDown;
+use procura_gate::{Period, Policy};
+
+const GRID: i64 = 1000;
+
+#[component]
+pub fn BurnDownChart(
+    burn_down: BurnDown,
+    policy: Policy,
+    now: Timestamp,
+    zone: TimeZone,
+) -> impl IntoView {
+    let (cap, span) = (policy.budget.amount_cents, burn_down.span);
+    let (start, end) = (span.start.as_second(), span.end.as_second());
+    let x = |at: Timestamp| ((at.as_second() - start) * GRID / (end - start).max(1)).clamp(0, GRID);
+    let line = |with_holds: bool| {
+        let mut used = 0;
+        let steps = burn_down.steps.iter().map(|&(at, spent, held)| {
+            used += spent + if with_holds { held } else { 0 };
+            format!("H{}V{}", x(at), used.min(cap) * GRID / cap)
+        });
+        // A little past now, so that a purchase made this minute shows as a step.
+        format!("M0 0{}H{}", steps.collect::<String>(), (x(now) + 12).min(GRID))
+    };
+    let (paid_line, held_line) = (line(false), line(true));
+    let (spent, held) =
+        burn_down.steps.iter().fold((0, 0), |(spent, held), step| (spent + step.1, held + step.2));
+    let summary = format!(
+        "Of {}, {} is spent and {} is on hold.",
+        policy.money(cap),
+        policy.money(spent),
+        policy.money(held)
+    );
+    let format = if policy.budget.period == Period::Day { "%H:%M" } else { "%-d %b" };
+    let ticks = [0, 1, 2].map(|half| {
+        let at = Timestamp::from_second(start + (end - start - 1) * half / 2).unwrap_or(now);
+        view! { <span>{zone.to_datetime(at).strftime(format).to_string()}</span> }
+    });
+    let amounts =
+        [cap, cap / 2, 0].map(|cents| view! { <span>{policy.money(cents).to_string()}</span> });
+    let paced = policy.budget.period != Period::Once;
+    view! {
+        <figure class="text-muted grid flex-1 grid-cols-[auto_1fr] grid-rows-[1fr_auto_auto] gap-x-3 gap-y-3 text-xs tabular-nums">
+            <div class="-my-2 flex flex-col justify-between text-right" aria-hidden="true">{amounts}</div>
+            <div class="relative min-h-40">
+                <svg class="absolute size-full overflow-visible fill-none *:[vector-effect:non-scaling-stroke]" viewBox="0 0 1000 1000"
+                    preserveAspectRatio="none" role="img" aria-label=summary>
+                    <path class="fill-accent/8" d=format!("{held_line}V{GRID}H0Z") />
+                    <path class="stroke-line" d="M0 0H1000M0 500H1000M0 1000H1000" />
+                    {paced.then(|| view! { <path class="stroke-edge" d="M0 0L1000 1000" stroke-dasharray="4 5" /> })}
+                    <path class="stroke-accent/40" d=held_line stroke-width="2.5" stroke-linejoin="round" />
+                    <path class="stroke-accent" d=paid_line stroke-width="2.5" stroke-linejoin="round" />
+                </svg>
+            </div>
+            <div class="col-start-2 flex justify-between" aria-hidden="true">{ticks}</div>
+            <figcaption class="col-start-2 flex flex-wrap gap-x-5 gap-y-1">
+                <Key stroke="border-accent" name="Left after payments" />
+                <Key stroke="border-accent/40" name="After holds too" />
+                {paced.then(|| view! { <Key stroke="border-edge border-dashed" name="Even pace" /> })}
+            </figcaption>
+        </figure>
+    }
+}
+
+#[component]
+fn Key(stroke: &'static str, name: &'static str) -> impl IntoView {
+    view! { <span class="flex items-center gap-2"><span class=format!("w-4 border-t-2 {stroke}")></span>{name}</span> }
+}

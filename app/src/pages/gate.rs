@@ -1,0 +1,101 @@
+//! Build a cart as an agent would, and watch the rules decide it.
+
+use leptos::prelude::*;
+use procura_engine::{Catalog, LedgerFilter, Product, Result, new_id};
+use procura_gate::Money;
+use serde::Deserialize;
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{ConnectAgent, DecisionFeed, Heading, MandateTabs, NoMandate, Panel, Tabs, chosen},
+    ui::{Glyph, Hidden, Icon, Labelled},
+};
+
+const FEED_LENGTH: u32 = 5;
+const FIRST_SELLER: &str = "ravi-spices";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
+    mandate: String,
+    seller: Option<String>,
+}
+
+pub async fn load(visit: Visit, address: Address) -> Result<Page> {
+    let (engine, account, choice) = (&visit.engine, visit.account()?, address.query::<Choice>()?);
+    let heading = view! { <Heading title="Watch the gate" lead="Send a cart as your agent would. Carts from the agent itself arrive here too." /> };
+    let mandates = engine.mandates(account).await?;
+    let Some(id) = chosen(&mandates, &choice.mandate).map(|mandate| mandate.id.clone()) else {
+        return Ok(Page::new("Gate", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
+    };
+    let catalog = engine.catalog(choice.seller.as_deref().unwrap_or(FIRST_SELLER)).await?;
+    let sellers = engine.sellers().await?.into_iter().map(|seller| {
+        (
+            seller.name,
+            format!("/gate?mandate={id}&seller={}", seller.slug),
+            seller.slug == catalog.seller.slug,
+        )
+    });
+    let sellers = sellers.collect();
+    let filter = LedgerFilter { mandate_id: Some(id.clone()), ..LedgerFilter::default() };
+    let purchases = engine.ledger(account, &filter, FEED_LENGTH).await?.purchases;
+    let token = visit.agent_token(&id).await;
+    let body = view! {
+        {heading}
+        <MandateTabs mandates current=id.clone() path="/gate" />
+        <div class="grid items-start gap-6 lg:grid-cols-[5fr_6fr] lg:grid-rows-[auto_1fr]">
+            <CartBuilder mandate_id=id.clone() catalog sellers />
+            <div id="latest" class="min-w-0 scroll-mt-96 max-lg:scroll-mt-4 lg:row-span-2"><DecisionFeed purchases /></div>
+            <ConnectAgent mandate_id=id origin=engine.origin() token />
+        </div>
+    };
+    Ok(Page::new("Gate", body).live())
+}
+
+#[component]
+fn CartBuilder(
+    mandate_id: String,
+    catalog: Catalog,
+    sellers: Vec<(String, String, bool)>,
+) -> impl IntoView {
+    let rows = catalog
+        .products
+        .into_iter()
+        .enumerate()
+        .map(|(index, product)| view! { <ProductRow index product /> })
+        .collect_view();
+    view! {
+        <Panel title="Build a cart">
+            <Tabs label="Sellers" tabs=sellers />
+            // The fragment outlives the redirect, and brings a narrow screen to the verdict.
+            <form method="post" action="/actions/send-cart#latest" class="space-y-4">
+                <Hidden name="mandate" value=mandate_id />
+                <Hidden name="seller" value=catalog.seller.slug />
+                <Hidden name="form_id" value=new_id() />
+                <ul class="divide-line divide-y">{rows}</ul>
+                <Labelled label="What did you ask for? (optional)">
+                    <input name="request" maxlength="2000" placeholder="Something for a curry" class="field" />
+                </Labelled>
+                <button class="btn btn-primary w-full">"Send to the gate"<Icon glyph=Glyph::ARROW /></button>
+            </form>
+        </Panel>
+    }
+}
+
+#[component]
+fn ProductRow(index: usize, product: Product) -> impl IntoView {
+    let stock = if product.stock == Some(0) { " · out of stock" } else { "" };
+    view! {
+        <li class="grid grid-cols-[1fr_auto_4.5rem] items-center gap-3 py-2.5 text-sm">
+            <div class="min-w-0">
+                <p class="font-medium">{product.title.clone()}</p>
+                <p class="text-muted text-xs first-letter:uppercase">{format!("{}{stock}", product.category.label())}</p>
+                <Hidden name=format!("rows[{index}][sku]") value=product.sku />
+            </div>
+            <p class="tabular-nums">{Money::new(product.price_cents, product.currency).to_string()}</p>
+            <input type="number" name=format!("rows[{index}][quantity]") min="0" max="9999" placeholder="0" class="field"
+                aria-label=format!("Quantity of {}", product.title) />
+        </li>
+    }
+}

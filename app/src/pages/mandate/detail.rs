@@ -1,0 +1,69 @@
+use leptos::prelude::*;
+use procura_engine::{LedgerFilter, Result, Revision};
+use procura_gate::MandateStatus;
+use procura_proof::mandate::Confirmation;
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{
+        Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading, LiveRegion,
+        MandateControls, Panel, ReceiptToken, StatusBadge,
+    },
+    ui::{Callout, Glyph, Readback, Tone},
+};
+
+pub async fn show(visit: Visit, address: Address) -> Result<Page> {
+    let (engine, account) = (&visit.engine, visit.account()?);
+    let mandate = engine.mandate(account, &address.id()).await?;
+    let budget = engine.budget(&mandate).await?;
+    let filter = LedgerFilter { mandate_id: Some(mandate.id.clone()), ..LedgerFilter::default() };
+    let purchases = engine.ledger(account, &filter, 3).await?.purchases;
+    let (id, status, policy) = (mandate.id.clone(), mandate.status, mandate.policy().clone());
+    let (expired, usable) = (mandate.has_expired(engine.now()), status != MandateStatus::Revoked);
+    let needs_wallet = usable && engine.wallet(account).await?.is_none();
+    let (token, origin, gate) =
+        (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));
+    let connect = usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token /> });
+    let body = view! {
+        <Heading title=mandate.agent_name>
+            {usable.then(|| view! { <a href=gate class="btn btn-primary">"Send a cart"</a> })}
+            <MandateControls id status />
+        </Heading>
+        {needs_wallet.then(|| view! {
+            <Callout tone=Tone::Info>
+                <p>"No wallet is saved, so every purchase will wait for you. " <a href="/wallet" class="link">"Save a PayPal wallet"</a></p>
+            </Callout>
+        })}
+        <div class="grid items-start gap-6 lg:grid-cols-2">
+            <div class="min-w-0 space-y-6">
+                <LiveRegion id="standing" class="card space-y-4">
+                    <StatusBadge status expired />
+                    <BudgetMeter policy budget />
+                </LiveRegion>
+                <SignedTerms revision=mandate.current />
+            </div>
+            <div class="min-w-0 space-y-6">{connect}<DecisionFeed purchases /></div>
+        </div>
+    };
+    Ok(Page::new("Mandate", body).live())
+}
+
+#[component]
+fn SignedTerms(revision: Revision) -> impl IntoView {
+    let (tone, glyph, text) = match revision.claims.confirmation {
+        Confirmation::Passkey => (Tone::Info, Glyph::KEY, "Signed with a passkey"),
+        Confirmation::Session => (Tone::Quiet, Glyph::INFO, "Confirmed in a browser session"),
+    };
+    let terms = revision.claims.terms;
+    view! {
+        <Panel title="What you signed">
+            <div class="actions">
+                <Badge tone glyph text />
+                <span class="note">{format!("Revision {}", terms.revision)}</span>
+            </div>
+            <Readback text=terms.readback />
+            <Disclosure id="mandate-token" label="The signed mandate"><ReceiptToken jws=revision.jws /></Disclosure>
+        </Panel>
+    }
+}

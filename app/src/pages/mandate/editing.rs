@@ -1,0 +1,125 @@
+//! The editor's three addresses: a new mandate, a change, and the submitted form.
+
+use leptos::prelude::*;
+use procura_engine::{Error, Mandate, MandateDraft, Replaces, Result, setting_in};
+use procura_gate::{
+    PolicyForm,
+    compile::{Setting, compile},
+};
+
+use super::signing::signing_page;
+use crate::{
+    Visit,
+    islands::{Drafting, MandateEditor, Source},
+    page::{Address, Page},
+    parts::{Heading, error_in_words},
+};
+
+pub async fn write(visit: Visit, _: Address) -> Result<Page> {
+    let engine = &visit.engine;
+    if !engine.is_demo() {
+        visit.account()?;
+    }
+    let setting = setting(&visit, "UTC").await?;
+    let drafting = Drafting::read(Source::Words, String::new(), PolicyForm::blank(), &setting);
+    let agent_name = engine.unused_agent_name(visit.account().ok(), "My agent").await?;
+    Ok(editor_page(drafting, agent_name, setting, None, true))
+}
+
+pub async fn change(visit: Visit, address: Address) -> Result<Page> {
+    let mandate = visit.engine.mandate(visit.account()?, &address.id()).await?;
+    let setting = setting(&visit, &mandate.policy().time_zone).await?;
+    let words = mandate.current.words.clone().unwrap_or_default();
+    // "For two weeks" means another day now, so old words lead only if they still give this policy.
+    let same = compile(&words, &setting).policy.as_ref() == Some(mandate.policy());
+    let form = PolicyForm::in_zone(mandate.policy(), &setting.zone);
+    let drafting =
+        Drafting::read(if same { Source::Words } else { Source::Fields }, words, form, &setting);
+    Ok(editor_page(drafting, mandate.agent_name, setting, Some(mandate.id), false))
+}
+
+/// Shows the draft for signing, or the editor again with what stands in the way.
+pub async fn review(visit: Visit, address: Address) -> Result<Page> {
+    let form: PolicyForm = address.query()?;
+    let old = match form.get("replaces") {
+        "" => None,
+        id => Some(visit.engine.mandate(visit.account()?, id).await?),
+    };
+    let zone_name = Some(form.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
+    let (setting, zone_problem) = match setting(&visit, zone_name).await {
+        Ok(setting) => (setting, None),
+        Err(error) => (setting(&visit, "UTC").await?, Some(error)),
+    };
+    let source = if form.get("from") == "fields" { Source::Fields } else { Source::Words };
+    let (agent_name, back_to_edit) =
+        (form.get("agentName").to_owned(), !form.get("edit").is_empty());
+    let mut drafting = Drafting::read(source, form.get("words").to_owned(), form.clone(), &setting);
+    let checked = match (zone_problem, draft(&drafting, &agent_name, old.as_ref(), &setting)) {
+        (Some(error), _) => Err(error),
+        (None, Some(draft)) => {
+            visit.engine.check_draft(visit.account().ok(), &draft).await.map(|()| Some(draft))
+        }
+        (None, None) if drafting.questions.is_empty() => {
+            Err(Error::conflict("What may the agent spend? Try “$50 a week”."))
+        }
+        (None, None) => Ok(None),
+    };
+    match checked {
+        Ok(Some(draft)) if !back_to_edit => {
+            let query = serde_urlencoded::to_string(&form).map_err(Error::internal)?;
+            return signing_page(
+                &visit,
+                draft,
+                drafting.assumptions,
+                old,
+                format!("/mandates/review?edit=1&{query}"),
+            );
+        }
+        Ok(_) => {}
+        Err(error) => drafting.questions.push(error_in_words(&error)),
+    }
+    Ok(editor_page(drafting, agent_name, setting, old.map(|mandate| mandate.id), false))
+}
+
+async fn setting(visit: &Visit, zone_name: &str) -> Result<Setting> {
+    setting_in(zone_name, visit.engine.now(), visit.engine.sellers().await?)
+}
+
+fn draft(
+    drafting: &Drafting,
+    agent_name: &str,
+    old: Option<&Mandate>,
+    setting: &Setting,
+) -> Option<MandateDraft> {
+    let policy = drafting.policy.clone()?;
+    // Words are kept only while they still say what the policy does.
+    let words = Some(drafting.words.clone())
+        .filter(|words| compile(words, setting).policy.as_ref() == Some(&policy));
+    let replaces =
+        old.map(|old| Replaces { id: old.id.clone(), revision: old.current.claims.terms.revision });
+    Some(MandateDraft { agent_name: agent_name.to_owned(), policy, words, replaces })
+}
+
+fn editor_page(
+    start: Drafting,
+    agent_name: String,
+    setting: Setting,
+    replaces: Option<String>,
+    fresh: bool,
+) -> Page {
+    let (title, lead) = match replaces {
+        None => (
+            "Write a mandate",
+            "Say it as you would to a person. No model reads it, and words that cannot be enforced become a question.",
+        ),
+        Some(_) => (
+            "Change the mandate",
+            "You will see the old and the new side by side before you sign. Spending so far still counts.",
+        ),
+    };
+    let sellers = setting.sellers;
+    Page::new(
+        title,
+        view! { <Heading title lead /><MandateEditor start agent_name sellers replaces fresh /> },
+    )
+}

@@ -1,0 +1,44 @@
+use leptos::prelude::*;
+use procura_engine::{BudgetStatus, Mandate, Result};
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{BudgetMeter, Heading, LiveRegion, MandateControls, NoMandate, StatusBadge},
+};
+
+pub async fn list(visit: Visit, _: Address) -> Result<Page> {
+    let engine = &visit.engine;
+    let mut cards = Vec::new();
+    for mandate in engine.mandates(visit.account()?).await? {
+        let (budget, expired) = (engine.budget(&mandate).await?, mandate.has_expired(engine.now()));
+        cards.push(view! { <MandateCard mandate budget expired /> }.into_any());
+    }
+    let (empty, demo) = (cards.is_empty(), engine.is_demo());
+    let body = view! {
+        <Heading title="Mandates" lead="One for each agent. Pausing or revoking takes effect at once.">
+            {(!empty).then(|| view! { <a href="/mandates/new" class="btn btn-primary">"Write a mandate"</a> })}
+        </Heading>
+        {empty.then(|| view! { <NoMandate demo /> })}
+        <LiveRegion id="mandates" class="grid gap-4 md:grid-cols-2">{cards}</LiveRegion>
+    };
+    Ok(Page::new("Mandates", body).live())
+}
+
+#[component]
+fn MandateCard(mandate: Mandate, budget: BudgetStatus, expired: bool) -> impl IntoView {
+    let (policy, status) = (mandate.policy().clone(), mandate.status);
+    view! {
+        <article class="card flex flex-col gap-5" data-testid="mandate">
+            <div class="flex-1 space-y-2">
+                <div class="flex items-center justify-between gap-3">
+                    <h2 class="min-w-0 text-lg"><a href=format!("/mandates/{}", mandate.id) class="link">{mandate.agent_name}</a></h2>
+                    <StatusBadge status expired />
+                </div>
+                {mandate.current.words.map(|words| view! { <p class="note line-clamp-3">{format!("“{words}”")}</p> })}
+            </div>
+            <BudgetMeter policy budget />
+            <div class="actions"><MandateControls id=mandate.id status /></div>
+        </article>
+    }
+}

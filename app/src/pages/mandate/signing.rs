@@ -1,0 +1,90 @@
+//! The readback as it will be signed, beside the old one for a change.
+
+use leptos::prelude::*;
+use procura_engine::{Mandate, MandateDraft, Result};
+use procura_gate::readback;
+
+use crate::{
+    Visit,
+    page::Page,
+    parts::{ActionButton, Heading, Panel},
+    ui::{Callout, Glyph, Hidden, Icon, Readback, Tone},
+};
+
+pub fn signing_page(
+    visit: &Visit,
+    draft: MandateDraft,
+    assumptions: Vec<String>,
+    old: Option<Mandate>,
+    edit_href: String,
+) -> Result<Page> {
+    let (new_text, draft_json) = (readback(&draft.policy), serde_json::to_string(&draft)?);
+    let passkeys = visit.engine.supports_passkeys();
+    let session = old.as_ref().is_none_or(|old| old.current.claims.passkey.is_none());
+    let (width, texts) = match old {
+        None => ("mx-auto max-w-2xl", view! { <Panel title=format!("Mandate for {}", draft.agent_name)><Readback text=new_text /></Panel> }.into_any()),
+        Some(old) => ("", view! { <Comparison old=old.current.claims.terms.readback new=new_text /> }.into_any()),
+    };
+    let body = view! {
+        <div class=format!("space-y-6 {width}")>
+            <Heading title="Review and sign" lead="Your signature covers these sentences and the policy that they were written from." />
+            {texts}
+            {(!assumptions.is_empty()).then(|| view! {
+                <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
+            })}
+            <Signature draft_json passkeys session edit_href />
+        </div>
+    };
+    Ok(Page::new("Review and sign", body))
+}
+
+#[component]
+fn Comparison(old: String, new: String) -> impl IntoView {
+    let (removed, added) = ((new.clone(), Tone::Bad, "Old"), (old.clone(), Tone::Good, "New"));
+    view! {
+        <div class="grid gap-4 md:grid-cols-2">
+            <Panel title="Now"><Readback text=old against=removed /></Panel>
+            <Panel title="After the change"><Readback text=new against=added /></Panel>
+        </div>
+    }
+}
+
+/// `passkeys`: this origin can use them. `session`: confirming without one is allowed.
+#[component]
+fn Signature(
+    draft_json: String,
+    passkeys: bool,
+    session: bool,
+    edit_href: String,
+) -> impl IntoView {
+    let explanation = match (passkeys, session) {
+        (true, true) => {
+            "A passkey proves to anyone that you agreed, and is then needed for approvals. Without one, the mandate says that it was only confirmed in this browser."
+        }
+        (true, false) => "This mandate was signed with a passkey, so a change needs one too.",
+        (false, _) => {
+            "Passkeys need https and a host name, or localhost. The mandate will say that it was only confirmed in this browser."
+        }
+    };
+    let fields = vec![("draft", draft_json.clone())];
+    view! {
+        <div class="flex flex-wrap items-start gap-3 max-sm:*:w-full">
+            {passkeys.then(|| view! {
+                <form method="post" action="/actions/finish-signing" data-passkey="" class="space-y-2">
+                    <Hidden name="draft" value=draft_json />
+                    <Hidden name="ceremony" value="" />
+                    <Hidden name="assertion" value="" />
+                    <button class="btn btn-primary max-sm:w-full"><Icon glyph=Glyph::KEY />"Sign with a passkey"</button>
+                    <p role="alert" class="text-block text-sm empty:hidden sm:max-w-48"></p>
+                </form>
+            })}
+            {session.then(|| view! {
+                <ActionButton action="confirm-mandate" fields class=if passkeys { "w-full" } else { "btn-primary w-full" }>
+                    "Confirm without a passkey"
+                </ActionButton>
+            })}
+            <a href=edit_href class="btn">"Keep editing"</a>
+        </div>
+        <p class="note">{explanation}</p>
+    }
+}

@@ -1,0 +1,57 @@
+//! One module a page. Each loads what it needs through the engine and composes it.
+
+mod approvals;
+mod dashboard;
+mod gate;
+mod landing;
+mod mandate;
+mod operator;
+mod purchase;
+mod receipt;
+mod seller;
+mod tour;
+mod verify;
+mod wallet;
+
+use leptos::prelude::*;
+use leptos_router::{
+    SsrMode,
+    components::{FlatRoutes, Route, Router},
+    path,
+};
+
+use crate::{
+    page::{not_found, page},
+    parts::Section::*,
+};
+pub use dashboard::LedgerQuery;
+
+/// Every route waits for its data, since streaming out of order would need JavaScript.
+#[component]
+pub fn App() -> impl IntoView {
+    leptos_meta::provide_meta_context();
+    let ssr = || SsrMode::Async;
+    view! {
+        <Router>
+            <FlatRoutes fallback=not_found>
+                <Route path=path!("/") ssr=ssr() view=|| page(Public, landing::load) />
+                <Route path=path!("/tour/:id") ssr=ssr() view=|| page(Gate, tour::load) />
+                <Route path=path!("/dashboard") ssr=ssr() view=|| page(Dashboard, dashboard::load) />
+                <Route path=path!("/mandates") ssr=ssr() view=|| page(Mandates, mandate::list) />
+                <Route path=path!("/mandates/new") ssr=ssr() view=|| page(Mandates, mandate::write) />
+                <Route path=path!("/mandates/review") ssr=ssr() view=|| page(Mandates, mandate::review) />
+                <Route path=path!("/mandates/:id") ssr=ssr() view=|| page(Mandates, mandate::show) />
+                <Route path=path!("/mandates/:id/change") ssr=ssr() view=|| page(Mandates, mandate::change) />
+                <Route path=path!("/gate") ssr=ssr() view=|| page(Gate, gate::load) />
+                <Route path=path!("/approvals") ssr=ssr() view=|| page(Approvals, approvals::all) />
+                <Route path=path!("/approvals/:id") ssr=ssr() view=|| page(Approvals, approvals::one) />
+                <Route path=path!("/wallet") ssr=ssr() view=|| page(Wallet, wallet::load) />
+                <Route path=path!("/purchases/:id") ssr=ssr() view=|| page(Dashboard, purchase::load) />
+                <Route path=path!("/purchases/:id/receipt") ssr=ssr() view=|| page(Dashboard, receipt::load) />
+                <Route path=path!("/verify") ssr=ssr() view=|| page(Verify, verify::load) />
+                <Route path=path!("/seller") ssr=ssr() view=|| page(Seller, seller::load) />
+                <Route path=path!("/operator") ssr=ssr() view=|| page(Operator, operator::load) />
+            </FlatRoutes>
+        </Router>
+    }
+}

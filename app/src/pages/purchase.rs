@@ -1,0 +1,121 @@
+//! One purchase, traced from mandate to receipt.
+
+use leptos::prelude::*;
+use procura_engine::{LogEntry, Purchase, PurchaseState, Result, Trace};
+use procura_gate::Verdict;
+use procura_proof::record::PayWith;
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{
+        CartLines, Disclosure, Heading, LiveRegion, Objections, Panel, StateBadge, Story,
+        TraceSteps, VerdictBadge, When,
+    },
+    ui::Tone,
+};
+
+pub async fn load(visit: Visit, address: Address) -> Result<Page> {
+    let engine = &visit.engine;
+    let Trace { purchase, mandate, records } =
+        engine.trace(visit.account()?, &address.id()).await?;
+    let decision = purchase.decision.clone();
+    let story = Story {
+        mandate: mandate.claims,
+        mandate_jws: mandate.jws,
+        cart: decision.cart,
+        verdict: decision.verdict,
+        outcomes: decision.outcomes,
+        audit: purchase.audit,
+        intent: decision.facts.intent,
+        intent_detail: purchase.intent_detail.clone(),
+        payment: payment_summary(&purchase),
+        payment_facts: payment_facts(&purchase, engine.is_simulated()),
+        receipt_jws: purchase.receipt_jws.clone(),
+        keys: engine.jwks().await?,
+    };
+    let title = format!("{} at {}", purchase.cart().total(), purchase.seller_name());
+    let (lead, zone) = (format!("Proposed by {}.", purchase.agent_name), purchase.zone());
+    let body = view! {
+        <Heading title lead />
+        <div class="grid items-start gap-6 lg:grid-cols-[1fr_2fr]">
+            <LiveRegion id="summary" class="min-w-0 space-y-6"><Summary purchase /></LiveRegion>
+            <LiveRegion id="trace" class="min-w-0 space-y-6">
+                <TraceSteps story />
+                <Records records zone />
+            </LiveRegion>
+        </div>
+    };
+    Ok(Page::new("Purchase", body).live())
+}
+
+#[component]
+fn Summary(purchase: Purchase) -> impl IntoView {
+    let (id, state, verdict, cart) =
+        (purchase.id.clone(), purchase.state, purchase.verdict(), purchase.cart().clone());
+    let next = match (state, &purchase.receipt_jws) {
+        (PurchaseState::AwaitingApproval, _) => {
+            Some((format!("/approvals/{id}"), "Review and approve"))
+        }
+        (_, Some(_)) => Some((format!("/purchases/{id}/receipt"), "Open the receipt")),
+        _ => None,
+    };
+    view! {
+        <Panel title="Cart">
+            <div class="flex flex-wrap gap-2" data-testid="state"><VerdictBadge verdict /><StateBadge state /></div>
+            <CartLines cart />
+            <Objections purchase />
+            {next.map(|(href, text)| view! { <a href=href class="btn btn-primary w-full">{text}</a> })}
+        </Panel>
+    }
+}
+
+#[component]
+fn Records(records: Vec<LogEntry>, zone: jiff::tz::TimeZone) -> impl IntoView {
+    let rows = records.into_iter().map(|LogEntry { record, line }| view! {
+        <li class="relative">
+            <span class="text-muted absolute right-0 text-sm"><When at=record.at zone=zone.clone() /></span>
+            <Disclosure id=format!("record-{}", record.seq) label=format!("{} · {}", record.seq, record.event.as_ref())>
+                <pre class="code">{line}</pre>
+            </Disclosure>
+        </li>
+    });
+    let rows = rows.collect_view();
+    view! { <Panel title="In the log"><ol class="space-y-3">{rows}</ol></Panel> }
+}
+
+fn payment_summary(purchase: &Purchase) -> (Tone, String) {
+    let total = purchase.cart().total();
+    let how = match (purchase.pay_with, purchase.verdict()) {
+        (PayWith::ProcessorPage, _) => "paid on PayPal's page",
+        (PayWith::SavedWallet, Verdict::Allow) => "charged to the saved wallet, with no click",
+        (PayWith::SavedWallet, _) => "charged to the saved wallet, after approval",
+    };
+    match purchase.state {
+        PurchaseState::Blocked => (Tone::Quiet, "Nothing was charged or held.".to_owned()),
+        PurchaseState::AwaitingApproval => (Tone::Wait, format!("{total} is on hold, waiting for approval.")),
+        PurchaseState::Paying => (Tone::Info, format!("{total} is being paid.")),
+        PurchaseState::InDoubt => (Tone::Wait, "PayPal's answer was lost. The hold stays until it is known, and nothing is charged twice.".to_owned()),
+        PurchaseState::Settling => (Tone::Info, "PayPal has the payment, and has not completed it yet.".to_owned()),
+        PurchaseState::Paid => (Tone::Good, format!("{total} was {how}.")),
+        PurchaseState::Refunded => (Tone::Quiet, format!("{total} was {how}, and then refunded.")),
+        PurchaseState::Failed => (Tone::Bad, purchase.release_in_words().unwrap_or_default()),
+        PurchaseState::Declined | PurchaseState::Expired | PurchaseState::Cancelled => (Tone::Quiet, purchase.release_in_words().unwrap_or_default()),
+    }
+}
+
+fn payment_facts(purchase: &Purchase, simulated: bool) -> Vec<(&'static str, String)> {
+    let processor = format!(
+        "{}{}",
+        purchase.decision.facts.rail.label(),
+        if simulated { " simulator" } else { "" }
+    );
+    let facts = [
+        ("Processor", Some(processor)),
+        ("State", Some(purchase.state.label().to_owned())),
+        ("Order", purchase.order_id.clone()),
+        ("Capture", purchase.capture_id.clone()),
+        ("Processor's note", purchase.processor_note.clone()),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}

@@ -1,0 +1,47 @@
+use leptos::prelude::*;
+use procura_engine::{Result, Wallet};
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{ActionButton, Badge, Empty, Heading, LiveRegion},
+    ui::{Glyph, Icon, Tone},
+};
+
+pub async fn load(visit: Visit, _: Address) -> Result<Page> {
+    let simulated = visit.engine.is_simulated();
+    let state = match visit.engine.wallet(visit.account()?).await? {
+        Some(wallet) => view! { <Saved wallet simulated /> }.into_any(),
+        None => view! {
+            <Empty glyph=Glyph::WALLET title="No wallet saved"
+                text="You agree once on PayPal's page, and nothing is charged. Until then, every purchase waits for you.">
+                <ActionButton action="link-wallet" class="btn-primary">"Save a PayPal wallet"</ActionButton>
+            </Empty>
+        }
+        .into_any(),
+    };
+    let body = view! {
+        <Heading title="Wallet" lead="Carts that your mandate allows are charged to it with no click. No agent ever sees it." />
+        <LiveRegion id="wallet">{state}</LiveRegion>
+    };
+    Ok(Page::new("Wallet", body).live())
+}
+
+#[component]
+fn Saved(wallet: Wallet, simulated: bool) -> impl IntoView {
+    let since = format!("saved on {}", wallet.linked_at.strftime("%-d %B %Y"));
+    let detail = wallet.label.into_iter().chain([since]).collect::<Vec<_>>().join(", ");
+    view! {
+        <section class="card flex flex-wrap items-center gap-4">
+            <span class="bg-accent-soft text-accent rounded-lg p-3"><Icon glyph=Glyph::WALLET class="size-6" /></span>
+            <div class="min-w-48 flex-1 space-y-1">
+                <div class="actions">
+                    <h2 class="text-lg">{if simulated { "PayPal simulator wallet" } else { "PayPal wallet" }}</h2>
+                    <Badge tone=Tone::Good text="Saved" />
+                </div>
+                <p class="note">{detail}</p>
+            </div>
+            <ActionButton action="unlink-wallet" class="btn-danger">"Unlink"</ActionButton>
+        </section>
+    }
+}

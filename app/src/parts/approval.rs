@@ -1,0 +1,81 @@
+//! A held purchase, with the buttons that answer it.
+
+use leptos::prelude::*;
+use procura_engine::{Purchase, Result};
+
+use super::{CartLines, Objections, VerdictBadge, When};
+use crate::{
+    Visit,
+    ui::{Glyph, Hidden, Icon},
+};
+
+/// A purchase that waits, with what approving it will take.
+#[derive(Clone)]
+pub struct Held {
+    purchase: Purchase,
+    /// The passkey request as JSON, under a passkey mandate.
+    passkey: Option<String>,
+    has_wallet: bool,
+}
+
+impl Held {
+    pub async fn load(visit: &Visit, purchase: Purchase) -> Result<Self> {
+        let request = visit.engine.approval_request(&purchase).await?;
+        let passkey = request.map(|request| serde_json::to_string(&request)).transpose()?;
+        Ok(Self {
+            purchase,
+            passkey,
+            has_wallet: visit.engine.wallet(visit.account()?).await?.is_some(),
+        })
+    }
+}
+
+/// `then` is the path to open after approving, in place of the purchase's own page.
+#[component]
+pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView {
+    let Held { purchase, passkey, has_wallet } = held;
+    let (id, total, zone) = (purchase.id.clone(), purchase.cart().total(), purchase.zone());
+    let title =
+        format!("{} wants to spend {total} at {}", purchase.agent_name, purchase.seller_name());
+    let quotes = [
+        ("Request, as sent with the cart", &purchase.order.request),
+        ("The agent's reason, unverified", &purchase.order.rationale),
+    ]
+    .map(|(label, text)| {
+        text.clone().map(|text| {
+            view! {
+                <figure class="border-line border-l-2 pl-3 text-sm">
+                    <figcaption class="text-muted text-xs">{label}</figcaption>
+                    <blockquote class="overflow-hidden">{text}</blockquote>
+                </figure>
+            }
+        })
+    });
+    let (cart, verdict, deadline) =
+        (purchase.cart().clone(), purchase.verdict(), purchase.approval_deadline);
+    let glyph = if passkey.is_some() { Glyph::KEY } else { Glyph::CHECK };
+    view! {
+        <article class="card space-y-5" data-testid="approval">
+            <div class="space-y-3">
+                <VerdictBadge verdict />
+                <h2 class="text-lg">{title}</h2>
+            </div>
+            <CartLines cart />
+            {quotes}
+            <Objections purchase />
+            <form id=format!("decline-{id}") method="post" action="/actions/decline" hidden><Hidden name="id" value=id.clone() /></form>
+            <form method="post" action="/actions/approve" data-passkey=passkey class="space-y-3">
+                <Hidden name="id" value=id.clone() />
+                <Hidden name="assertion" value="" />
+                <Hidden name="then" value=then />
+                <div class="actions max-sm:*:w-full">
+                    {has_wallet.then(|| view! { <button class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
+                    <button formaction="/actions/pay-at-paypal" class=if has_wallet { "btn" } else { "btn btn-primary" }>"Pay on PayPal's page"</button>
+                    <button form=format!("decline-{id}") class="btn btn-danger">"Decline"</button>
+                </div>
+                <p role="alert" class="text-block text-sm empty:hidden"></p>
+                {deadline.map(|at| view! { <p class="note">"Nothing is paid unless you say so. The hold ends by itself on "<When at zone />"."</p> })}
+            </form>
+        </article>
+    }
+}

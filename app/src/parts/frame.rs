@@ -1,0 +1,141 @@
+//! The header, navigation, notices and footer around a page.
+
+use leptos::prelude::*;
+
+use super::LiveRegion;
+use crate::{
+    ui::{Callout, Glyph, Icon, Tone},
+    visit::Notice,
+};
+
+const WIDTH: &str = "mx-auto w-full max-w-6xl px-4 sm:px-6";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Public,
+    Verify,
+    Dashboard,
+    Mandates,
+    Gate,
+    Approvals,
+    Wallet,
+    Seller,
+    Operator,
+}
+
+impl Section {
+    const BUYER: [Self; 5] =
+        [Self::Dashboard, Self::Mandates, Self::Gate, Self::Approvals, Self::Wallet];
+
+    fn entry(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Public => ("/", "Home"),
+            Self::Verify => ("/verify", "Verify"),
+            Self::Dashboard => ("/dashboard", "Dashboard"),
+            Self::Mandates => ("/mandates", "Mandates"),
+            Self::Gate => ("/gate", "Gate"),
+            Self::Approvals => ("/approvals", "Approvals"),
+            Self::Wallet => ("/wallet", "Wallet"),
+            Self::Seller => ("/seller", "Seller"),
+            Self::Operator => ("/operator", "Operator"),
+        }
+    }
+
+    pub fn path(self) -> &'static str {
+        self.entry().0
+    }
+
+    /// The section with this path, or else the dashboard.
+    pub fn at(path: &str) -> Self {
+        let mut private = Self::BUYER.into_iter().chain([Self::Seller, Self::Operator]);
+        private.find(|section| section.path() == path).unwrap_or(Self::Dashboard)
+    }
+}
+
+/// `waiting` is the number of purchases that wait for approval.
+#[component]
+pub fn Frame(
+    section: Section,
+    demo: bool,
+    simulated: bool,
+    waiting: u32,
+    notice: Option<Notice>,
+    children: Children,
+) -> impl IntoView {
+    let buyer = Section::BUYER.contains(&section);
+    let roles = [
+        (Section::Dashboard, "Buyer", buyer),
+        (Section::Seller, "Seller", section == Section::Seller),
+        (Section::Operator, "Operator", section == Section::Operator),
+        (Section::Verify, "Verify", section == Section::Verify),
+    ];
+    let roles = roles.map(|(target, text, current)| view! {
+        <a href=target.path() aria-current=current.then_some("true")
+            class="text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink rounded-lg px-2 py-2 text-sm font-medium sm:px-3">
+            {text}
+        </a>
+    });
+    view! {
+        <header class="border-line bg-surface border-b">
+            <a href="#main" class="btn absolute top-2 left-2 not-focus:sr-only">"Skip to content"</a>
+            {demo.then(|| view! { <DemoBanner simulated /> })}
+            <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
+                <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
+                    <span class="bg-accent text-on-accent rounded-lg p-1"><Icon glyph=Glyph::MARK class="size-6" /></span>
+                    <span class="max-[26rem]:sr-only">"Procura"</span>
+                </a>
+                <nav aria-label="Roles" class="flex sm:gap-1">{roles}</nav>
+            </div>
+            {buyer.then(|| view! { <BuyerNav section waiting /> })}
+        </header>
+        <main id="main" class=format!("{WIDTH} flex-1 space-y-8 py-8 sm:py-12")>
+            {notice.map(|Notice { text, failed }| view! {
+                <div role=if failed { "alert" } else { "status" } data-testid="notice">
+                    <Callout tone=if failed { Tone::Bad } else { Tone::Good }><p>{text}</p></Callout>
+                </div>
+            })}
+            {children()}
+        </main>
+        <footer class="border-line border-t">
+            <div class=format!("{WIDTH} note flex flex-wrap justify-between gap-x-6 gap-y-2 py-6")>
+                <p>"Procura: the old word for a power to sign on someone's behalf."</p>
+                <p class="flex gap-5">
+                    <a class="hover:text-ink" href="/agents.md">"For agents"</a>
+                    <a class="hover:text-ink" href="/openapi.json">"OpenAPI"</a>
+                    <a class="hover:text-ink" href="/.well-known/jwks.json">"Public keys"</a>
+                </p>
+            </div>
+        </footer>
+    }
+}
+
+#[component]
+fn DemoBanner(simulated: bool) -> impl IntoView {
+    let payments = if simulated { "a PayPal simulator" } else { "PayPal's sandbox" };
+    view! {
+        <p class="bg-accent-soft text-accent px-4 py-1.5 text-center text-xs font-medium">
+            {format!("Demo. Payments go to {payments}, and no real money moves.")}
+        </p>
+    }
+}
+
+#[component]
+fn BuyerNav(section: Section, waiting: u32) -> impl IntoView {
+    let links = Section::BUYER.map(|target| {
+        let count = (target == Section::Approvals && waiting > 0).then(|| view! {
+            <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
+        });
+        view! {
+            <a href=target.path() aria-current=(target == section).then_some("page")
+                class="text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex items-center gap-1 border-b-2 border-transparent py-3 text-[0.8125rem] font-medium sm:text-sm">
+                {target.entry().1}
+                {count}
+            </a>
+        }
+    });
+    view! {
+        <nav aria-label="Buyer" class=format!("{WIDTH} -mb-px overflow-x-auto")>
+            <LiveRegion id="buyer-nav" class="flex justify-between gap-2 sm:justify-start sm:gap-8">{links}</LiveRegion>
+        </nav>
+    }
+}

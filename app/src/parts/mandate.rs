@@ -1,0 +1,102 @@
+//! A mandate's status, budget and controls.
+
+use leptos::prelude::*;
+use procura_engine::{BudgetStatus, Mandate};
+use procura_gate::{MandateStatus, Policy};
+
+use super::{ActionButton, Badge, Empty, Tabs, TourButton};
+use crate::ui::{Glyph, Tone};
+
+#[component]
+pub fn StatusBadge(status: MandateStatus, expired: bool) -> impl IntoView {
+    let (tone, glyph, text) = match status {
+        MandateStatus::Revoked => (Tone::Bad, Glyph::CROSS, "Revoked"),
+        _ if expired => (Tone::Quiet, Glyph::DASH, "Ended"),
+        MandateStatus::Paused => (Tone::Wait, Glyph::CLOCK, "Paused"),
+        MandateStatus::Active => (Tone::Good, Glyph::CHECK, "Active"),
+    };
+    view! { <Badge tone glyph text /> }
+}
+
+#[component]
+pub fn MandateControls(id: String, status: MandateStatus) -> impl IntoView {
+    let fields = |change: &str| vec![("id", id.clone()), ("change", change.to_owned())];
+    let (toggle, label) = match status {
+        MandateStatus::Revoked => return None,
+        MandateStatus::Active => (fields("pause"), "Pause"),
+        MandateStatus::Paused => (fields("resume"), "Resume"),
+    };
+    let revoke = fields("revoke");
+    Some(view! {
+        <a href=format!("/mandates/{id}/change") class="btn">"Change"</a>
+        <ActionButton action="change-status" fields=toggle>{label}</ActionButton>
+        <ActionButton action="change-status" fields=revoke class="btn-danger">"Revoke"</ActionButton>
+    })
+}
+
+/// What is left, over a bar that shows spent and held apart.
+#[component]
+pub fn BudgetMeter(policy: Policy, budget: BudgetStatus) -> impl IntoView {
+    let cap = policy.budget.amount_cents;
+    let scale = cap.max(budget.spent_cents + budget.held_cents);
+    let [spent, held] = [budget.spent_cents, budget.held_cents].map(|cents| cents * 1000 / scale);
+    let amount = |cents| policy.money(cents).to_string();
+    view! {
+        <div class="space-y-3 tabular-nums" data-testid="budget">
+            <p class="flex flex-wrap items-baseline gap-x-2">
+                <span class="text-3xl font-semibold tracking-tight" data-testid="left">{amount(budget.remaining_cents)}</span>
+                <span class="note">{format!("left of {} {}", amount(cap), policy.budget.period.current())}</span>
+            </p>
+            <svg class="bg-line h-2.5 w-full rounded-full" viewBox="0 0 1000 10" preserveAspectRatio="none" aria-hidden="true">
+                <rect class="fill-accent" width=spent height="10" />
+                <rect class="fill-accent/40" x=spent width=held height="10" />
+            </svg>
+            <div class="flex flex-wrap gap-x-6 gap-y-1 text-sm">
+                <Legend dot="bg-accent" name="Spent" amount=amount(budget.spent_cents) />
+                <Legend dot="bg-accent/40" name="On hold" amount=amount(budget.held_cents) />
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn Legend(dot: &'static str, name: &'static str, amount: String) -> impl IntoView {
+    view! {
+        <p class="flex items-center gap-2">
+            <span class=format!("size-2.5 rounded-full {dot}")></span>
+            <span class="text-muted">{name}</span>
+            " "
+            <span class="font-medium">{amount}</span>
+        </p>
+    }
+}
+
+/// The mandate that the address asks for, or else the newest.
+pub fn chosen<'a>(mandates: &'a [Mandate], id: &str) -> Option<&'a Mandate> {
+    mandates.iter().find(|mandate| mandate.id == id).or(mandates.first())
+}
+
+/// Shown only when there is a choice.
+#[component]
+pub fn MandateTabs(mandates: Vec<Mandate>, current: String, path: &'static str) -> impl IntoView {
+    let tab = |mandate: Mandate| {
+        let mark = if mandate.status == MandateStatus::Revoked { " (revoked)" } else { "" };
+        (
+            format!("{}{mark}", mandate.agent_name),
+            format!("{path}?mandate={}", mandate.id),
+            mandate.id == current,
+        )
+    };
+    (mandates.len() > 1)
+        .then(|| view! { <Tabs label="Mandates" tabs=mandates.into_iter().map(tab).collect() /> })
+}
+
+#[component]
+pub fn NoMandate(demo: bool) -> impl IntoView {
+    view! {
+        <Empty glyph=Glyph::DOCUMENT title="No mandate yet" text="An agent can buy nothing until you have written and signed its limits.">
+            <a href="/mandates/new" class="btn btn-primary">"Write a mandate"</a>
+            {demo.then(|| view! { <TourButton class="" /> })}
+        </Empty>
+    }
+}

@@ -1,0 +1,27 @@
+//! Server-rendered components that several pages share.
+
+mod approval;
+mod badge;
+mod connect;
+mod decision;
+mod frame;
+mod layout;
+mod mandate;
+mod purchase_list;
+mod receipt;
+mod refusal;
+mod trace;
+
+pub use approval::{ApprovalCard, Held};
+pub use badge::{Badge, StateBadge, VerdictBadge};
+pub use connect::ConnectAgent;
+pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
+pub use frame::{Frame, Section};
+pub use layout::{
+    ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, When,
+};
+pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
+pub use purchase_list::{CartLines, Pager, PurchaseList};
+pub use receipt::{ReceiptToken, verify_form};
+pub use refusal::{Problem, TourButton, Welcome, error_in_words};
+pub use trace::{Story, TraceSteps};

@@ -1,0 +1,11 @@
+//! Building blocks that know nothing of the server, so islands can use them too.
+
+mod callout;
+mod form;
+mod icon;
+mod readback;
+
+pub use callout::{Callout, Tone};
+pub use form::{Hidden, Labelled, TextArea};
+pub use icon::{Glyph, Icon};
+pub use readback::Readback;

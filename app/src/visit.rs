@@ -1,0 +1,176 @@
+//! One request from a browser: who is calling, and where they go next.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::{
+    http::{HeaderMap, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
+use jiff::SignedDuration;
+use procura_engine::{Account, Engine, Error, Purchase, PurchaseState, Result, SESSION_LIFE};
+
+const SESSION_COOKIE: &str = "procura_session";
+const NOTICE_COOKIE: &str = "procura_notice";
+const NOTICE_LIFE: SignedDuration = SignedDuration::from_mins(1);
+/// The server keeps only a hash of an agent token, so the browser that made it holds it briefly.
+const AGENT_TOKEN_COOKIE: &str = "procura_agent_token";
+const AGENT_TOKEN_LIFE: SignedDuration = SignedDuration::from_mins(30);
+const MAX_NOTICE_CHARS: usize = 400;
+const PAYMENT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+
+#[derive(Clone)]
+pub struct Visit {
+    pub engine: Engine,
+    account: Option<Account>,
+    cookies: CookieJar,
+    /// The page that the request came from, if it was one of ours.
+    came_from: Option<String>,
+    new_cookies: Arc<Mutex<Vec<Cookie<'static>>>>,
+}
+
+/// Where a browser goes after an action, and what it is told there.
+pub struct Onward {
+    to: Option<String>,
+    notice: Option<Notice>,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Notice {
+    pub text: String,
+    pub failed: bool,
+}
+
+impl Onward {
+    pub fn to(location: impl Into<String>) -> Self {
+        Self { to: Some(location.into()), notice: None }
+    }
+
+    pub fn back() -> Self {
+        Self { to: None, notice: None }
+    }
+
+    pub fn saying(self, text: impl Into<String>) -> Self {
+        Self { notice: Some(Notice { text: text.into(), failed: false }), ..self }
+    }
+
+    pub fn failing(self, error: &Error) -> Self {
+        let text = crate::parts::error_in_words(error).chars().take(MAX_NOTICE_CHARS).collect();
+        Self { notice: Some(Notice { text, failed: true }), ..self }
+    }
+}
+
+impl Visit {
+    pub async fn new(engine: Engine, headers: &HeaderMap) -> Result<Self> {
+        let cookies = CookieJar::from_headers(headers);
+        let account = match cookies.get(SESSION_COOKIE) {
+            Some(cookie) => engine.session_account(cookie.value()).await?,
+            None => None,
+        };
+        let referer = headers.get(header::REFERER).and_then(|value| value.to_str().ok());
+        let came_from = referer.filter(|url| url.starts_with(&engine.url("/"))).map(str::to_owned);
+        Ok(Self { account, cookies, came_from, ..Self::anonymous(engine) })
+    }
+
+    pub fn anonymous(engine: Engine) -> Self {
+        Self {
+            engine,
+            account: None,
+            cookies: CookieJar::new(),
+            came_from: None,
+            new_cookies: Arc::default(),
+        }
+    }
+
+    pub fn account(&self) -> Result<&Account> {
+        self.account.as_ref().ok_or(Error::Unauthenticated("This browser is not signed in."))
+    }
+
+    /// In the demo, a first action is all the sign-up there is.
+    pub async fn account_or_new_visitor(&self) -> Result<Account> {
+        if let Some(account) = &self.account {
+            return Ok(account.clone());
+        }
+        let account = self.engine.new_visitor().await?;
+        self.sign_in(&account).await?;
+        Ok(account)
+    }
+
+    pub async fn sign_in(&self, account: &Account) -> Result<()> {
+        self.set_cookie(SESSION_COOKIE, self.engine.open_session(account).await?, SESSION_LIFE);
+        Ok(())
+    }
+
+    /// Gives a payment a moment to finish, so that a page without wasm shows how it ended.
+    pub async fn await_payment(&self, purchase: Purchase) -> Result<()> {
+        if purchase.state == PurchaseState::Paying {
+            self.engine.settled(purchase, PAYMENT_PATIENCE).await?;
+        }
+        Ok(())
+    }
+
+    pub fn keep_agent_token(&self, token: String) {
+        self.set_cookie(AGENT_TOKEN_COOKIE, token, AGENT_TOKEN_LIFE);
+    }
+
+    /// The token that this browser was just given, if it is still this mandate's.
+    pub async fn agent_token(&self, mandate_id: &str) -> Option<String> {
+        let token = self.cookies.get(AGENT_TOKEN_COOKIE)?.value();
+        let agent = self.engine.agent(token).await.ok()?;
+        (agent.mandate().id == mandate_id).then(|| token.to_owned())
+    }
+
+    pub fn take_notice(&self) -> Option<Notice> {
+        let cookie = self.cookies.get(NOTICE_COOKIE)?;
+        self.set_cookie(NOTICE_COOKIE, String::new(), SignedDuration::ZERO);
+        serde_json::from_str(cookie.value()).ok()
+    }
+
+    /// The headers of the redirect that ends an action.
+    pub fn leave(&self, onward: Onward) -> HeaderMap {
+        if let Some(notice) = onward.notice.and_then(|notice| serde_json::to_string(&notice).ok()) {
+            self.set_cookie(NOTICE_COOKIE, notice, NOTICE_LIFE);
+        }
+        let location =
+            onward.to.or_else(|| self.came_from.clone()).and_then(|to| to.try_into().ok());
+        let mut headers = self.cookie_headers();
+        headers.insert(header::LOCATION, location.unwrap_or(HeaderValue::from_static("/")));
+        headers
+    }
+
+    pub fn redirect(&self, onward: Onward) -> Response {
+        (StatusCode::SEE_OTHER, self.leave(onward)).into_response()
+    }
+
+    pub fn cookie_headers(&self) -> HeaderMap {
+        let cookies = self.new_cookies.lock().unwrap_or_else(PoisonError::into_inner);
+        let values =
+            cookies.iter().filter_map(|cookie| cookie.encoded().to_string().try_into().ok());
+        values.map(|value: HeaderValue| (header::SET_COOKIE, value)).collect()
+    }
+
+    /// Lax, not Strict: the buyer must still be signed in when PayPal sends them back.
+    fn set_cookie(&self, name: &'static str, value: String, life: SignedDuration) {
+        let cookie = Cookie::build((name, value))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(self.engine.origin().starts_with("https:"))
+            .max_age(life.unsigned_abs().try_into().unwrap_or_default());
+        self.new_cookies.lock().unwrap_or_else(PoisonError::into_inner).push(cookie.build());
+    }
+}
+
+/// The HTTP status and the error code for a refusal.
+pub fn status_of(error: &Error) -> (StatusCode, &'static str) {
+    match error {
+        Error::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid_request"),
+        Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+        Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
+        Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
+        Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+        Error::KeyReused => (StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused"),
+        Error::Processor(_) => (StatusCode::BAD_GATEWAY, "processor_error"),
+        Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal_error"),
+    }
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect, type Page } from "@playwright/test";
+import { startDemo } from "../scripts/demo-server.js";
+
+export { expect };
+export const WORDS = "$60 a month on groceries and spices, ask me above $25, never electronics";
+
+type Options = { serverFlags: string[]; server: { origin: string } };
+
+export const test = base.extend<{ consoleErrors: string[] }, Options>({
+  serverFlags: [["--site-dir", "target/site"], { option: true, scope: "worker" }],
+  server: [
+    async ({ serverFlags }, use) => {
+      const server = await startDemo(serverFlags);
+      await use(server);
+      await server.stop();
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ server }, use) => use(server.origin),
+  // Any console error, or request to another origin, fails the test.
+  consoleErrors: [
+    async ({ context, server }, use) => {
+      const errors: string[] = [];
+      context.on("console", (line) => line.type() === "error" && errors.push(line.text()));
+      context.on("weberror", (thrown) => errors.push(String(thrown.error())));
+      context.on("request", (request) => {
+        const { hostname, port } = new URL(request.url());
+        const ours = ["localhost", "127.0.0.1"].includes(hostname);
+        if (!ours || port !== new URL(server.origin).port) errors.push(`fetched ${request.url()}`);
+      });
+      await use(errors);
+      expect(errors).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+export const button = (page: Page, name: string | RegExp) =>
+  page.getByRole("button", { name, exact: true });
+export const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
+
+export async function hydrated(page: Page) {
+  await page.locator("html[data-hydrated]").waitFor({ state: "attached" });
+}
+
+export async function open(page: Page, path: string) {
+  await page.goto(path);
+  await hydrated(page);
+}
+
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
+  expect(found, page.url()).toEqual([]);
+}
+
+export async function addAuthenticator(page: Page) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("WebAuthn.enable");
+  const { authenticatorId } = await devtools.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    },
+  });
+  return {
+    verifiesUser: (isUserVerified: boolean) =>
+      devtools.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified }),
+  };
+}
+
+/** An outside agent, which has a token and no cookie. */
+export function agent(origin: string, token: string) {
+  const headers = { authorization: `Bearer ${token}` };
+  return {
+    token,
+    get: async (path: string) => (await fetch(origin + path, { headers })).json(),
+    async buy(sellerSlug: string, sku: string, { quantity = 1, wait = 0, ...rest } = {}) {
+      const answer = await fetch(`${origin}/purchase?wait=${wait}`, {
+        method: "POST",
+        headers: { ...headers, "idempotency-key": randomUUID() },
+        body: JSON.stringify({ sellerSlug, items: [{ sku, quantity }], ...rest }),
+      });
+      return answer.json();
+    },
+  };
+}
+
+/** Signs the page in as a new demo buyer with a wallet and a mandate, and returns its agent. */
+export async function demoBuyer(page: Page, origin: string, text = WORDS) {
+  const body = JSON.stringify({ text });
+  const made = await (await fetch(`${origin}/api/demo/mandates`, { method: "POST", body })).json();
+  await page.goto(made.dashboardUrl);
+  return { ...agent(origin, made.agentToken), mandateId: made.mandateId };
+}
+
+export async function tokenOn(page: Page) {
+  return (await page.getByTestId("agent-token").innerText()).trim();
+}
+
+export function payloadOf(jws: string) {
+  return JSON.parse(Buffer.from(jws.split(".")[1], "base64url").toString());
+}

@@ -1,0 +1,19 @@
+import { defineConfig } from "@playwright/test";
+
+// Keeps the browser from calling home, so that the tests need no network.
+const args = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
+
+export default defineConfig({
+  testDir: "end2end",
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  use: {
+    timezoneId: "Europe/Paris",
+    actionTimeout: 20_000,
+    launchOptions: { executablePath: process.env.PROCURA_CHROMIUM || undefined, args },
+  },
+});

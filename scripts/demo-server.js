@@ -1,0 +1,31 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+/**
+ * Starts the built binary as a demo, on a free port and a throwaway data directory.
+ * @param {string[]} flags
+ * @returns {Promise<{ origin: string, stop: () => Promise<void> }>}
+ */
+export async function startDemo(flags = []) {
+  const dataDir = await mkdtemp(join(tmpdir(), "procura-"));
+  const port = flags.includes("--port") ? [] : ["--port", "0"];
+  const server = spawn(
+    process.env.PROCURA_BIN ?? "target/debug/procura",
+    ["serve", "--demo", "--rate-limit", "0", "--data-dir", dataDir, ...port, ...flags],
+    // An empty environment, so that no real database or PayPal credential is picked up.
+    { env: {}, stdio: ["ignore", "pipe", "inherit"] },
+  );
+  const stop = async () => {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+    await rm(dataDir, { recursive: true });
+  };
+  for await (const line of createInterface(server.stdout)) {
+    const origin = line.match(/serving at (\S+)/)?.[1];
+    if (origin) return { origin, stop };
+  }
+  throw new Error("The server stopped before it served.");
+}

@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Puts what Procura builds with on PATH, and installs what is missing
+# into the user's cache folder. Nothing here needs root.
+
+tools="${PROCURA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/procura}"
+export PATH="$tools/bin:$PWD/node_modules/.bin:$tools/rust/bin:$PATH"
+
+# cargo-leptos needs a newer Rust to compile than Procura does.
+readonly rust_version=1.96.0 leptos_version=0.3.11 wasm=wasm32-unknown-unknown
+
+step() { printf '\033[1m==> %s\033[0m\n' "$*"; }
+have() { command -v "$1" >/dev/null; }
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+has_wasm_target() { have rustc && [ -d "$(rustc --print sysroot)/lib/rustlib/$wasm" ]; }
+rust_is_recent() { have rustc && printf '%s\n' "$rust_version" "$(rustc --version | cut -d' ' -f2)" | sort -CV; }
+
+need_rust() {
+  if rust_is_recent && has_wasm_target; then return; fi
+  if have rustup && rustup toolchain list | grep -q "^$rust_version"; then
+    export RUSTUP_TOOLCHAIN=$rust_version
+    if has_wasm_target; then return; fi
+  fi
+  step "Installing Rust with the wasm target"
+  if have rustup; then
+    if rust_is_recent && rustup target add $wasm; then return; fi
+    if rustup toolchain install $rust_version --no-self-update --profile minimal -t $wasm -c clippy,rustfmt; then
+      export RUSTUP_TOOLCHAIN=$rust_version
+      return
+    fi
+    echo "rustup could not fetch it, so trying conda-forge."
+  fi
+  have micromamba || fail "Install Rust from https://rustup.rs (or install micromamba), then try again."
+  micromamba create -q -y -p "$tools/rust" -c conda-forge "rust=$rust_version" "rust-std-$wasm=$rust_version"
+  hash -r
+}
+
+need_node_packages() {
+  have npm || fail "Install Node.js 20 or newer. Or skip the wasm: cargo run -- serve --demo"
+  if [ node_modules/.package-lock.json -nt package-lock.json ]; then return; fi
+  step "Installing Tailwind and the other Node packages"
+  npm ci --ignore-scripts --no-audit --no-fund
+}
+
+# Debug builds of the tools compile in half the time, and run fast enough.
+need_leptos() {
+  local bindgen_version
+  bindgen_version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | tail -n 1 | cut -d'"' -f2)
+  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen_version" ]; then
+    step "Installing wasm-bindgen $bindgen_version (once)"
+    install_crate wasm-bindgen-cli --version "$bindgen_version" --bin wasm-bindgen
+  fi
+  if [ "$(cargo-leptos --version 2>/dev/null)" != "cargo-leptos $leptos_version" ]; then
+    step "Installing cargo-leptos $leptos_version (once)"
+    install_crate cargo-leptos --version $leptos_version --locked
+  fi
+}
+
+install_crate() {
+  (unset CARGO_TARGET_DIR && cargo install --force --debug --root "$tools" "$@")
+  hash -r
+}
+
+# Prefers the system's Chromium, and otherwise fetches Playwright's own.
+need_chromium() {
+  PROCURA_CHROMIUM="${PROCURA_CHROMIUM:-$(command -v chromium chromium-browser google-chrome | head -n 1 || true)}"
+  if [ -z "$PROCURA_CHROMIUM" ] && have apt-get && [ "$(id -u)" = 0 ]; then
+    step "Installing Chromium"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+    PROCURA_CHROMIUM=$(command -v chromium)
+  elif [ -z "$PROCURA_CHROMIUM" ]; then
+    step "Fetching Playwright's Chromium"
+    playwright install chromium
+  fi
+  export PROCURA_CHROMIUM
+}
+
+build_site() {
+  need_rust
+  need_node_packages
+  need_leptos
+  step "Building the server, the wasm and the stylesheet"
+  cargo leptos build
+}
+
+export PROCURA_BIN="${CARGO_TARGET_DIR:-$PWD/target}/debug/procura"

@@ -1,0 +1,28 @@
+use clap::Subcommand;
+use jiff::Timestamp;
+use procura_engine::setting_in;
+use procura_gate::compile::compile;
+
+use super::{Outcome, Report};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Turn plain words into a policy and its readback; exits 1 while a question is open
+    Compile {
+        /// Such as '$60 a month on groceries'. Use single quotes, or the shell eats the $
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The IANA zone in which periods turn over
+        #[arg(long, env = "PROCURA_TIME_ZONE", default_value = "UTC")]
+        time_zone: String,
+    },
+}
+
+pub fn run(Command::Compile { text, time_zone }: Command) -> Outcome {
+    let compiled = compile(&text, &setting_in(&time_zone, Timestamp::now(), Vec::new())?);
+    let assumptions = compiled.assumptions.iter().map(|text| format!("Assumed: {text}"));
+    let questions = compiled.questions.iter().map(|text| format!("Question: {text}"));
+    let lines: Vec<String> =
+        compiled.readback.iter().cloned().chain(assumptions).chain(questions).collect();
+    Report::of(compiled.policy.is_some(), lines.join("\n"), &compiled)
+}

@@ -1,0 +1,99 @@
+//! Subcommands. Each returns a report or a failure, and only this module prints or exits.
+
+pub mod mandate;
+pub mod receipt;
+pub mod serve;
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::Path,
+    process::ExitCode,
+};
+
+use clap::builder::BoolishValueParser;
+use procura_engine::Error;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+
+pub type Outcome = Result<Report, Failure>;
+
+/// A command's answer, for a person and for a program. `passed` is false for a refusal.
+pub struct Report {
+    passed: bool,
+    text: String,
+    json: Value,
+}
+
+pub enum Failure {
+    Refused(String),
+    BadInput(String),
+    UnusableTrust(String),
+}
+
+impl Report {
+    pub fn of(passed: bool, text: impl Into<String>, json: &impl Serialize) -> Outcome {
+        let json = serde_json::to_value(json).map_err(Error::from)?;
+        Ok(Self { passed, text: text.into(), json })
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid { .. } | Error::NotFound(_) => Self::BadInput(error.to_string()),
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}
+
+pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
+    // A closed pipe is the reader's choice, and no reason to panic.
+    let print = |text: String| drop(writeln!(io::stdout(), "{text}"));
+    match outcome {
+        Ok(report) => {
+            print(if as_json { format!("{:#}", report.json) } else { report.text });
+            ExitCode::from(u8::from(!report.passed))
+        }
+        Err(failure) => {
+            let (status, code, message) = match failure {
+                Failure::Refused(message) => (1, "refused", message),
+                Failure::BadInput(message) => (2, "bad_input", message),
+                Failure::UnusableTrust(message) => (3, "unusable_trust", message),
+            };
+            eprintln!("procura: {message}");
+            if as_json {
+                print(format!("{:#}", json!({ "error": { "code": code, "message": message } })));
+            }
+            ExitCode::from(status)
+        }
+    }
+}
+
+/// Lets a flag's variable be 1, true, yes or on.
+pub fn switch() -> BoolishValueParser {
+    BoolishValueParser::new()
+}
+
+/// A small text file. The error names the file and the cause.
+fn read_text(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| format!("cannot read {}: {cause}", path.display()))? as u64
+        > MAX_INPUT_BYTES
+    {
+        return Err(format!("{} is larger than 1 MiB", path.display()));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(format!("{} is not UTF-8 text; save it as UTF-8", path.display())),
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T, String> {
+    serde_json::from_str(&read_text(path)?)
+        .map_err(|cause| format!("{} is not {what}: {cause}", path.display()))
+}

@@ -1,0 +1,209 @@
+//! `procura serve`: wires the engine to a processor, and runs the server and the job worker.
+
+use std::{
+    io::ErrorKind,
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+use clap::Args;
+use procura_engine::{Config, DemoPayer, Engine, Error, system_clock};
+use procura_rails::{
+    PaymentRail,
+    paypal::{PayPal, PayPalConfig, SANDBOX_URL},
+};
+use procura_simulator::{Simulator, SimulatorConfig};
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::{Failure, Outcome, Report, switch};
+use crate::http::{self, Settings};
+
+const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
+
+#[derive(Args)]
+pub struct Options {
+    /// Let anyone in as a visitor, with demo sellers and, without PayPal credentials, a simulator
+    #[arg(long, env = "PROCURA_DEMO", value_parser = switch())]
+    demo: bool,
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, env = "PROCURA_HOST", default_value = "127.0.0.1")]
+    host: IpAddr,
+    /// 0 takes any free port
+    #[arg(long, env = "PROCURA_PORT", default_value_t = 3000)]
+    port: u16,
+    /// Holds the keys, and the database unless DATABASE_URL names a PostgreSQL
+    #[arg(long, env = "PROCURA_DATA_DIR", default_value = "procura-data")]
+    data_dir: PathBuf,
+    /// Where browsers reach this server [default: http://localhost:PORT]
+    #[arg(long, env = "PROCURA_ORIGIN", value_parser = parse_origin)]
+    origin: Option<Url>,
+    /// Requests a minute for each client address; 0 is off
+    #[arg(long, env = "PROCURA_RATE_LIMIT", default_value_t = 1200)]
+    rate_limit: u32,
+    /// The folder that cargo-leptos built; without it, pages work with no wasm
+    #[arg(long, env = "PROCURA_SITE_DIR")]
+    site_dir: Option<PathBuf>,
+}
+
+pub fn run(options: Options) -> Outcome {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::WARN)
+        .init();
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    // Unoptimised builds render a page with very large stack frames.
+    runtime.enable_all().thread_stack_size(16 * 1024 * 1024);
+    runtime.build().map_err(Error::from)?.block_on(serve(options))
+}
+
+async fn serve(options: Options) -> Outcome {
+    let listener = listen(SocketAddr::new(options.host, options.port)).await?;
+    let origin = match options.origin {
+        Some(origin) => origin,
+        None => format!("http://localhost:{}", listener.local_addr().map_err(Error::from)?.port())
+            .parse()
+            .map_err(Error::from)?,
+    };
+    if let Some(dir) =
+        options.site_dir.as_ref().filter(|dir| !dir.join("pkg/procura.wasm").is_file())
+    {
+        return Err(Failure::BadInput(format!(
+            "--site-dir {} has no pkg/procura.wasm; run make build",
+            dir.display()
+        )));
+    }
+    procura_engine::create_data_dir(&options.data_dir)?;
+    let sandbox = sandbox_config()?;
+    let simulator = match (&sandbox, options.demo) {
+        (None, true) => {
+            let config = SimulatorConfig {
+                database: options.data_dir.join("simulator.db"),
+                public_origin: origin.clone(),
+            };
+            Some(Simulator::start(config).await.map_err(Error::internal)?)
+        }
+        _ => None,
+    };
+    let paypal = sandbox
+        .or(simulator.as_ref().map(simulator_config))
+        .map(PayPal::new)
+        .transpose()
+        .map_err(Error::internal)?;
+    let engine = Engine::open(Config {
+        data_dir: options.data_dir,
+        database_url: variable("DATABASE_URL"),
+        origin,
+        demo: options.demo,
+        paypal: paypal.map(|client| Arc::new(client) as Arc<dyn PaymentRail>),
+        demo_payer: simulator
+            .clone()
+            .map(|simulator| Arc::new(SimulatedBuyer(simulator)) as Arc<dyn DemoPayer>),
+        clock: system_clock(),
+    })
+    .await?;
+
+    let stopping = CancellationToken::new();
+    let settings = Settings {
+        site_dir: options.site_dir,
+        rate_limit: options.rate_limit,
+        simulator,
+        stopping: stopping.clone(),
+    };
+    let service =
+        http::router(engine.clone(), settings).into_make_service_with_connect_info::<SocketAddr>();
+    let server =
+        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let running =
+        futures_util::future::join(server.into_future(), engine.work(stopping.cancelled()));
+    println!("Procura is serving at {}", engine.origin());
+    tokio::select! {
+        (served, ()) = running => served.map_err(Error::from)?,
+        // A job that is cut off here runs again at the next start.
+        () = async { stop_signal().await; stopping.cancel(); tokio::time::sleep(SHUTDOWN_GRACE).await } => {}
+    }
+    engine.close().await;
+    Report::of(true, "Procura has stopped.", &json!({ "stopped": true }))
+}
+
+async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
+    TcpListener::bind(address).await.map_err(|cause| {
+        let (port, other) = (address.port(), address.port().wrapping_add(1));
+        Failure::Refused(match cause.kind() {
+            ErrorKind::AddrInUse => {
+                format!("port {port} is busy. Stop what is using it, or choose another: --port {other}, or make run PORT={other}")
+            }
+            _ => format!("cannot listen on {address}: {cause}"),
+        })
+    })
+}
+
+fn parse_origin(text: &str) -> Result<Url, &'static str> {
+    let bare = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+    };
+    text.parse()
+        .ok()
+        .filter(bare)
+        .ok_or("expected a scheme and host with no path, such as https://pay.example.com")
+}
+
+/// Secrets come from the environment only, where a process list does not show them.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn sandbox_config() -> Result<Option<PayPalConfig>, Failure> {
+    match (variable("PAYPAL_CLIENT_ID"), variable("PAYPAL_CLIENT_SECRET")) {
+        (None, None) => Ok(None),
+        (Some(client_id), Some(secret)) => {
+            let base_url = SANDBOX_URL.parse().map_err(Error::from)?;
+            Ok(Some(PayPalConfig {
+                base_url,
+                client_id,
+                client_secret: secret.into(),
+                timeout: PROCESSOR_TIMEOUT,
+            }))
+        }
+        _ => Err(Failure::BadInput(
+            "set both PAYPAL_CLIENT_ID and PAYPAL_CLIENT_SECRET, or neither".to_owned(),
+        )),
+    }
+}
+
+fn simulator_config(simulator: &Simulator) -> PayPalConfig {
+    PayPalConfig {
+        base_url: simulator.api_url(),
+        client_id: simulator.client_id(),
+        client_secret: simulator.client_secret().into(),
+        timeout: PROCESSOR_TIMEOUT,
+    }
+}
+
+struct SimulatedBuyer(Simulator);
+
+#[async_trait::async_trait]
+impl DemoPayer for SimulatedBuyer {
+    async fn approve_wallet(&self, setup_id: &str) -> procura_engine::Result<()> {
+        self.0.approve_wallet(setup_id).await.map_err(Error::internal)
+    }
+}
+
+async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
+        tokio::select! {
+            _ = terminate.recv() => return,
+            _ = tokio::signal::ctrl_c() => return,
+        }
+    }
+    tokio::signal::ctrl_c().await.ok();
+}

@@ -1,0 +1,141 @@
+//! Routes for the holder of an agent token.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::{HeaderMap, StatusCode},
+};
+use procura_engine::{Engine, Error, Order, PurchaseAnswer, SearchHit};
+use procura_gate::{MandateStatus, Policy, Verdict};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    Answer,
+    extract::{Bearer, Body, Query},
+};
+use crate::http::refusal::Refusal;
+
+const MAX_WAIT_SECS: u64 = 30;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Wait {
+    /// Seconds to wait for approval and payment to settle. More than 30 counts as 30.
+    wait: Option<u64>,
+}
+
+impl Wait {
+    fn patience(&self) -> Duration {
+        Duration::from_secs(self.wait.unwrap_or(0).min(MAX_WAIT_SECS))
+    }
+}
+
+/// Proposes a cart. The same key and body always give the same purchase.
+#[utoipa::path(post, path = "/purchase", security(("agentToken" = [])), request_body = Order,
+    params(Wait, ("Idempotency-Key" = String, Header, description = "New for each purchase, and the same on a retry")),
+    responses(
+        (status = 201, description = "ALLOW", body = PurchaseAnswer),
+        (status = 202, description = "ASK: held for the buyer", body = PurchaseAnswer),
+        (status = 403, description = "BLOCK", body = PurchaseAnswer),
+        (status = 400, description = "The request is malformed", body = Refusal),
+        (status = 401, description = "No valid token", body = Refusal),
+        (status = 422, description = "The key was used with another body", body = Refusal),
+    ),
+)]
+pub async fn propose(
+    State(engine): State<Engine>,
+    Bearer(agent): Bearer,
+    Query(wait): Query<Wait>,
+    headers: HeaderMap,
+    Body(order): Body<Order>,
+) -> Result<(StatusCode, Json<PurchaseAnswer>), Refusal> {
+    let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
+    let key =
+        key.ok_or_else(|| Error::invalid("Idempotency-Key", "is a required header, in ASCII"))?;
+    let purchase =
+        engine.settled(engine.propose(&agent, key, order).await?, wait.patience()).await?;
+    let status = match purchase.verdict() {
+        Verdict::Allow => StatusCode::CREATED,
+        Verdict::Ask => StatusCode::ACCEPTED,
+        Verdict::Block => StatusCode::FORBIDDEN,
+    };
+    Ok((status, Json(engine.answer(purchase))))
+}
+
+/// One of this agent's purchases.
+#[utoipa::path(get, path = "/purchase/{id}", security(("agentToken" = [])), params(("id" = String, Path), Wait), responses(
+    (status = 200, description = "The purchase", body = PurchaseAnswer),
+    (status = 404, description = "Not one of this agent's", body = Refusal),
+))]
+pub async fn purchase(
+    State(engine): State<Engine>,
+    Bearer(agent): Bearer,
+    Path(id): Path<String>,
+    Query(wait): Query<Wait>,
+) -> Answer<PurchaseAnswer> {
+    let purchase =
+        engine.settled(engine.agent_purchase(&agent, &id).await?, wait.patience()).await?;
+    Ok(Json(engine.answer(purchase)))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MandateStanding {
+    mandate_id: String,
+    status: MandateStatus,
+    mandate_jws: String,
+    policy: Policy,
+    readback: String,
+    spent_cents: i64,
+    held_cents: i64,
+    remaining_cents: i64,
+}
+
+/// The agent's mandate, and what is left of this period's budget.
+#[utoipa::path(get, path = "/mandate", security(("agentToken" = [])), responses((status = 200, description = "The mandate", body = MandateStanding)))]
+pub async fn mandate(
+    State(engine): State<Engine>,
+    Bearer(agent): Bearer,
+) -> Answer<MandateStanding> {
+    let mandate = agent.mandate().clone();
+    let budget = engine.budget(&mandate).await?;
+    let terms = mandate.current.claims.terms;
+    Ok(Json(MandateStanding {
+        mandate_id: mandate.id,
+        status: mandate.status,
+        mandate_jws: mandate.current.jws,
+        policy: terms.policy,
+        readback: terms.readback,
+        spent_cents: budget.spent_cents,
+        held_cents: budget.held_cents,
+        remaining_cents: budget.remaining_cents,
+    }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// Words to look for in titles, SKUs and categories.
+    #[serde(default)]
+    q: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SearchResults {
+    results: Vec<SearchHit>,
+}
+
+/// Up to 20 listings across sellers, best fit first and then cheapest.
+#[utoipa::path(get, path = "/api/catalog/search", security(("agentToken" = [])), params(Search), responses((status = 200, description = "The listings", body = SearchResults)))]
+pub async fn search(
+    State(engine): State<Engine>,
+    _: Bearer,
+    Query(Search { q }): Query<Search>,
+) -> Answer<SearchResults> {
+    Ok(Json(SearchResults { results: engine.search_catalog(&q).await? }))
+}

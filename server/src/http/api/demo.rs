@@ -1,0 +1,55 @@
+use axum::{Json, extract::State, http::StatusCode};
+use procura_engine::{Engine, Error};
+use procura_gate::Policy;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::extract::Body;
+use crate::http::refusal::Refusal;
+
+/// Give `text` or `policy`. In a policy only `currency` and `budget` are required.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DemoRequest {
+    text: Option<String>,
+    policy: Option<Policy>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DemoBuyer {
+    mandate_id: String,
+    mandate_jws: String,
+    policy: Policy,
+    readback: String,
+    agent_token: String,
+    /// Signs one browser in as the buyer, once, within 30 minutes.
+    dashboard_url: String,
+}
+
+/// Makes a demo buyer with a saved simulated wallet and a session-confirmed mandate.
+#[utoipa::path(post, path = "/api/demo/mandates", request_body = DemoRequest, responses(
+    (status = 201, description = "The new buyer's mandate", body = DemoBuyer),
+    (status = 400, description = "The policy is not valid, or the text leaves a question open", body = Refusal),
+))]
+pub async fn new_buyer(
+    State(engine): State<Engine>,
+    Body(request): Body<DemoRequest>,
+) -> Result<(StatusCode, Json<DemoBuyer>), Refusal> {
+    let policy = match (&request.text, request.policy) {
+        (Some(text), None) => engine.compile_words(text, "UTC").await?,
+        (None, Some(policy)) => policy,
+        _ => return Err(Error::invalid("body", "must have either text or policy").into()),
+    };
+    let (account, signed) = engine.demo_buyer(policy, request.text).await?;
+    let terms = signed.mandate.current.claims.terms;
+    let buyer = DemoBuyer {
+        mandate_id: terms.id,
+        mandate_jws: signed.mandate.current.jws,
+        policy: terms.policy,
+        readback: terms.readback,
+        agent_token: signed.agent_token.unwrap_or_default(),
+        dashboard_url: engine.sign_in_link(&account, "/dashboard").await?,
+    };
+    Ok((StatusCode::CREATED, Json(buyer)))
+}

@@ -1,0 +1,74 @@
+//! Extractors whose refusals are JSON that names the field at fault.
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{header, request::Parts},
+};
+use procura_engine::{Agent, Engine, Error};
+use serde::de::DeserializeOwned;
+
+use crate::http::refusal::Refusal;
+
+pub struct Bearer(pub Agent);
+
+impl FromRequestParts<Engine> for Bearer {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Refusal> {
+        let credentials = parts
+            .headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.split_once(' '));
+        let (_, token) =
+            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(
+                Error::Unauthenticated("Send the header Authorization: Bearer <agent token>."),
+            )?;
+        Ok(Self(engine.agent(token.trim()).await?))
+    }
+}
+
+/// A JSON body, whatever its content type says: no route that takes one trusts a cookie.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+        let bytes = Bytes::from_request(request, state).await.map_err(Error::internal)?;
+        let mut json = serde_json::Deserializer::from_slice(
+            bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes),
+        );
+        let not_json = |cause| Error::invalid("body", format!("is not JSON: {cause}"));
+        let body = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+            let field = if error.path().iter().len() == 0 {
+                "body".to_owned()
+            } else {
+                error.path().to_string()
+            };
+            match error.into_inner() {
+                cause if cause.is_data() => Error::invalid(field, format!("is not valid: {cause}")),
+                cause => not_json(cause),
+            }
+        })?;
+        json.end().map_err(not_json)?;
+        Ok(Self(body))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        Ok(Self(
+            query
+                .map_err(|cause| {
+                    Error::invalid("query", format!("is not valid: {}", cause.body_text()))
+                })?
+                .0,
+        ))
+    }
+}

@@ -1,0 +1,51 @@
+//! The JSON API. Each route and its OpenAPI entry come from one place.
+
+mod agent;
+mod demo;
+mod extract;
+mod public;
+
+use axum::{Json, Router, http::StatusCode, routing::get};
+use procura_engine::Engine;
+use utoipa::openapi::{
+    ComponentsBuilder, Info, OpenApiBuilder,
+    security::{Http, HttpAuthScheme, SecurityScheme},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::refusal::Refusal;
+pub use extract::Query;
+
+type Answer<T> = Result<Json<T>, Refusal>;
+
+pub fn routes(engine: Engine) -> Router {
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    let base = OpenApiBuilder::new()
+        .info(Info::new("Procura", env!("CARGO_PKG_VERSION")))
+        .components(Some(ComponentsBuilder::new().security_scheme("agentToken", bearer).build()));
+    let mut api = OpenApiRouter::with_openapi(base.build())
+        .routes(routes!(public::health))
+        .routes(routes!(public::jwks))
+        .routes(routes!(public::agent_guide))
+        .routes(routes!(public::llms_txt))
+        .routes(routes!(public::catalog))
+        .routes(routes!(public::verify_receipt))
+        .routes(routes!(agent::mandate))
+        .routes(routes!(agent::search))
+        .routes(routes!(agent::propose))
+        .routes(routes!(agent::purchase));
+    if engine.is_demo() {
+        api = api.routes(routes!(demo::new_buyer));
+    }
+    let (router, spec) = api.split_for_parts();
+    router
+        .route("/openapi.json", get(move || async move { Json(spec) }))
+        .method_not_allowed_fallback(async || {
+            Refusal::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "method_not_allowed",
+                "This route does not take that method.",
+            )
+        })
+        .with_state(engine)
+}

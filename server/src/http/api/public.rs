@@ -1,0 +1,68 @@
+//! Routes that need no credential.
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::header,
+    response::IntoResponse,
+};
+use procura_engine::{Catalog, Engine};
+use procura_proof::{
+    jws::Jwks,
+    receipt::{self, Presented},
+};
+use serde_json::{Value, json};
+
+use super::{Answer, extract::Body};
+use crate::http::refusal::Refusal;
+
+/// The origin that the guides are written with.
+const GUIDE_ORIGIN: &str = "http://localhost:3000";
+
+/// Whether the server and its database answer.
+#[utoipa::path(get, path = "/healthz", responses((status = 200, description = "Healthy")))]
+pub async fn health(State(engine): State<Engine>) -> Answer<Value> {
+    engine.check_health().await?;
+    Ok(Json(json!({ "ok": true })))
+}
+
+/// The public keys that sign mandates and receipts.
+#[utoipa::path(get, path = "/.well-known/jwks.json", responses((status = 200, description = "The key set", body = Jwks)))]
+pub async fn jwks(State(engine): State<Engine>) -> Answer<Jwks> {
+    Ok(Json(engine.jwks().await?))
+}
+
+/// How an agent makes a purchase.
+#[utoipa::path(get, path = "/agents.md", responses((status = 200, description = "Markdown")))]
+pub async fn agent_guide(State(engine): State<Engine>) -> impl IntoResponse {
+    let guide = include_str!("../../../../docs/agents.md").replace(GUIDE_ORIGIN, &engine.origin());
+    ([(header::CONTENT_TYPE, "text/markdown; charset=utf-8")], guide)
+}
+
+/// Where a model should start reading.
+#[utoipa::path(get, path = "/llms.txt", responses((status = 200, description = "Plain text")))]
+pub async fn llms_txt(State(engine): State<Engine>) -> String {
+    include_str!("../../../../public/llms.txt").replace(GUIDE_ORIGIN, &engine.origin())
+}
+
+/// One seller's listings, without flagged ones.
+#[utoipa::path(get, path = "/api/sellers/{slug}/catalog", params(("slug" = String, Path)), responses(
+    (status = 200, description = "The catalog", body = Catalog),
+    (status = 404, description = "No such seller", body = Refusal),
+))]
+pub async fn catalog(State(engine): State<Engine>, Path(slug): Path<String>) -> Answer<Catalog> {
+    Ok(Json(engine.catalog(&slug).await?))
+}
+
+/// Checks a receipt against a cart. Writes nothing.
+#[utoipa::path(post, path = "/api/receipts/verify", request_body = Presented, responses(
+    (status = 200, description = "Valid, or the first reason why not", body = receipt::Answer),
+    (status = 400, description = "The request is malformed", body = Refusal),
+))]
+pub async fn verify_receipt(
+    State(engine): State<Engine>,
+    Body(mut presented): Body<Presented>,
+) -> Answer<receipt::Answer> {
+    presented.jws = presented.jws.trim().to_owned();
+    Ok(Json(engine.verify_receipt(&presented).await?.into()))
+}

@@ -1,0 +1,155 @@
+//! Routes for a signed-in browser that are not pages: links that act, the export and the events.
+
+use std::{convert::Infallible, time::Duration};
+
+use axum::{
+    Extension, Router,
+    extract::{FromRequestParts, Path, State},
+    http::{HeaderMap, header, request::Parts},
+    response::{
+        IntoResponse, Response,
+        sse::{Event, KeepAlive, Sse},
+    },
+    routing::get,
+};
+use futures_util::{StreamExt, stream};
+use procura_app::{LedgerQuery, Onward, Visit};
+use procura_engine::{Engine, Result};
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+
+use super::{api::Query, refusal::Refusal};
+
+/// How often an idle event stream checks that its session still stands.
+const SESSION_CHECK: Duration = Duration::from_secs(60);
+
+pub fn routes() -> Router<Engine> {
+    Router::new()
+        // A link checker's HEAD must not use the link up.
+        .route("/sign-in/{token}", get(sign_in).head(|| async {}))
+        .route("/wallet/return", get(wallet_return))
+        .route("/wallet/cancel", get(wallet_cancel))
+        .route("/approvals/{id}/return", get(checkout_return))
+        .route("/approvals/{id}/cancel", get(checkout_cancel))
+        .route("/ledger.csv", get(ledger_csv))
+        .route("/events", get(events))
+}
+
+struct Browser(Visit);
+
+impl FromRequestParts<Engine> for Browser {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Refusal> {
+        Ok(Self(Visit::new(engine.clone(), &parts.headers).await?))
+    }
+}
+
+/// What PayPal adds to the address when it sends the buyer back. Nobody else knows these ids,
+/// which is what makes it safe to act on a GET.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Returned {
+    token: String,
+    approval_token_id: String,
+}
+
+/// Goes to `path` and says how it went.
+fn conclude(visit: &Visit, path: &str, result: Result<()>, success: &str) -> Response {
+    visit.redirect(match result {
+        Ok(()) => Onward::to(path).saying(success),
+        Err(error) => Onward::to(path).failing(&error),
+    })
+}
+
+async fn sign_in(Browser(visit): Browser, Path(token): Path<String>) -> Response {
+    let signed_in = async {
+        let (account, destination) = visit.engine.use_sign_in_link(&token).await?;
+        visit.sign_in(&account).await?;
+        Ok(Onward::to(destination))
+    };
+    visit.redirect(signed_in.await.unwrap_or_else(|error| Onward::to("/dashboard").failing(&error)))
+}
+
+async fn wallet_return(Browser(visit): Browser, Query(returned): Query<Returned>) -> Response {
+    let linked = async {
+        visit.engine.finish_wallet_link(visit.account()?, &returned.approval_token_id).await
+    };
+    conclude(&visit, "/wallet", linked.await, "The wallet is saved. Nothing was charged.")
+}
+
+async fn wallet_cancel(Browser(visit): Browser) -> Response {
+    conclude(&visit, "/wallet", Ok(()), "You cancelled, so no wallet was saved.")
+}
+
+async fn checkout_return(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+    Query(returned): Query<Returned>,
+) -> Response {
+    let paid = async {
+        let account = visit.account()?;
+        visit.engine.finish_checkout(account, &id, &returned.token).await?;
+        visit.await_payment(visit.engine.purchase(account, &id).await?).await
+    };
+    conclude(&visit, &format!("/purchases/{id}"), paid.await, "Approved on PayPal's page.")
+}
+
+async fn checkout_cancel(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+    Query(returned): Query<Returned>,
+) -> Response {
+    let cancelled =
+        async { visit.engine.cancel_checkout(visit.account()?, &id, &returned.token).await };
+    conclude(
+        &visit,
+        &format!("/purchases/{id}"),
+        cancelled.await,
+        "Cancelled. No money moved, and the hold was released.",
+    )
+}
+
+async fn ledger_csv(
+    Browser(visit): Browser,
+    Query(query): Query<LedgerQuery>,
+) -> Result<Response, Refusal> {
+    let csv = visit.engine.ledger_csv(visit.account()?, &query.filter()?).await?;
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"procura-ledger.csv\""),
+    ];
+    Ok((headers, csv).into_response())
+}
+
+#[derive(Deserialize)]
+struct Seen {
+    seen: Option<u64>,
+}
+
+/// Sends the account's change count whenever it rises. The page then fetches what changed.
+async fn events(
+    State(engine): State<Engine>,
+    Extension(stopping): Extension<CancellationToken>,
+    Query(Seen { seen }): Query<Seen>,
+    headers: HeaderMap,
+) -> Result<Response, Refusal> {
+    Visit::new(engine.clone(), &headers).await?.account()?;
+    let changes = stream::unfold((engine, headers, seen), |(engine, headers, seen)| async move {
+        loop {
+            let visit = Visit::new(engine.clone(), &headers).await.ok()?;
+            let count =
+                engine.next_change(visit.account().ok()?, seen, SESSION_CHECK).await.ok()?;
+            if Some(count) != seen {
+                return Some((
+                    Event::default().data(count.to_string()),
+                    (engine, headers, Some(count)),
+                ));
+            }
+        }
+    });
+    let opened = stream::once(async { Event::default().comment("open") });
+    let events =
+        opened.chain(changes).map(Ok::<_, Infallible>).take_until(stopping.cancelled_owned());
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}

@@ -1,0 +1,112 @@
+//! Checks that run before any handler, and the headers that every answer carries.
+
+use std::{
+    net::{IpAddr, SocketAddr},
+    num::NonZeroU32,
+    sync::Arc,
+};
+
+use axum::{
+    body::{Body, to_bytes},
+    extract::{ConnectInfo, Request, State},
+    http::{HeaderValue, StatusCode, header},
+    middleware::Next,
+    response::{IntoResponse, Redirect, Response},
+};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
+use procura_engine::Engine;
+
+use super::refusal::Refusal;
+
+const MAX_BODY_BYTES: usize = 64 * 1024;
+const TRACKED_CLIENTS: usize = 10_000;
+
+/// Refuses a post from any other site, and moves a browser from 127.0.0.1 to localhost, because a
+/// passkey cannot be bound to an IP address.
+pub async fn same_origin(State(engine): State<Engine>, request: Request, next: Next) -> Response {
+    let origin = engine.origin();
+    let headers = request.headers();
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    if request.method().is_safe() {
+        let by_address = text(header::HOST).and_then(|host| host.parse::<SocketAddr>().ok());
+        if by_address.is_some_and(|host| {
+            host.ip().is_loopback() && origin == format!("http://localhost:{}", host.port())
+        }) {
+            let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
+            return Redirect::temporary(&engine.url(path)).into_response();
+        }
+    } else if text(header::ORIGIN) != Some(&origin) {
+        let message = format!(
+            "This form can be sent only from {origin}. If you reach Procura at another address, start it with --origin."
+        );
+        return Refusal::new(StatusCode::FORBIDDEN, "wrong_origin", message).into_response();
+    }
+    next.run(request).await
+}
+
+/// Server functions read their own bodies, so the limit cannot be left to axum's extractors.
+pub async fn body_limit(request: Request, next: Next) -> Result<Response, Refusal> {
+    let (parts, body) = request.into_parts();
+    let too_large = |_| {
+        Refusal::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "body_too_large",
+            "The body must be at most 64 KiB.",
+        )
+    };
+    let bytes = to_bytes(body, MAX_BODY_BYTES).await.map_err(too_large)?;
+    Ok(next.run(Request::from_parts(parts, Body::from(bytes))).await)
+}
+
+#[derive(Clone)]
+pub struct RateLimit(Option<Arc<DefaultKeyedRateLimiter<IpAddr>>>);
+
+impl RateLimit {
+    pub fn per_minute(requests: u32) -> Self {
+        Self(
+            NonZeroU32::new(requests)
+                .map(|requests| Arc::new(RateLimiter::keyed(Quota::per_minute(requests)))),
+        )
+    }
+}
+
+pub async fn rate_limit(
+    State(RateLimit(limiter)): State<RateLimit>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if let Some(limiter) = limiter.filter(|_| request.uri().path() != "/healthz") {
+        if limiter.len() > TRACKED_CLIENTS {
+            limiter.retain_recent();
+        }
+        if let Err(denied) = limiter.check_key(&client.ip()) {
+            let secs = denied.wait_time_from(limiter.clock().now()).as_secs() + 1;
+            let message = format!("Too many requests. Try again in {secs} s.");
+            let refusal = Refusal::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", message);
+            return ([(header::RETRY_AFTER, HeaderValue::from(secs))], refusal).into_response();
+        }
+    }
+    next.run(request).await
+}
+
+/// A handler's own value wins, such as a page's policy with its nonce.
+pub async fn security_headers(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    let defaults = [
+        (
+            header::CONTENT_SECURITY_POLICY,
+            HeaderValue::try_from(procura_app::content_security_policy(None)).ok(),
+        ),
+        (header::X_CONTENT_TYPE_OPTIONS, Some(HeaderValue::from_static("nosniff"))),
+        // Not no-referrer: an action returns to the page that it came from.
+        (header::REFERRER_POLICY, Some(HeaderValue::from_static("same-origin"))),
+        (header::CACHE_CONTROL, Some(HeaderValue::from_static("no-store"))),
+    ];
+    for (name, value) in defaults {
+        if let Some(value) = value {
+            response.headers_mut().entry(name).or_insert(value);
+        }
+    }
+    response
+}

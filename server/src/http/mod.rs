@@ -1,0 +1,41 @@
+//! Routes and middleware. Handlers only translate between HTTP and the engine.
+
+mod api;
+mod assets;
+mod browser;
+mod guard;
+mod pages;
+mod refusal;
+
+use std::path::PathBuf;
+
+use axum::{Extension, Router, middleware::from_fn, middleware::from_fn_with_state};
+use procura_engine::Engine;
+use procura_simulator::Simulator;
+use tokio_util::sync::CancellationToken;
+
+pub struct Settings {
+    pub site_dir: Option<PathBuf>,
+    /// Requests a minute for each client; 0 is off.
+    pub rate_limit: u32,
+    pub simulator: Option<Simulator>,
+    /// Ends the event streams, which would otherwise hold up a shutdown.
+    pub stopping: CancellationToken,
+}
+
+pub fn router(engine: Engine, settings: Settings) -> Router {
+    // These trust a cookie, so they take posts from our own pages only. The API trusts none.
+    let for_browsers = pages::routes(&engine, settings.site_dir.is_some())
+        .merge(browser::routes().with_state(engine.clone()).layer(Extension(settings.stopping)))
+        .merge(settings.simulator.map(|simulator| simulator.pages()).unwrap_or_default())
+        .layer(from_fn_with_state(engine.clone(), guard::same_origin));
+    api::routes(engine)
+        .merge(for_browsers)
+        .layer(from_fn(guard::body_limit))
+        .layer(from_fn_with_state(
+            guard::RateLimit::per_minute(settings.rate_limit),
+            guard::rate_limit,
+        ))
+        .merge(assets::routes(settings.site_dir))
+        .layer(from_fn(guard::security_headers))
+}

@@ -1,0 +1,68 @@
+//! Mounts the Leptos pages and their server functions.
+
+use axum::{
+    Form, Router,
+    extract::{FromRequest, Request},
+    http::{Method, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use leptos::prelude::{LeptosOptions, provide_context};
+use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
+use procura_app::{App, Site, VerifyForm, shell};
+use procura_engine::Engine;
+
+use super::refusal::Refusal;
+
+pub fn routes(engine: &Engine, has_wasm: bool) -> Router {
+    let options = LeptosOptions::builder().output_name("procura").build();
+    let site = Site { engine: engine.clone(), wasm: has_wasm.then(|| options.clone()) };
+    let [for_context, for_shell, for_verify, for_fallback] = std::array::from_fn(|_| site.clone());
+    Router::new()
+        .leptos_routes_with_context(
+            &options,
+            generate_route_list(App),
+            move || provide_context(for_context.clone()),
+            move || shell(for_shell.clone()),
+        )
+        .route("/verify", post(move |request| verify_on_server(for_verify, request)))
+        .fallback(move |request| not_found(for_fallback, request))
+        .with_state(options)
+}
+
+/// Where the verify form lands when the browser has no wasm to check it with.
+async fn verify_on_server(site: Site, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    match Form::<VerifyForm>::from_request(Request::from_parts(parts.clone(), body), &()).await {
+        Ok(Form(form)) => {
+            render(site, Some(form), Request::from_parts(parts, Default::default())).await
+        }
+        Err(rejection) => {
+            Refusal::new(rejection.status(), "invalid_request", rejection.body_text())
+                .into_response()
+        }
+    }
+}
+
+async fn not_found(site: Site, request: Request) -> Response {
+    let from_browser = request
+        .headers()
+        .get(header::ACCEPT)
+        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
+    if from_browser && request.method() == Method::GET {
+        return render(site, None, request).await;
+    }
+    Refusal::new(StatusCode::NOT_FOUND, "not_found", "No such route. /openapi.json lists them.")
+        .into_response()
+}
+
+async fn render(site: Site, posted: Option<VerifyForm>, request: Request) -> Response {
+    let for_shell = site.clone();
+    let context = move || {
+        provide_context(site.clone());
+        if let Some(form) = posted.clone() {
+            provide_context(form);
+        }
+    };
+    render_app_async_with_context(context, move || shell(for_shell.clone()))(request).await
+}
