@@ -99,7 +99,19 @@ CREATE TABLE mandate_revisions (
 CREATE TABLE sellers (
     slug TEXT PRIMARY KEY,
     name TEXT NOT NULL,
-    currency TEXT NOT NULL
+    currency TEXT NOT NULL,
+    -- NULL for a demo seller, which every visitor plays for their own purchases.
+    account_id TEXT REFERENCES accounts (id)
+);
+
+-- An account acting as a seller. A demo seller has one seat for each visitor.
+CREATE TABLE seats (
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    seller_slug TEXT NOT NULL REFERENCES sellers (slug),
+    payout_address TEXT NOT NULL,
+    auto_accept BIGINT NOT NULL DEFAULT 0,
+    token_hash TEXT UNIQUE,
+    PRIMARY KEY (account_id, seller_slug)
 );
 
 CREATE TABLE listings (
@@ -159,7 +171,8 @@ CREATE INDEX purchases_by_state ON purchases (account_id, state, seq);
 
 CREATE TABLE jobs (
     id TEXT PRIMARY KEY,
-    account_id TEXT NOT NULL REFERENCES accounts (id),
+    -- The buyer whose purchase it concerns, once that is known.
+    account_id TEXT REFERENCES accounts (id),
     kind TEXT NOT NULL,
     subject_id TEXT NOT NULL,
     state TEXT NOT NULL,

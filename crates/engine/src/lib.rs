@@ -23,6 +23,7 @@ mod payment;
 mod purchase;
 mod random;
 mod receipt;
+mod seat;
 mod ticket;
 mod wallet;
 
@@ -43,4 +44,5 @@ pub use purchase::{
     LedgerFilter, LedgerPage, Order, OrderLine, Purchase, PurchaseAnswer, PurchaseState, Trace,
 };
 pub use random::new_id;
+pub use seat::PayoutAddress;
 pub use wallet::Wallet;

@@ -88,6 +88,37 @@ pub enum Event {
         purchase_id: String,
         reason: ReleaseReason,
     },
+    /// Money that arrived after the hold's release. It gets no receipt, and is refunded.
+    LateCapture {
+        purchase_id: String,
+        payment: Payment,
+    },
+    /// The seller's answer to a paid order.
+    Answer {
+        purchase_id: String,
+        answer: SellerAnswer,
+    },
+    Shipment {
+        purchase_id: String,
+    },
+    /// `refunded_cents` went back to the buyer. It frees that much budget, unless the capture was late.
+    Refund {
+        purchase_id: String,
+        cause: RefundCause,
+        refunded_cents: i64,
+    },
+    /// A payout reached `state`. `payout_cents` is this purchase's share, before any debt is set off.
+    Payout {
+        purchase_id: String,
+        payout_id: String,
+        state: PayoutState,
+        payout_cents: i64,
+    },
+    Dispute {
+        purchase_id: String,
+        dispute_id: String,
+        state: DisputeState,
+    },
 }
 
 /// Every input and output of `decide`.
@@ -127,6 +158,60 @@ pub enum ReleaseReason {
     MandateExpired,
     WalletUnlinked,
     PaymentFailed,
+    /// The operator found no payment for a charge that was in doubt.
+    OperatorReleased,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum SellerAnswer {
+    Accepted,
+    Rejected,
+    /// The seller's time ran out.
+    Lapsed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum RefundCause {
+    Rejected,
+    Lapsed,
+    /// The seller refunded an order that it had accepted.
+    Seller,
+    LateCapture,
+    /// Made at the processor: a refund by hand, a reversal or a lost dispute.
+    Processor,
+}
+
+/// A payout only ever moves down this list.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr, EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum PayoutState {
+    Sending,
+    Pending,
+    Unclaimed,
+    Paid,
+    /// It failed or came back, and the money is owed to the seller again.
+    Returned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum DisputeState {
+    NeedsResponse,
+    UnderReview,
+    Won,
+    Lost,
 }
 
 impl Event {
@@ -143,7 +228,13 @@ impl Event {
             | Self::InDoubt { purchase_id }
             | Self::Settling { purchase_id }
             | Self::Capture { purchase_id, .. }
-            | Self::Release { purchase_id, .. } => Some(purchase_id),
+            | Self::Release { purchase_id, .. }
+            | Self::LateCapture { purchase_id, .. }
+            | Self::Answer { purchase_id, .. }
+            | Self::Shipment { purchase_id }
+            | Self::Refund { purchase_id, .. }
+            | Self::Payout { purchase_id, .. }
+            | Self::Dispute { purchase_id, .. } => Some(purchase_id),
         }
     }
 }

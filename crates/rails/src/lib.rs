@@ -2,8 +2,13 @@
 
 pub mod paypal;
 mod rail;
+mod settlement;
 
 pub use rail::{
     Capture, CaptureStatus, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls,
     SavedWallet, WalletLink, WalletToken,
+};
+pub use settlement::{
+    Dispute, DisputeStatus, EventSubject, Evidence, Payout, PayoutOrder, PayoutStatus, Refund,
+    RefundStatus, Settlement, Shipment, Statement,
 };

@@ -69,6 +69,7 @@ impl Purchase {
             ReleaseReason::MandateExpired => "The mandate ended first.",
             ReleaseReason::WalletUnlinked => "The wallet was unlinked first.",
             ReleaseReason::PaymentFailed => "The payment did not go through.",
+            ReleaseReason::OperatorReleased => "The operator found no payment for it.",
         };
         Some(format!("{why} No money moved, and the hold was released."))
     }

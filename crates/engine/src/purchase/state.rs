@@ -84,7 +84,7 @@ impl PurchaseState {
                     Why::CancelledAtProcessor | Why::MandatePaused | Why::MandateRevoked => {
                         Cancelled
                     }
-                    Why::WalletUnlinked | Why::PaymentFailed => Failed,
+                    Why::WalletUnlinked | Why::PaymentFailed | Why::OperatorReleased => Failed,
                 })
             }
             (Paying, true, Event::InDoubt { .. }) => Some(InDoubt),
@@ -93,7 +93,7 @@ impl PurchaseState {
             (
                 Paying | InDoubt | Settling,
                 true,
-                Event::Release { reason: Why::PaymentFailed, .. },
+                Event::Release { reason: Why::PaymentFailed | Why::OperatorReleased, .. },
             ) => Some(Failed),
             _ => None,
         }

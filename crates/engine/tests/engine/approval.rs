@@ -61,6 +61,7 @@ async fn every_release_frees_the_hold_for_good() {
             Why::MandateExpired => rig.pass(1).await,
             Why::WalletUnlinked => rig.unlink_wallet(account).await.unwrap(),
             Why::PaymentFailed => rig.fault(Operation::Charge, Effect::InstrumentDeclined, 1),
+            Why::OperatorReleased => panic!("only a charge in doubt ends this way"),
         }
         rig.pass(0).await;
         let released = buyer.reload(&purchase).await;
