@@ -33,8 +33,8 @@ pub trait Settlement: Send + Sync {
     /// Returns the batch id, which says nothing yet of the money. A repeat adopts the first batch.
     async fn pay_out(&self, payout: PayoutOrder<'_>) -> Result<String, RailError>;
 
-    /// The batch's one item.
-    async fn look_up_payout(&self, batch_id: &str) -> Result<Payout, RailError>;
+    /// The batch's one item. A batch that was not made for `payout_id` is `Rejected`.
+    async fn look_up_payout(&self, payout_id: &str, batch_id: &str) -> Result<Payout, RailError>;
 
     /// Takes back a payout while it is unclaimed.
     async fn cancel_payout(&self, batch_id: &str) -> Result<(), RailError>;

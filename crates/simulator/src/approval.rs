@@ -33,7 +33,10 @@ pub async fn approve(books: &mut Books, subject: Subject, id: &str) -> Result<()
         }
         Subject::Order => {
             let mut order = books.order(id).await?.ok_or(SimulatorError::Unknown("order"))?;
-            order.approval.approved_at.get_or_insert(books.now);
+            if order.approval.approved_at.is_none() {
+                order.approval.approved_at = Some(books.now);
+                books.announce("CHECKOUT.ORDER.APPROVED", id, order.subjects()).await?;
+            }
             books.save_order(&order).await
         }
     }

@@ -8,6 +8,11 @@ pub enum SimulatorError {
     Io(#[from] std::io::Error),
     #[error("the simulator has an unusable address: {0}")]
     Address(#[from] url::ParseError),
+    #[error("the simulator could not set up its HTTP client: {0}")]
+    Http(#[from] reqwest::Error),
+    /// Holds PayPal's code, or one in its style.
+    #[error("the simulator refused: {0}")]
+    Refused(&'static str),
     #[error("the simulator has no such {0}")]
     Unknown(&'static str),
     #[error("the simulator's clock only moves forward, and no further than the year 9999")]

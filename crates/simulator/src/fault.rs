@@ -23,6 +23,20 @@ pub enum Operation {
     CreateOrder,
     Capture,
     GetOrder,
+    GetWallet,
+    GetCapture,
+    Track,
+    Refund,
+    GetRefund,
+    Payout,
+    GetPayout,
+    CancelPayout,
+    ListDisputes,
+    GetDispute,
+    ProvideEvidence,
+    VerifyWebhook,
+    /// Sending an event, which only the four webhook effects touch.
+    Webhook,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +65,20 @@ pub enum Effect {
     CaptureDeclined,
     /// A payment gives a COMPLETED order whose capture is PENDING.
     CapturePending,
+    /// The same, but the capture completes by itself after ten seconds.
+    CaptureReviewed,
+    /// A refund stays PENDING.
+    RefundPending,
+    /// A refund or a payout is refused with 422.
+    InsufficientFunds,
+    /// A webhook is never sent.
+    Drop,
+    /// A webhook is sent 20 seconds late.
+    Delay,
+    /// A webhook is sent twice.
+    Repeat,
+    /// A webhook is sent after the later ones that are due with it.
+    Reorder,
 }
 
 /// The faults that wait, and a count of the requests that were checked against them.
@@ -70,6 +98,15 @@ impl Faults {
 
     pub fn clear(&mut self) {
         self.waiting.clear();
+    }
+
+    pub fn clear_for(&mut self, subject: &str) {
+        self.waiting.retain(|(_, aimed_at), _| aimed_at.as_deref() != Some(subject));
+    }
+
+    pub fn aimed_at(&self, subject: &str) -> Vec<Fault> {
+        let all = self.waiting.values().flatten();
+        all.filter(|fault| fault.only_for.as_deref() == Some(subject)).cloned().collect()
     }
 
     pub fn count_request(&mut self, operation: Operation) {

@@ -11,6 +11,10 @@ pub fn wallet() -> String {
     resource().to_ascii_lowercase()
 }
 
+pub fn dispute() -> String {
+    format!("PP-R-SIM-{:012}", rand::random_range(0..1_000_000_000_000_u64))
+}
+
 pub fn debug() -> String {
     format!("{:013x}", rand::random::<u64>() >> 12)
 }

@@ -10,9 +10,11 @@ mod fault;
 mod ids;
 mod money;
 mod pages;
+mod playing;
 mod simulator;
 
-pub use books::CaptureEntry;
+pub use api::Webhook;
+pub use books::{CaptureEntry, PayoutEntry, SubmittedEvidence};
 pub use error::SimulatorError;
 pub use fault::{Effect, Fault, Operation};
 pub use simulator::{Simulator, SimulatorConfig};

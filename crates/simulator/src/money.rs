@@ -1,6 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 /// An amount in hundredths of the currency's unit, the finest that PayPal takes in any currency.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -50,6 +51,25 @@ impl Money {
         } else {
             format!("{whole}.{fraction:02}")
         }
+    }
+
+    pub fn json(&self) -> Value {
+        json!({ "currency_code": self.currency, "value": self.value() })
+    }
+
+    /// Another amount of the same currency.
+    pub fn part(&self, hundredths: i64) -> Self {
+        Self { currency: self.currency.clone(), hundredths }
+    }
+
+    /// A fee on this amount: never more than it, and whole where the currency must be.
+    pub fn fee(&self, hundredths: i64) -> Self {
+        let step = if is_whole_only(&self.currency) { 100 } else { 1 };
+        self.part(hundredths.min(self.hundredths) / step * step)
+    }
+
+    pub fn of_minor_units(&self, units: i64) -> i64 {
+        if self.currency == "JPY" { units.saturating_mul(100) } else { units }
     }
 
     /// In ISO 4217 minor units, as a merchant's ledger counts.

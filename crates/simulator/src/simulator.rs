@@ -1,13 +1,12 @@
-use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
+use std::{net::Ipv4Addr, path::PathBuf, sync::{Arc, OnceLock}};
 
 use axum::Router;
 use tokio::{net::TcpListener, task::JoinHandle};
 use url::Url;
 
 use crate::{
-    CaptureEntry, Fault, Operation, SimulatorError,
+    CaptureEntry, Fault, Operation, PayoutEntry, SimulatorError, Webhook,
     api::{self, Api},
-    approval::{self, Subject},
     books::{Books, Store},
     pages,
 };
@@ -27,11 +26,13 @@ pub struct SimulatorConfig {
 struct Running {
     api: Arc<Api>,
     server: JoinHandle<()>,
+    courier: OnceLock<JoinHandle<()>>,
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         self.server.abort();
+        if let Some(courier) = self.courier.get() { courier.abort(); }
     }
 }
 
@@ -41,9 +42,9 @@ impl Simulator {
         let store = Store::open(&config.database).await?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = Url::parse(&format!("http://{}", listener.local_addr()?))?;
-        let api = Arc::new(Api::new(store, url, config.public_origin));
+        let api = Arc::new(Api::new(store, url, config.public_origin)?);
         let server = tokio::spawn(api::serve(listener, Arc::clone(&api)));
-        Ok(Self(Arc::new(Running { api, server })))
+        Ok(Self(Arc::new(Running { api, server, courier: OnceLock::new() })))
     }
 
     pub fn api_url(&self) -> Url {
@@ -58,35 +59,31 @@ impl Simulator {
         self.0.api.oauth.client_secret.clone()
     }
 
-    /// The buyer's approval pages, under `/simulator/paypal/`.
+    pub fn webhook_id(&self) -> String {
+        api::WEBHOOK_ID.to_owned()
+    }
+
+    /// From now on, posts its webhooks to this plain HTTP address. Only the first call counts.
+    pub fn deliver_webhooks_to(&self, listener: Url) {
+        self.0.courier.get_or_init(|| tokio::spawn(api::deliver(Arc::clone(&self.0.api), listener)));
+    }
+
+    /// The webhooks that are due, for a caller that delivers them itself.
+    pub async fn take_webhooks(&self) -> Result<Vec<Webhook>, SimulatorError> {
+        self.0.api.take_webhooks().await
+    }
+
+    /// Where a payment can be disputed or refunded, and its dispute decided.
+    pub fn payment_page_url(&self, capture_id: &str) -> Url {
+        let mut url = self.0.api.public_origin.clone();
+        url.set_path(pages::payment::PATH);
+        url.query_pairs_mut().clear().append_pair("capture", capture_id);
+        url
+    }
+
+    /// The buyer's pages, under `/simulator/paypal/`.
     pub fn pages(&self) -> Router {
         pages::router(self.clone())
-    }
-
-    /// Does what the buyer's Approve button does for a wallet.
-    pub async fn approve_wallet(&self, setup_id: &str) -> Result<(), SimulatorError> {
-        self.approve(Subject::Wallet, setup_id).await
-    }
-
-    /// Does what the buyer's Approve button does for an order. No money moves until the capture.
-    pub async fn approve_order(&self, order_id: &str) -> Result<(), SimulatorError> {
-        self.approve(Subject::Order, order_id).await
-    }
-
-    /// Cancels one saved wallet, as its owner can at PayPal.
-    pub async fn revoke_wallet(&self, token: &str) -> Result<(), SimulatorError> {
-        let mut books = self.books().await?;
-        if !books.delete_wallet(token).await? {
-            return Err(SimulatorError::Unknown("wallet"));
-        }
-        books.commit().await
-    }
-
-    /// Cancels every saved wallet.
-    pub async fn revoke_wallets(&self) -> Result<(), SimulatorError> {
-        let mut books = self.books().await?;
-        books.delete_wallets().await?;
-        books.commit().await
     }
 
     /// Every capture, declined ones too, oldest first.
@@ -94,18 +91,12 @@ impl Simulator {
         self.books().await?.captures().await
     }
 
-    /// Ends a PENDING capture as COMPLETED or DECLINED.
-    pub async fn settle_pending(
-        &self,
-        capture_id: &str,
-        completed: bool,
-    ) -> Result<(), SimulatorError> {
-        let mut books = self.books().await?;
-        books.settle_pending(capture_id, completed).await?;
-        books.commit().await
+    /// Every payout, oldest first.
+    pub async fn payouts(&self) -> Result<Vec<PayoutEntry>, SimulatorError> {
+        self.books().await?.payouts().await
     }
 
-    /// Ages access tokens, request ids and approval links. The new time survives a restart.
+    /// Ages tokens, request ids, links, payouts and disputes. The new time survives a restart.
     pub async fn advance_clock(&self, secs: i64) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         books.advance_clock(secs).await?;
@@ -121,6 +112,15 @@ impl Simulator {
         self.0.api.faults().clear();
     }
 
+    /// Those that are aimed at this purchase id or wallet token, with the times that are left.
+    pub fn faults_for(&self, subject: &str) -> Vec<Fault> {
+        self.0.api.faults().aimed_at(subject)
+    }
+
+    pub fn clear_faults_for(&self, subject: &str) {
+        self.0.api.faults().clear_for(subject);
+    }
+
     /// How many requests for an operation have arrived since the start, refused ones too.
     pub fn requests(&self, operation: Operation) -> u64 {
         self.0.api.faults().requests(operation)
@@ -128,12 +128,6 @@ impl Simulator {
 
     pub(crate) async fn books(&self) -> Result<Books, SimulatorError> {
         self.0.api.store.begin().await
-    }
-
-    async fn approve(&self, subject: Subject, id: &str) -> Result<(), SimulatorError> {
-        let mut books = self.books().await?;
-        approval::approve(&mut books, subject, id).await?;
-        books.commit().await
     }
 }
 

@@ -6,6 +6,8 @@ use crate::RailError;
 /// Money as PayPal writes it.
 #[derive(Deserialize, Serialize)]
 pub(super) struct Amount {
+    /// Payouts call it `currency`.
+    #[serde(alias = "currency")]
     pub currency_code: String,
     pub value: String,
 }
@@ -36,6 +38,12 @@ impl Amount {
             value = whole.to_owned();
         }
         Ok(Self { currency_code: code.to_owned(), value })
+    }
+
+    /// Without its sign: PayPal writes a reversal as negative.
+    pub fn size(&self) -> Option<Money> {
+        let value = self.value.trim_start_matches('-').to_owned();
+        Self { currency_code: self.currency_code.clone(), value }.money()
     }
 
     /// `None` unless this is exactly some number of a known currency's minor unit.

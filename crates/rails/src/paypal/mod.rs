@@ -1,13 +1,19 @@
-//! The PayPal client: Vault v3 saves wallets and Orders v2 takes money.
+//! The PayPal client: Vault v3 saves wallets, Orders v2 takes money, and `settlement` follows it.
 //!
 //! Only `session` does I/O. The other modules build a request or read a reply.
 
 mod amount;
+mod disputes;
+mod events;
 mod orders;
+mod payouts;
+mod refunds;
 mod reply;
 mod request;
 mod session;
+mod settlement;
 mod text;
+mod tracking;
 mod vault;
 
 use std::time::Duration;
@@ -26,6 +32,7 @@ use crate::{
 #[derive(Debug)]
 pub struct PayPal {
     session: Session,
+    webhook_id: Option<String>,
 }
 
 pub const SANDBOX_URL: &str = "https://api-m.sandbox.paypal.com";
@@ -52,7 +59,12 @@ pub enum ConfigError {
 
 impl PayPal {
     pub fn new(config: PayPalConfig) -> Result<Self, ConfigError> {
-        Ok(Self { session: Session::new(config)? })
+        Ok(Self { session: Session::new(config)?, webhook_id: None })
+    }
+
+    /// Without the id of the app's webhook, no event verifies.
+    pub fn with_webhook_id(self, id: String) -> Self {
+        Self { webhook_id: Some(id), ..self }
     }
 
     /// Finds the capture of an order that PayPal has acted on. Whatever stops the search, money may

@@ -29,9 +29,9 @@ pub(super) struct Refusal {
 #[derive(Deserialize)]
 pub(super) struct Link {
     #[serde(default)]
-    rel: String,
+    pub rel: String,
     #[serde(default)]
-    href: String,
+    pub href: String,
 }
 
 /// PayPal weighed the payment and said no.
@@ -53,11 +53,13 @@ const ALREADY_PAID: [&str; 2] = ["DUPLICATE_INVOICE_ID", "ORDER_ALREADY_CAPTURED
 impl Reply {
     /// The body of a success. PayPal uses 200 and 201 both for first requests and for replays.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, RailError> {
-        if let Some(refusal) = self.refusal() {
-            return Err(refusal.into());
-        }
+        self.succeeded()?;
         // The parser's message is left out because it can quote the body.
         serde_json::from_slice(&self.body).map_err(|_| self.in_doubt("the body is unreadable"))
+    }
+
+    pub fn succeeded(&self) -> Result<(), RailError> {
+        self.refusal().map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
     pub fn refusal(&self) -> Option<Refusal> {
@@ -135,6 +137,12 @@ pub(super) fn approval_url(links: &[Link]) -> Option<Url> {
         .filter(|link| matches!(link.rel.as_str(), "approve" | "payer-action"))
         .filter_map(|link| Url::parse(&link.href).ok())
         .find(|url| matches!(url.scheme(), "https" | "http"))
+}
+
+/// Links may name another host than ours, so only the id is taken from one.
+pub(super) fn id_in_link(href: &str, collection: &str) -> Option<String> {
+    let url = Url::parse(href).ok()?;
+    url.path_segments()?.skip_while(|part| *part != collection).nth(1).map(str::to_owned)
 }
 
 fn debug_note(debug_id: Option<&str>) -> String {

@@ -9,36 +9,60 @@ use crate::RailError;
 pub(super) struct Request {
     pub method: Method,
     segments: Vec<String>,
-    pub change: Option<Change>,
+    query: Vec<(&'static str, String)>,
+    pub body: Body,
 }
 
-/// A body never travels without the id that makes repeating it safe.
-pub(super) struct Change {
-    pub request_id: String,
-    pub body: Value,
+pub(super) enum Body {
+    None,
+    /// A change travels with the id that makes repeating it safe.
+    Change { request_id: String, json: Value },
+    /// For a call that takes no request id.
+    Json(String),
+    Evidence { input: Value, pdf: Vec<u8> },
 }
 
 impl Request {
     pub fn get(segments: &[&str]) -> Self {
-        Self::new(Method::GET, segments, None)
+        Self::new(Method::GET, segments, Body::None)
     }
 
     pub fn delete(segments: &[&str]) -> Self {
-        Self::new(Method::DELETE, segments, None)
+        Self::new(Method::DELETE, segments, Body::None)
     }
 
-    /// Fields that are null in `body` are left out.
-    pub fn post(segments: &[&str], request_id: String, mut body: Value) -> Self {
-        drop_nulls(&mut body);
-        Self::new(Method::POST, segments, Some(Change { request_id, body }))
+    /// Fields that are null in `json` are left out.
+    pub fn post(segments: &[&str], request_id: String, mut json: Value) -> Self {
+        drop_nulls(&mut json);
+        Self::new(Method::POST, segments, Body::Change { request_id, json })
     }
 
-    fn new(method: Method, segments: &[&str], change: Option<Change>) -> Self {
-        Self { method, segments: segments.iter().map(|&part| part.to_owned()).collect(), change }
+    pub fn post_once(segments: &[&str], mut json: Value) -> Self {
+        drop_nulls(&mut json);
+        Self::new(Method::POST, segments, Body::Json(json.to_string()))
+    }
+
+    pub fn post_evidence(segments: &[&str], mut input: Value, pdf: Vec<u8>) -> Self {
+        drop_nulls(&mut input);
+        Self::new(Method::POST, segments, Body::Evidence { input, pdf })
+    }
+
+    pub fn new(method: Method, segments: &[&str], body: Body) -> Self {
+        let segments = segments.iter().map(|&part| part.to_owned()).collect();
+        Self { method, segments, query: Vec::new(), body }
+    }
+
+    pub fn with_query(mut self, name: &'static str, value: &str) -> Self {
+        self.query.push((name, value.to_owned()));
+        self
     }
 
     pub fn url(&self, base: &Url) -> Result<Url, RailError> {
-        endpoint(base, &self.segments)
+        let mut url = endpoint(base, &self.segments)?;
+        if !self.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.query);
+        }
+        Ok(url)
     }
 }
 

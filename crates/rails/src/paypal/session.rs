@@ -4,7 +4,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use reqwest::{Client, RequestBuilder, StatusCode, redirect};
+use reqwest::{Client, RequestBuilder, StatusCode, header::CONTENT_TYPE, multipart::{Form, Part}, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::sync::Mutex;
@@ -13,7 +13,7 @@ use url::{Host, Url};
 use super::{
     ConfigError, PayPalConfig,
     reply::Reply,
-    request::{Request, endpoint},
+    request::{Body, Request, endpoint},
     text,
 };
 use crate::RailError;
@@ -69,25 +69,32 @@ impl Session {
     pub async fn send(&self, request: Request) -> Result<Reply, RailError> {
         let url = request.url(&self.config.base_url)?;
         let token = self.token(None).await?;
-        let reply = exchange(self.prepare(&request, &url, &token)).await?;
+        let reply = exchange(self.prepare(&request, &url, &token).map_err(transport_failure)?).await?;
         if reply.status != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
         tracing::debug!("PayPal refused the access token; fetching another");
         let token = self.token(Some(&token)).await?;
-        exchange(self.prepare(&request, &url, &token)).await
+        exchange(self.prepare(&request, &url, &token).map_err(transport_failure)?).await
     }
 
-    fn prepare(&self, request: &Request, url: &Url, token: &AccessToken) -> RequestBuilder {
+    fn prepare(&self, request: &Request, url: &Url, token: &AccessToken) -> reqwest::Result<RequestBuilder> {
         let call = self.http.request(request.method.clone(), url.clone());
         let call = call.bearer_auth(token.secret.expose_secret());
-        match &request.change {
-            Some(change) => call
-                .header("PayPal-Request-Id", &change.request_id)
+        Ok(match &request.body {
+            Body::None => call,
+            Body::Change { request_id, json } => call
+                .header("PayPal-Request-Id", request_id)
                 .header("Prefer", "return=representation")
-                .json(&change.body),
-            None => call,
-        }
+                .json(json),
+            Body::Json(json) => call.header(CONTENT_TYPE, "application/json").body(json.clone()),
+            Body::Evidence { input, pdf } => {
+                let input = Part::text(input.to_string()).mime_str("application/json")?;
+                let pdf = Part::bytes(pdf.clone()).file_name("evidence.pdf");
+                let form = Form::new().part("input", input);
+                call.multipart(form.part("file1", pdf.mime_str("application/pdf")?))
+            }
+        })
     }
 
     async fn token(

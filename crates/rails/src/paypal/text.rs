@@ -3,13 +3,17 @@ const MAX_BYTES: usize = 127;
 
 /// Outside text as one printable line that fits PayPal's fields, or `None` if nothing is left.
 pub(super) fn fit(text: &str) -> Option<String> {
+    fit_in(text, MAX_BYTES)
+}
+
+pub(super) fn fit_in(text: &str, max_bytes: usize) -> Option<String> {
     let mut line = String::new();
     let printable = text
         .chars()
         .map(|c| if c.is_whitespace() { ' ' } else { c })
         .filter(|&c| !c.is_control() && !overrides_direction(c));
     for c in printable {
-        if line.len() + c.len_utf8() > MAX_BYTES {
+        if line.len() + c.len_utf8() > max_bytes {
             break;
         }
         if c != ' ' || !(line.is_empty() || line.ends_with(' ')) {

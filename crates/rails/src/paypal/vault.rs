@@ -61,6 +61,10 @@ pub(super) fn read_wallet(reply: &Reply) -> Result<SavedWallet, RailError> {
     Ok(SavedWallet { label: email.and_then(text::fit), token: token.id.into() })
 }
 
+pub(super) fn show(wallet: &WalletToken) -> Request {
+    Request::get(&["v3", "vault", "payment-tokens", wallet.expose_secret()])
+}
+
 pub(super) fn delete(wallet: &WalletToken) -> Request {
     Request::delete(&["v3", "vault", "payment-tokens", wallet.expose_secret()])
 }

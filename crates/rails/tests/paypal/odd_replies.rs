@@ -78,9 +78,10 @@ async fn an_answer_that_says_too_little_is_in_doubt() {
 async fn only_a_known_capture_status_is_believed() {
     let failed = charge_with("status", json!("FAILED")).await.unwrap();
     assert_eq!(failed.status, CaptureStatus::Declined { reason: "FAILED".into() });
-    for status in ["REFUNDED", "PARTIALLY_REFUNDED", "NEW_IN_2030"] {
-        assert_fails(charge_with("status", json!(status)).await, "InDoubt", status);
+    for status in ["REFUNDED", "PARTIALLY_REFUNDED", "REVERSED"] {
+        assert_eq!(charge_with("status", json!(status)).await.unwrap().status, CaptureStatus::Completed);
     }
+    assert_fails(charge_with("status", json!("NEW_IN_2030")).await, "InDoubt", "NEW_IN_2030");
 }
 
 #[tokio::test]

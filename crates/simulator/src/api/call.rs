@@ -5,6 +5,7 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use serde_json::Value;
+use url::form_urlencoded;
 
 use super::{field::Field, problem::Problem};
 use crate::{Effect, books::RequestId};
@@ -12,7 +13,7 @@ use crate::{Effect, books::RequestId};
 /// One request, read whole.
 pub struct Call {
     path: String,
-    /// The `{id}` in the path, or empty.
+    /// The `{id}` in the path, or the capture whose disputes are listed, or empty.
     pub id: String,
     headers: HeaderMap,
     pub body: Bytes,
@@ -27,7 +28,10 @@ impl<S: Send + Sync> FromRequest<S> for Call {
     type Rejection = Problem;
 
     async fn from_request(mut request: Request, state: &S) -> Result<Self, Problem> {
-        let id = request.extract_parts::<Path<String>>().await.map(|id| id.0).unwrap_or_default();
+        let in_path = request.extract_parts::<Path<String>>().await.ok().map(|id| id.0);
+        let mut query = form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
+        let in_query = query.find(|(name, _)| name == "disputed_transaction_id");
+        let id = in_path.or(in_query.map(|(_, id)| id.into_owned())).unwrap_or_default();
         let (path, headers) = (request.uri().path().to_owned(), request.headers().clone());
         let body = Bytes::from_request(request, state).await.map_err(|_| malformed())?;
         let json = serde_json::from_slice(&body).ok();
@@ -76,9 +80,10 @@ impl Call {
         self.json.as_ref()?.pointer("/payment_source/paypal/vault_id")?.as_str()
     }
 
-    /// The merchant's own id for a new order.
+    /// The merchant's own id for a new order or payout.
     pub fn purchase_id(&self) -> Option<&str> {
-        self.json.as_ref()?.pointer("/purchase_units/0/custom_id")?.as_str()
+        let json = self.json.as_ref()?;
+        json.pointer("/purchase_units/0/custom_id").or(json.pointer("/items/0/sender_item_id"))?.as_str()
     }
 }
 

@@ -59,7 +59,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn money(&self) -> Result<Money, Problem> {
-        let (currency, value) = (self.at("currency_code"), self.at("value"));
+        self.money_with("currency_code")
+    }
+
+    pub fn money_with(&self, currency_field: &str) -> Result<Money, Problem> {
+        let (currency, value) = (self.at(currency_field), self.at("value"));
         Money::parse(&currency.text(3)?, &value.text(32)?).map_err(|error| match error {
             MoneyError::Syntax => value.bad_syntax(),
             MoneyError::Currency => currency.unprocessable("CURRENCY_NOT_SUPPORTED"),

@@ -2,16 +2,20 @@
 
 mod answer;
 mod call;
+mod disputes;
 mod field;
 mod oauth;
 mod order_request;
 mod order_view;
 mod orders;
+mod payouts;
 mod problem;
+mod refunds;
 mod server;
 mod vault;
+mod webhooks;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{sync::{Arc, Mutex, MutexGuard, PoisonError}, time::Duration};
 
 use axum::{
     Router,
@@ -22,10 +26,10 @@ use axum::{
 };
 use url::Url;
 
-pub use self::server::serve;
+pub use self::{server::serve, webhooks::{WEBHOOK_ID, Webhook, deliver}};
 use self::{answer::Answer, call::Call, oauth::OAuth, problem::Problem, server::hang_up};
 use crate::{
-    Effect, Operation,
+    Effect, Operation, SimulatorError,
     books::{Books, Store},
     fault::Faults,
 };
@@ -34,11 +38,12 @@ pub struct Api {
     pub store: Store,
     pub oauth: OAuth,
     pub url: Url,
-    public_origin: Url,
+    pub public_origin: Url,
+    http: reqwest::Client,
     faults: Mutex<Faults>,
 }
 
-const ROUTES: [(MethodFilter, &str, Operation); 8] = [
+const ROUTES: [(MethodFilter, &str, Operation); 20] = [
     (MethodFilter::POST, "/v1/oauth2/token", Operation::AccessToken),
     (MethodFilter::POST, "/v2/checkout/orders", Operation::CreateOrder),
     (MethodFilter::GET, "/v2/checkout/orders/{id}", Operation::GetOrder),
@@ -47,6 +52,18 @@ const ROUTES: [(MethodFilter, &str, Operation); 8] = [
     (MethodFilter::GET, "/v3/vault/setup-tokens/{id}", Operation::GetSetupToken),
     (MethodFilter::POST, "/v3/vault/payment-tokens", Operation::CreateWallet),
     (MethodFilter::DELETE, "/v3/vault/payment-tokens/{id}", Operation::DeleteWallet),
+    (MethodFilter::GET, "/v3/vault/payment-tokens/{id}", Operation::GetWallet),
+    (MethodFilter::POST, "/v2/checkout/orders/{id}/track", Operation::Track),
+    (MethodFilter::GET, "/v2/payments/captures/{id}", Operation::GetCapture),
+    (MethodFilter::POST, "/v2/payments/captures/{id}/refund", Operation::Refund),
+    (MethodFilter::GET, "/v2/payments/refunds/{id}", Operation::GetRefund),
+    (MethodFilter::POST, "/v1/payments/payouts", Operation::Payout),
+    (MethodFilter::GET, "/v1/payments/payouts/{id}", Operation::GetPayout),
+    (MethodFilter::POST, "/v1/payments/payouts-item/{id}/cancel", Operation::CancelPayout),
+    (MethodFilter::GET, "/v1/customer/disputes", Operation::ListDisputes),
+    (MethodFilter::GET, "/v1/customer/disputes/{id}", Operation::GetDispute),
+    (MethodFilter::POST, "/v1/customer/disputes/{id}/provide-evidence", Operation::ProvideEvidence),
+    (MethodFilter::POST, "/v1/notifications/verify-webhook-signature", Operation::VerifyWebhook),
 ];
 
 fn router(api: Arc<Api>) -> Router {
@@ -61,8 +78,10 @@ fn router(api: Arc<Api>) -> Router {
 }
 
 impl Api {
-    pub fn new(store: Store, url: Url, public_origin: Url) -> Self {
-        Self { store, oauth: OAuth::new(), url, public_origin, faults: Mutex::default() }
+    pub fn new(store: Store, url: Url, public_origin: Url) -> Result<Self, SimulatorError> {
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+        let http = http.timeout(Duration::from_secs(30)).build()?;
+        Ok(Self { store, oauth: OAuth::new(), url, public_origin, http, faults: Mutex::default() })
     }
 
     pub fn faults(&self) -> MutexGuard<'_, Faults> {
@@ -120,6 +139,19 @@ impl Api {
             Operation::Charge | Operation::CreateOrder => orders::create(self, books, call).await,
             Operation::Capture => orders::capture(self, books, call).await,
             Operation::GetOrder => orders::show(self, books, call).await,
+            Operation::GetWallet => vault::show_wallet(books, call).await,
+            Operation::Track => orders::track(self, books, call).await,
+            Operation::GetCapture => refunds::show_capture(self, books, call).await,
+            Operation::Refund => refunds::create(self, books, call).await,
+            Operation::GetRefund => refunds::show(self, books, call).await,
+            Operation::Payout => payouts::create(self, books, call).await,
+            Operation::GetPayout => payouts::show(books, call).await,
+            Operation::CancelPayout => payouts::cancel(books, call).await,
+            Operation::ListDisputes => disputes::list(books, call).await,
+            Operation::GetDispute => disputes::show(self, books, call).await,
+            Operation::ProvideEvidence => disputes::provide_evidence(self, books, call).await,
+            Operation::VerifyWebhook => webhooks::verify(self, call),
+            Operation::Webhook => Err(Problem::not_found()),
         }
     }
 
@@ -138,10 +170,15 @@ async fn subjects(
         Operation::Charge | Operation::CreateOrder => {
             call.purchase_id().into_iter().chain(call.wallet()).map(str::to_owned).collect()
         }
-        Operation::Capture | Operation::GetOrder => {
-            books.order(&call.id).await?.map(orders::subjects).unwrap_or_default()
+        Operation::Capture | Operation::GetOrder | Operation::Track => {
+            books.order(&call.id).await?.map(|order| order.subjects()).unwrap_or_default()
         }
-        Operation::DeleteWallet => vec![call.id.clone()],
-        _ => Vec::new(),
+        Operation::DeleteWallet | Operation::GetWallet => vec![call.id.clone()],
+        Operation::Payout => books.subjects_of_purchase(call.purchase_id()).await?,
+        Operation::GetPayout | Operation::CancelPayout => {
+            let purchase_id = books.payout(&call.id).await?.sender_item_id;
+            books.subjects_of_purchase(purchase_id.as_deref()).await?
+        }
+        _ => books.order_with(&call.id).await.map(|order| order.subjects()).unwrap_or_default(),
     })
 }

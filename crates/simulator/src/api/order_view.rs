@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{
     Api,
     answer::{link, time},
+ refunds,
 };
 use crate::{
     approval::{PAYER_EMAIL, PAYER_ID, Subject},
@@ -19,8 +20,10 @@ pub fn minimal(api: &Api, order: &Order) -> Value {
 pub fn representation(api: &Api, order: &Order) -> Value {
     let mut unit = order.purchase.as_sent.as_object().cloned().unwrap_or_default();
     unit.entry("reference_id").or_insert(json!("default"));
-    let payments =
-        order.capture.as_ref().map(|it| json!({ "captures": [capture(api, order, it)] }));
+    let refunds: Vec<_> = order.refunds.iter().map(|it| refunds::view(api, order, it)).collect();
+    let refunds = (!refunds.is_empty()).then_some(refunds);
+    let payments = order.capture.as_ref();
+    let payments = payments.map(|it| json!({ "captures": [capture(api, order, it)], "refunds": refunds }));
     unit.insert("payments".to_owned(), json!(payments));
     let payer = json!({ "email_address": PAYER_EMAIL, "payer_id": PAYER_ID });
     json!({
@@ -56,18 +59,30 @@ fn links(api: &Api, order: &Order) -> Vec<Value> {
     [link("self", "GET", &own)].into_iter().chain(next).collect()
 }
 
-fn capture(api: &Api, order: &Order, capture: &Capture) -> Value {
+pub fn capture(api: &Api, order: &Order, capture: &Capture) -> Value {
     let reason = match capture.status {
         CaptureStatus::Completed => None,
         CaptureStatus::Pending => Some("PENDING_REVIEW"),
         CaptureStatus::Declined => Some("DECLINED_BY_RISK_FRAUD_FILTERS"),
     };
-    let total = &order.purchase.total;
+    let (total, fee) = (&order.purchase.total, order.fee());
+    let status = match order.returned() {
+        0 => capture.status.code(),
+        _ if order.reversed > 0 => "REVERSED",
+        returned if returned < total.hundredths => "PARTIALLY_REFUNDED",
+        _ => "REFUNDED",
+    };
+    let breakdown = json!({
+        "gross_amount": total.json(),
+        "paypal_fee": fee.json(),
+        "net_amount": total.part(total.hundredths - fee.hundredths).json(),
+    });
     json!({
         "id": capture.id,
-        "status": capture.status.code(),
+        "status": status,
         "status_details": reason.map(|reason| json!({ "reason": reason })),
-        "amount": { "currency_code": total.currency, "value": total.value() },
+        "amount": total.json(),
+        "seller_receivable_breakdown": reason.is_none().then_some(breakdown),
         "final_capture": true,
         "custom_id": order.purchase.custom_id,
         "invoice_id": order.purchase.invoice_id,

@@ -1,4 +1,4 @@
-//! Orders v2: create, capture and show.
+//! Orders v2: create, capture, show and track.
 
 use axum::http::StatusCode;
 
@@ -10,6 +10,7 @@ use crate::{
 };
 
 const REQUEST_ID_LIFE_SECS: i64 = 6 * HOUR_SECS;
+const REVIEW_SECS: i64 = 10;
 
 pub async fn create(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, Problem> {
     let mut order = order_request::read(&call.json()?, books.now)?;
@@ -35,11 +36,11 @@ pub async fn create(api: &Api, books: &mut Books, call: &Call) -> Result<Answer,
         Source::PayPal => StatusCode::OK,
         Source::SavedWallet(_) => {
             order.approval.approved_at = Some(books.now);
-            order.capture = Some(take_payment(call, books.now)?);
+            order.capture = Some(take_payment(books, call).await?);
             StatusCode::CREATED
         }
     };
-    books.save_order(&order).await?;
+    books.save_capture(&order).await?;
     books.remember(&request, &order.id, REQUEST_ID_LIFE_SECS).await?;
     Ok(answer(api, call, status, &order))
 }
@@ -58,8 +59,8 @@ pub async fn capture(api: &Api, books: &mut Books, call: &Call) -> Result<Answer
         return Err(Problem::unprocessable("ORDER_NOT_APPROVED"));
     }
     refuse_paid_invoice(books, &order).await?;
-    order.capture = Some(take_payment(call, books.now)?);
-    books.save_order(&order).await?;
+    order.capture = Some(take_payment(books, call).await?);
+    books.save_capture(&order).await?;
     books.remember(&request, &order.id, REQUEST_ID_LIFE_SECS).await?;
     Ok(answer(api, call, StatusCode::CREATED, &order))
 }
@@ -69,13 +70,23 @@ pub async fn show(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, P
     Ok(Answer::new(StatusCode::OK, order_view::representation(api, &order)))
 }
 
-/// The purchase id and the wallet by which a fault can be aimed at this order.
-pub fn subjects(order: Order) -> Vec<String> {
-    let wallet = match order.source {
-        Source::SavedWallet(wallet) => Some(wallet),
-        _ => None,
-    };
-    order.purchase.custom_id.into_iter().chain(wallet).collect()
+pub async fn track(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, Problem> {
+    let body = call.json()?;
+    let (capture_id, number) = (body.at("capture_id").text(50)?, body.at("tracking_number").text(64)?);
+    if body.at("carrier").text(64)? == "OTHER" {
+        body.at("carrier_name_other").text(64)?;
+    }
+    let mut order = books.order(&call.id).await?.ok_or_else(Problem::not_found)?;
+    let capture = order.capture.as_ref().filter(|capture| capture.id == capture_id);
+    if capture.ok_or_else(Problem::not_found)?.status != CaptureStatus::Completed || order.returned() > 0 {
+        return Err(Problem::unprocessable("CAPTURE_STATUS_NOT_VALID"));
+    }
+    if order.tracking_numbers.contains(&number) {
+        return Ok(answer(api, call, StatusCode::OK, &order));
+    }
+    order.tracking_numbers.push(number);
+    books.save_order(&order).await?;
+    Ok(answer(api, call, StatusCode::CREATED, &order))
 }
 
 async fn refuse_paid_invoice(books: &mut Books, order: &Order) -> Result<(), Problem> {
@@ -85,16 +96,21 @@ async fn refuse_paid_invoice(books: &mut Books, order: &Order) -> Result<(), Pro
     Ok(())
 }
 
-fn take_payment(call: &Call, now: i64) -> Result<Capture, Problem> {
+async fn take_payment(books: &mut Books, call: &Call) -> Result<Capture, Problem> {
+    let id = ids::resource();
     let status = match call.effect {
         Some(Effect::InstrumentDeclined) => {
             return Err(Problem::unprocessable("INSTRUMENT_DECLINED"));
         }
         Some(Effect::CaptureDeclined) => CaptureStatus::Declined,
         Some(Effect::CapturePending) => CaptureStatus::Pending,
+        Some(Effect::CaptureReviewed) => {
+            books.set_timer(&id, REVIEW_SECS).await?;
+            CaptureStatus::Pending
+        }
         _ => CaptureStatus::Completed,
     };
-    Ok(Capture { id: ids::resource(), status, created_at: now })
+    Ok(Capture { id, status, created_at: books.now })
 }
 
 fn answer(api: &Api, call: &Call, status: StatusCode, order: &Order) -> Answer {

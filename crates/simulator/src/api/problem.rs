@@ -37,8 +37,14 @@ impl Problem {
 
 impl From<SimulatorError> for Problem {
     fn from(error: SimulatorError) -> Self {
-        tracing::error!(%error, "the PayPal simulator could not serve a request");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR)
+        match error {
+            SimulatorError::Unknown(_) => Self::not_found(),
+            SimulatorError::Refused(code) => Self::unprocessable(code),
+            _ => {
+                tracing::error!(%error, "the PayPal simulator could not serve a request");
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR)
+            }
+        }
     }
 }
 

@@ -1,6 +1,11 @@
 //! What the simulator remembers, in a SQLite file of its own.
 
+mod disputes;
 mod orders;
+mod outbox;
+mod payouts;
+mod refunds;
+mod timers;
 mod wallets;
 
 use std::path::Path;
@@ -14,6 +19,10 @@ use sqlx::{
 
 pub use self::{
     orders::{Capture, CaptureEntry, CaptureStatus, Line, Order, Purchase, Source},
+    disputes::{Dispute, Outcome, SubmittedEvidence},
+    outbox::Event,
+    payouts::{Payout, PayoutEntry, PayoutStatus},
+    refunds::{Refund, RefundStatus},
     wallets::Setup,
 };
 use crate::SimulatorError;
@@ -52,6 +61,16 @@ impl Store {
     }
 
     pub async fn begin(&self) -> Result<Books, SimulatorError> {
+        let mut books = self.lock().await?;
+        // Committed apart, since the caller may undo its own work.
+        if books.catch_up().await? {
+            books.commit().await?;
+            return self.lock().await;
+        }
+        Ok(books)
+    }
+
+    async fn lock(&self) -> Result<Books, SimulatorError> {
         let mut transaction = self.0.begin_with("BEGIN IMMEDIATE").await?;
         let ahead_secs: i64 =
             sqlx::query_scalar("SELECT ahead_secs FROM clock").fetch_one(&mut *transaction).await?;
@@ -100,6 +119,14 @@ impl Books {
             .execute(&mut *self.transaction)
             .await?;
         Ok(())
+    }
+
+    async fn records<T: DeserializeOwned>(
+        &mut self,
+        select: &'static str,
+    ) -> Result<Vec<T>, SimulatorError> {
+        let all: Vec<String> = sqlx::query_scalar(select).fetch_all(&mut *self.transaction).await?;
+        all.iter().map(|json| Ok(serde_json::from_str(json)?)).collect()
     }
 
     async fn record<T: DeserializeOwned>(

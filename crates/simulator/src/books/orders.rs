@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Books, HOUR_SECS};
+use super::{Books, Dispute, HOUR_SECS, Refund, RefundStatus, SubmittedEvidence};
 use crate::{SimulatorError, approval::Approval, money::Money};
 
 /// One line of the simulator's own books, to compare a ledger with.
@@ -16,6 +16,14 @@ pub struct CaptureEntry {
     pub cents: i64,
     /// As PayPal spells it: `COMPLETED`, `PENDING` or `DECLINED`.
     pub status: String,
+    pub fee_cents: i64,
+    /// Gone back to the buyer, by any route.
+    pub returned_cents: i64,
+    /// The ids of its refunds that are still pending.
+    pub pending_refunds: Vec<String>,
+    pub tracking_numbers: Vec<String>,
+    pub disputed: bool,
+    pub evidence: Option<SubmittedEvidence>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -26,6 +34,11 @@ pub struct Order {
     pub source: Source,
     pub approval: Approval,
     pub capture: Option<Capture>,
+    pub refunds: Vec<Refund>,
+    /// Taken back by the buyer's bank, in hundredths.
+    pub reversed: i64,
+    pub dispute: Option<Dispute>,
+    pub tracking_numbers: Vec<String>,
 }
 
 /// An order's one purchase unit.
@@ -82,14 +95,38 @@ impl CaptureStatus {
 }
 
 impl Order {
+    /// 3.49% and 0.49 of a completed capture. A refund returns none of it.
+    pub fn fee(&self) -> Money {
+        let total = &self.purchase.total;
+        let completed = self.capture.as_ref().is_some_and(|it| it.status == CaptureStatus::Completed);
+        total.fee(if completed { total.hundredths.saturating_mul(349) / 10_000 + 49 } else { 0 })
+    }
+
+    /// The purchase id and the wallet by which a fault can be aimed at this order.
+    pub fn subjects(&self) -> Vec<String> {
+        let wallet = match &self.source {
+            Source::SavedWallet(wallet) => Some(wallet),
+            _ => None,
+        };
+        self.purchase.custom_id.iter().chain(wallet).cloned().collect()
+    }
+
     fn is_abandoned(&self, now: i64) -> bool {
         let last_step_at = self.approval.approved_at.unwrap_or(self.created_at);
         self.capture.is_none() && now >= last_step_at + STEP_LIFE_SECS
     }
 
     fn into_entry(self) -> Option<CaptureEntry> {
+        let (fee, returned, disputed) = (self.fee(), self.returned(), self.is_disputed());
+        let pending = self.refunds.into_iter().filter(|it| it.status == RefundStatus::Pending);
         let capture = self.capture?;
         Some(CaptureEntry {
+            fee_cents: fee.minor_units(),
+            returned_cents: fee.part(returned).minor_units(),
+            pending_refunds: pending.map(|refund| refund.id).collect(),
+            tracking_numbers: self.tracking_numbers,
+            disputed,
+            evidence: self.dispute.and_then(|dispute| dispute.evidence),
             order_id: self.id,
             capture_id: capture.id,
             purchase_id: self.purchase.custom_id.unwrap_or_default(),
@@ -106,6 +143,41 @@ impl Books {
         let order: Option<Order> =
             self.record("SELECT record FROM orders WHERE id = ?", id).await?;
         Ok(order.filter(|order| !order.is_abandoned(self.now)))
+    }
+
+    /// The order that has this capture, refund or dispute.
+    pub async fn order_with(&mut self, part_id: &str) -> Result<Order, SimulatorError> {
+        let sql = "SELECT record FROM order_parts JOIN orders ON orders.id = order_id \
+                   WHERE order_parts.id = ?";
+        self.record(sql, part_id).await?.ok_or(SimulatorError::Unknown("payment"))
+    }
+
+    pub(super) async fn add_part(&mut self, id: &str, order: &Order) -> Result<(), SimulatorError> {
+        let add = sqlx::query("INSERT OR IGNORE INTO order_parts VALUES (?, ?)");
+        add.bind(id).bind(&order.id).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    /// For a payout, which names only its purchase.
+    pub async fn subjects_of_purchase(
+        &mut self,
+        purchase_id: Option<&str>,
+    ) -> Result<Vec<String>, SimulatorError> {
+        let Some(id) = purchase_id else { return Ok(Vec::new()) };
+        let sql = "SELECT record FROM orders WHERE record ->> '$.purchase.custom_id' = ? \
+                   ORDER BY rowid DESC";
+        let order: Option<Order> = self.record(sql, id).await?;
+        Ok(order.map_or_else(|| vec![id.to_owned()], |order| order.subjects()))
+    }
+
+    /// Saves an order whose capture is new or has changed, and tells of it.
+    pub async fn save_capture(&mut self, order: &Order) -> Result<(), SimulatorError> {
+        if let Some(capture) = &order.capture {
+            let kind = format!("PAYMENT.CAPTURE.{}", capture.status.code());
+            self.add_part(&capture.id, order).await?;
+            self.announce(&kind, &capture.id, order.subjects()).await?;
+        }
+        self.save_order(order).await
     }
 
     pub async fn save_order(&mut self, order: &Order) -> Result<(), SimulatorError> {
@@ -135,24 +207,15 @@ impl Books {
         capture_id: &str,
         completed: bool,
     ) -> Result<(), SimulatorError> {
-        let unknown = || SimulatorError::Unknown("pending capture");
-        let sql = "SELECT record FROM captures JOIN orders ON orders.id = order_id \
-                   WHERE captures.id = ?";
-        let mut order: Order = self.record(sql, capture_id).await?.ok_or_else(unknown)?;
+        let mut order = self.order_with(capture_id).await?;
         let pending = order.capture.as_mut().filter(|it| it.status == CaptureStatus::Pending);
-        pending.ok_or_else(unknown)?.status =
+        pending.ok_or(SimulatorError::Unknown("pending capture"))?.status =
             if completed { CaptureStatus::Completed } else { CaptureStatus::Declined };
-        self.save_order(&order).await
+        self.save_capture(&order).await
     }
 
     pub async fn captures(&mut self) -> Result<Vec<CaptureEntry>, SimulatorError> {
         let sql = "SELECT record FROM captures JOIN orders ON orders.id = order_id ORDER BY seq";
-        let records: Vec<String> =
-            sqlx::query_scalar(sql).fetch_all(&mut *self.transaction).await?;
-        let mut entries = Vec::new();
-        for record in records {
-            entries.extend(serde_json::from_str::<Order>(&record)?.into_entry());
-        }
-        Ok(entries)
+        Ok(self.records(sql).await?.into_iter().filter_map(Order::into_entry).collect())
     }
 }

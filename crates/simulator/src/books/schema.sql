@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS request_ids (
 CREATE TABLE IF NOT EXISTS setup_tokens (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS wallets (id TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS orders_by_purchase ON orders (record ->> '$.purchase.custom_id');
 
 CREATE TABLE IF NOT EXISTS captures (
     seq INTEGER PRIMARY KEY,
@@ -24,3 +25,19 @@ CREATE TABLE IF NOT EXISTS captures (
     -- Null once declined, which frees the invoice id for another attempt.
     paid_invoice_id TEXT UNIQUE
 );
+
+-- Captures, refunds and disputes live in their order's record.
+CREATE TABLE IF NOT EXISTS order_parts (id TEXT PRIMARY KEY, order_id TEXT NOT NULL);
+
+CREATE TABLE IF NOT EXISTS payouts (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    item_id TEXT NOT NULL UNIQUE,
+    record TEXT NOT NULL
+);
+
+-- A capture, payout or dispute that moves on by itself at that time.
+CREATE TABLE IF NOT EXISTS timers (id TEXT PRIMARY KEY, due_at INTEGER NOT NULL);
+CREATE INDEX IF NOT EXISTS timers_by_time ON timers (due_at);
+
+CREATE TABLE IF NOT EXISTS outbox (seq INTEGER PRIMARY KEY, due_at INTEGER NOT NULL, record TEXT NOT NULL);

@@ -47,11 +47,18 @@ impl Books {
     /// Says whether there was such a wallet.
     pub async fn delete_wallet(&mut self, id: &str) -> Result<bool, SimulatorError> {
         let delete = sqlx::query("DELETE FROM wallets WHERE id = ?").bind(id);
-        Ok(delete.execute(&mut *self.transaction).await?.rows_affected() > 0)
+        let existed = delete.execute(&mut *self.transaction).await?.rows_affected() > 0;
+        if existed {
+            self.announce("VAULT.PAYMENT-TOKEN.DELETED", id, vec![id.to_owned()]).await?;
+        }
+        Ok(existed)
     }
 
     pub async fn delete_wallets(&mut self) -> Result<(), SimulatorError> {
-        sqlx::query("DELETE FROM wallets").execute(&mut *self.transaction).await?;
+        let all = sqlx::query_scalar::<_, String>("SELECT id FROM wallets");
+        for id in all.fetch_all(&mut *self.transaction).await? {
+            self.delete_wallet(&id).await?;
+        }
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The pages on which the simulated buyer approves a wallet or an order.
 
+pub mod payment;
 mod view;
 
 use std::collections::HashMap;
@@ -34,7 +35,7 @@ pub fn router(simulator: Simulator) -> Router {
         };
         router = router.route(subject.page_path(), get(show).post(answer));
     }
-    router.with_state(simulator)
+    router.route(payment::PATH, get(payment::show).post(payment::act)).with_state(simulator)
 }
 
 #[derive(Deserialize)]
@@ -56,10 +57,13 @@ async fn visit(
     choice: Option<Choice>,
 ) -> Response {
     let id = query.get(subject.id_parameter()).map_or("", String::as_str);
-    match respond(&simulator, subject, id, choice).await {
-        Ok(response) => response,
-        Err(SimulatorError::Unknown(_)) => page(StatusCode::NOT_FOUND, view::unknown_link()),
-        Err(error) => {
+    respond(&simulator, subject, id, choice).await.unwrap_or_else(trouble)
+}
+
+fn trouble(error: SimulatorError) -> Response {
+    match error {
+        SimulatorError::Unknown(_) => page(StatusCode::NOT_FOUND, view::unknown_link()),
+        error => {
             tracing::error!(%error, "the PayPal simulator could not show a page");
             page(StatusCode::INTERNAL_SERVER_ERROR, view::failure())
         }

@@ -63,11 +63,11 @@ fn merchant(approval: &Approval) -> &str {
     approval.brand_name.as_deref().unwrap_or("Demo shop")
 }
 
-fn fact(name: &str, value: &str) -> Markup {
+pub fn fact(name: &str, value: &str) -> Markup {
     html! { div { dt { (name) } dd { bdi { (value) } } } }
 }
 
-fn bill(purchase: &Purchase) -> Markup {
+pub fn bill(purchase: &Purchase) -> Markup {
     html! {
         table {
             thead { tr { th scope="col" { "Item" } th scope="col" { "Amount" } } }
@@ -94,11 +94,11 @@ fn choices() -> Markup {
     }
 }
 
-fn way_out(href: &str, label: &str) -> Markup {
+pub fn way_out(href: &str, label: &str) -> Markup {
     html! { div.actions { a.primary href=(href) { (label) } } }
 }
 
-fn layout(heading: &str, content: Markup) -> Markup {
+pub fn layout(heading: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {

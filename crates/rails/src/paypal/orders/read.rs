@@ -2,9 +2,10 @@ use reqwest::StatusCode;
 use serde::Deserialize;
 
 use crate::{
-    Capture, CaptureStatus, Checkout, Order, OrderStatus, RailError, ReturnUrls,
+    Capture, CaptureStatus, Checkout, Order, OrderStatus, RailError, ReturnUrls, Statement,
     paypal::{
         amount::Amount,
+        refunds::{Breakdown, ShownRefund, StatusDetails},
         reply::{Link, Reply, approval_url},
         text,
     },
@@ -88,6 +89,25 @@ pub fn read_status(reply: &Reply, order: Order<'_>) -> Result<OrderStatus, RailE
     }
 }
 
+pub fn read_statement(reply: &Reply, order: Order<'_>) -> Result<Option<Statement>, RailError> {
+    if reply.refusal().is_some_and(|refusal| refusal.is_not_found()) {
+        return Ok(None);
+    }
+    let shown = ShownOrder::read(reply, order)?;
+    let Some(capture) = shown.capture(reply, order)? else { return Ok(None) };
+    let refunds = || shown.payments().flat_map(|payments| &payments.refunds);
+    let mut captures = shown.payments().flat_map(|payments| &payments.captures);
+    let taken = captures.find(|it| it.id == capture.capture_id);
+    let fee = taken.and_then(|it| it.seller_receivable_breakdown.as_ref());
+    let fee_returned: i64 = refunds().map(ShownRefund::returned_fee_cents).sum();
+    Ok(Some(Statement {
+        fee_cents: fee.map_or(0, Breakdown::fee_cents).saturating_sub(fee_returned).max(0),
+        refunds: refunds().map(|refund| refund.read(reply)).collect::<Result<_, _>>()?,
+        fully_returned: taken.is_some_and(|it| matches!(&*it.status, "REFUNDED" | "REVERSED")),
+        capture,
+    }))
+}
+
 /// Statuses stay strings, because PayPal adds values without notice.
 #[derive(Deserialize)]
 struct ShownOrder {
@@ -111,6 +131,8 @@ struct ShownUnit {
 struct Payments {
     #[serde(default)]
     captures: Vec<ShownCapture>,
+    #[serde(default)]
+    refunds: Vec<ShownRefund>,
 }
 
 #[derive(Deserialize)]
@@ -121,11 +143,7 @@ struct ShownCapture {
     custom_id: Option<String>,
     amount: Option<Amount>,
     create_time: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct StatusDetails {
-    reason: Option<String>,
+    seller_receivable_breakdown: Option<Breakdown>,
 }
 
 impl ShownOrder {
@@ -137,12 +155,15 @@ impl ShownOrder {
         Ok(shown)
     }
 
+    fn payments(&self) -> impl Iterator<Item = &Payments> {
+        self.purchase_units.iter().filter_map(|unit| unit.payments.as_ref())
+    }
+
     /// The capture that decides the order. The order's own status does not: it is COMPLETED even
     /// when the capture was declined.
     fn capture(&self, reply: &Reply, order: Order<'_>) -> Result<Option<Capture>, RailError> {
-        let payments = self.purchase_units.iter().filter_map(|unit| unit.payments.as_ref());
         let (refused, standing): (Vec<_>, Vec<_>) =
-            payments.flat_map(|payments| &payments.captures).partition(|shown| shown.is_refused());
+            self.payments().flat_map(|payments| &payments.captures).partition(|shown| shown.is_refused());
         if standing.len() > 1 {
             return Err(reply.in_doubt("the order was captured more than once"));
         }
@@ -171,10 +192,10 @@ impl ShownCapture {
         let given = self.status_details.as_ref().and_then(|details| details.reason.as_deref());
         let reason = given.and_then(text::fit).unwrap_or_else(|| self.status.clone());
         match self.status.as_str() {
-            "COMPLETED" => Ok(CaptureStatus::Completed),
+            // It did complete. What went back afterwards is the statement's to tell.
+            "COMPLETED" | "PARTIALLY_REFUNDED" | "REFUNDED" | "REVERSED" => Ok(CaptureStatus::Completed),
             "PENDING" => Ok(CaptureStatus::Pending { reason }),
             _ if self.is_refused() => Ok(CaptureStatus::Declined { reason }),
-            // A refunded capture too: money moved, yet it must not earn a receipt.
             other => Err(reply.in_doubt(&format!("the capture is {}", quoted(other)))),
         }
     }
