@@ -8,7 +8,7 @@ test("the main button leads from three verdicts to a receipt that a changed amou
   const cards = page.getByTestId("decision");
   await expect(cards).toHaveText([/ALLOW.*Paid.*\$4\.50/s, /ASK.*\$40\.00/s, /BLOCK.*\$24\.00/s]);
   await expect(cards.nth(1).getByTestId("remedy")).toHaveText(
-    "To pass: Keep the total to $20.50 or less.",
+    "To pass: Keep the total to $20.50 or less, as $4.50 just went to this seller.",
   );
   await expect(cards.nth(2).getByTestId("remedy")).toContainText("allow electronics");
 

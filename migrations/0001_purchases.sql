@@ -179,11 +179,16 @@ CREATE TABLE jobs (
     -- When it is due, or when a running job's lease ends. NULL once it is done or stuck.
     run_at BIGINT,
     attempts BIGINT NOT NULL DEFAULT 0,
-    created_at BIGINT NOT NULL
+    -- Attempts that failed in a row.
+    retries BIGINT NOT NULL DEFAULT 0,
+    -- It was asked for again while it ran.
+    again BIGINT NOT NULL DEFAULT 0,
+    created_at BIGINT NOT NULL,
+    UNIQUE (subject_id, kind)
 );
 CREATE INDEX jobs_by_due_time ON jobs (run_at) WHERE run_at IS NOT NULL;
 CREATE INDEX jobs_by_account ON jobs (account_id, created_at);
-CREATE INDEX jobs_by_subject ON jobs (subject_id);
+CREATE INDEX stuck_jobs ON jobs (account_id) WHERE state = 'stuck';
 
 CREATE TABLE job_attempts (
     job_id TEXT NOT NULL REFERENCES jobs (id),

@@ -16,6 +16,8 @@ mod parts;
 #[cfg(feature = "ssr")]
 mod shell;
 #[cfg(feature = "ssr")]
+mod simulation;
+#[cfg(feature = "ssr")]
 mod visit;
 
 pub use islands::{VerifyForm, mark_hydrated};
@@ -23,5 +25,6 @@ pub use islands::{VerifyForm, mark_hydrated};
 pub use {
     pages::{App, LedgerQuery},
     shell::{Site, content_security_policy, shell},
+    simulation::{FaultSwitch, Simulation},
     visit::{Onward, Visit, status_of},
 };

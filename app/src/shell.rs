@@ -6,7 +6,7 @@ use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
 use procura_engine::Engine;
 
-use crate::App;
+use crate::{App, Simulation};
 
 /// What the server gives every page and server function.
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub struct Site {
     pub engine: Engine,
     /// `None` when the wasm bundle is absent, so that pages do not ask for it.
     pub wasm: Option<LeptosOptions>,
+    pub simulation: Option<std::sync::Arc<dyn Simulation>>,
 }
 
 pub fn shell(site: Site) -> impl IntoView {

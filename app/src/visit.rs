@@ -8,14 +8,15 @@ use axum::{
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use jiff::SignedDuration;
-use procura_engine::{Account, Engine, Error, Purchase, PurchaseState, Result, SESSION_LIFE};
+use procura_engine::{Account, Engine, Error, Purchase, PurchaseState, Result, SESSION_LIFE, Seat};
 
 const SESSION_COOKIE: &str = "procura_session";
 const NOTICE_COOKIE: &str = "procura_notice";
 const NOTICE_LIFE: SignedDuration = SignedDuration::from_mins(1);
-/// The server keeps only a hash of an agent token, so the browser that made it holds it briefly.
+/// The server keeps only a hash of a token, so the browser that made it holds it briefly.
 const AGENT_TOKEN_COOKIE: &str = "procura_agent_token";
-const AGENT_TOKEN_LIFE: SignedDuration = SignedDuration::from_mins(30);
+const TOKEN_LIFE: SignedDuration = SignedDuration::from_mins(30);
+const SELLER_TOKEN_COOKIE: &str = "procura_seller_token";
 const MAX_NOTICE_CHARS: usize = 400;
 const PAYMENT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 
@@ -110,7 +111,7 @@ impl Visit {
     }
 
     pub fn keep_agent_token(&self, token: String) {
-        self.set_cookie(AGENT_TOKEN_COOKIE, token, AGENT_TOKEN_LIFE);
+        self.set_cookie(AGENT_TOKEN_COOKIE, token, TOKEN_LIFE);
     }
 
     /// The token that this browser was just given, if it is still this mandate's.
@@ -118,6 +119,16 @@ impl Visit {
         let token = self.cookies.get(AGENT_TOKEN_COOKIE)?.value();
         let agent = self.engine.agent(token).await.ok()?;
         (agent.mandate().id == mandate_id).then(|| token.to_owned())
+    }
+
+    pub fn keep_seller_token(&self, token: String) {
+        self.set_cookie(SELLER_TOKEN_COOKIE, token, TOKEN_LIFE);
+    }
+
+    /// The token that this browser was just given, if it is still this seat's.
+    pub async fn seller_token(&self, seat: &Seat) -> Option<String> {
+        let token = self.cookies.get(SELLER_TOKEN_COOKIE)?.value();
+        (self.engine.seat_of_token(token).await.ok()? == *seat).then(|| token.to_owned())
     }
 
     pub fn take_notice(&self) -> Option<Notice> {

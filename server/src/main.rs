@@ -3,6 +3,7 @@
 
 mod commands;
 mod http;
+mod simulated;
 
 use std::process::ExitCode;
 

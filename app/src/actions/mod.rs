@@ -4,7 +4,9 @@
 mod approval;
 mod demo;
 mod mandate;
+mod operator;
 mod purchase;
+mod seller;
 mod wallet;
 
 use axum::http::{HeaderMap, StatusCode, header};

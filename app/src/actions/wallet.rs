@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use procura_engine::DeliveryAddress;
 
 use super::{Reply, act};
 use crate::Onward;
@@ -16,6 +17,24 @@ async fn unlink_wallet() -> Reply {
     act(|visit| async move {
         visit.engine.unlink_wallet(visit.account()?).await?;
         Ok(Onward::back().saying("The wallet is unlinked. Every purchase now waits for you."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "save-address")]
+async fn save_address(#[server(default)] address: DeliveryAddress) -> Reply {
+    act(|visit| async move {
+        visit.engine.set_delivery_address(visit.account()?, Some(address)).await?;
+        Ok(Onward::back().saying("The address is saved."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "remove-address")]
+async fn remove_address() -> Reply {
+    act(|visit| async move {
+        visit.engine.set_delivery_address(visit.account()?, None).await?;
+        Ok(Onward::back().saying("The address is removed. Orders already paid keep theirs."))
     })
     .await
 }

@@ -124,7 +124,7 @@ pub fn MandateEditor(
     };
 
     view! {
-        <form method="get" action="/mandates/review" class="grid items-start gap-6 lg:grid-cols-5">
+        <form method="get" action="/mandates/review" class="grid items-start gap-6 lg:grid-cols-5 lg:grid-rows-[auto_1fr]">
             {replaces.map(|id| view! { <Hidden name="replaces" value=id /> })}
             <div class="card space-y-5 lg:col-span-3">
                 <TextArea name="words" label="What may your agent buy?" value=first_words rows=4

@@ -5,7 +5,9 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
-use web_sys::{DomParser, Element, EventSource, HtmlElement, NodeList, SupportedType};
+use web_sys::{
+    DomParser, Element, EventSource, HtmlElement, HtmlInputElement, NodeList, SupportedType,
+};
 
 /// Marks a request as a background refresh.
 pub const LIVE_HEADER: &str = "procura-live";
@@ -74,15 +76,27 @@ async fn fetch_regions() -> Option<impl Iterator<Item = Element>> {
     Some(elements(page.query_selector_all("[data-live]")))
 }
 
-/// Keeps the region's element, for screen readers that watch it, and what the person opened or
-/// focused inside it.
+/// Keeps the region's element, for screen readers that watch it, and what the person opened, typed
+/// or focused inside it.
 fn swap(fresh: &Element) -> Option<()> {
     let page = document();
     let region = page.get_element_by_id(&fresh.id())?;
     let opened: Vec<String> =
         elements(region.query_selector_all("details[id][open]")).map(|open| open.id()).collect();
     let focused = page.active_element().map(|element| element.id());
+    let inputs = || {
+        elements(region.query_selector_all("input[id]"))
+            .filter_map(|input| input.dyn_into::<HtmlInputElement>().ok())
+    };
+    let typed: HashMap<String, String> = inputs()
+        .filter(|input| input.value() != input.default_value())
+        .map(|input| (input.id(), input.value()))
+        .collect();
     region.set_inner_html(&fresh.inner_html());
+    for (input, text) in inputs().filter_map(|input| Some((input.clone(), typed.get(&input.id())?)))
+    {
+        input.set_value(text);
+    }
     for details in opened.iter().filter_map(|id| page.get_element_by_id(id)) {
         details.set_attribute("open", "").ok();
     }

@@ -49,8 +49,14 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/purchases/:id") ssr=ssr() view=|| page(Dashboard, purchase::load) />
                 <Route path=path!("/purchases/:id/receipt") ssr=ssr() view=|| page(Dashboard, receipt::load) />
                 <Route path=path!("/verify") ssr=ssr() view=|| page(Verify, verify::load) />
-                <Route path=path!("/seller") ssr=ssr() view=|| page(Seller, seller::load) />
-                <Route path=path!("/operator") ssr=ssr() view=|| page(Operator, operator::load) />
+                <Route path=path!("/seller") ssr=ssr() view=|| page(Seller, seller::orders) />
+                <Route path=path!("/seller/statement") ssr=ssr() view=|| page(Statement, seller::statement) />
+                <Route path=path!("/seller/settings") ssr=ssr() view=|| page(SellerSettings, seller::settings) />
+                <Route path=path!("/operator") ssr=ssr() view=|| page(Operator, operator::overview) />
+                <Route path=path!("/operator/disputes") ssr=ssr() view=|| page(Disputes, operator::disputes) />
+                <Route path=path!("/operator/disputes/:id") ssr=ssr() view=|| page(Disputes, operator::dispute) />
+                <Route path=path!("/operator/books") ssr=ssr() view=|| page(Books, operator::books) />
+                <Route path=path!("/operator/faults") ssr=ssr() view=|| page(Faults, operator::faults) />
             </FlatRoutes>
         </Router>
     }

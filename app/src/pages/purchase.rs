@@ -9,8 +9,8 @@ use crate::{
     Visit,
     page::{Address, Page},
     parts::{
-        CartLines, Disclosure, Heading, LiveRegion, Objections, Panel, StateBadge, Story,
-        TraceSteps, VerdictBadge, When,
+        AfterPayment, CartLines, Disclosure, Heading, LiveRegion, Objections, Panel, StateBadge,
+        Story, TraceSteps, VerdictBadge, When,
     },
     ui::Tone,
 };
@@ -19,6 +19,10 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let engine = &visit.engine;
     let Trace { purchase, mandate, records } =
         engine.trace(visit.account()?, &address.id()).await?;
+    let after = engine
+        .sale_of(&purchase)
+        .await?
+        .map(|sale| view! { <AfterPayment sale zone=purchase.zone() /> });
     let decision = purchase.decision.clone();
     let story = Story {
         mandate: mandate.claims,
@@ -39,7 +43,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let body = view! {
         <Heading title lead />
         <div class="grid items-start gap-6 lg:grid-cols-[1fr_2fr]">
-            <LiveRegion id="summary" class="min-w-0 space-y-6"><Summary purchase /></LiveRegion>
+            <LiveRegion id="summary" class="min-w-0 space-y-6"><Summary purchase />{after}</LiveRegion>
             <LiveRegion id="trace" class="min-w-0 space-y-6">
                 <TraceSteps story />
                 <Records records zone />

@@ -48,7 +48,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         <Heading title="Three carts just met your mandate" lead=lead.unwrap_or_default() />
         <section aria-labelledby="verdicts">
             <h2 id="verdicts" class="sr-only">"The verdicts"</h2>
-            <LiveRegion id="tour-carts" class="grid items-start gap-4 lg:grid-cols-3">{cards}</LiveRegion>
+            <LiveRegion id="tour-carts" class="grid gap-4 lg:grid-cols-3 lg:not-has-[details[open]]:items-stretch lg:items-start">{cards}</LiveRegion>
         </section>
         <Stage number=1 title="Approve the held one" text="Its amount is reserved, and no money has moved.">
             <LiveRegion id="tour-approval">{approval}</LiveRegion>

@@ -1,10 +1,10 @@
 use leptos::prelude::*;
-use procura_engine::{Result, Wallet};
+use procura_engine::{DeliveryAddress, Result, Wallet};
 
 use crate::{
     Visit,
     page::{Address, Page},
-    parts::{ActionButton, Badge, Empty, Heading, LiveRegion},
+    parts::{ActionButton, Badge, Empty, Heading, LiveRegion, Panel, TextField},
     ui::{Glyph, Icon, Tone},
 };
 
@@ -20,9 +20,11 @@ pub async fn load(visit: Visit, _: Address) -> Result<Page> {
         }
         .into_any(),
     };
+    let address = visit.engine.delivery_address(visit.account()?).await?;
     let body = view! {
         <Heading title="Wallet" lead="Carts that your mandate allows are charged to it with no click. No agent ever sees it." />
         <LiveRegion id="wallet">{state}</LiveRegion>
+        <AddressForm address />
     };
     Ok(Page::new("Wallet", body).live())
 }
@@ -43,5 +45,28 @@ fn Saved(wallet: Wallet, simulated: bool) -> impl IntoView {
             </div>
             <ActionButton action="unlink-wallet" class="btn-danger">"Unlink"</ActionButton>
         </section>
+    }
+}
+
+#[component]
+fn AddressForm(address: Option<DeliveryAddress>) -> impl IntoView {
+    let saved = address.is_some();
+    let DeliveryAddress { name, street, city, postal_code, country } = address.unwrap_or_default();
+    view! {
+        <Panel title="Delivery address">
+            <p class="note">"A seller gets it with a paid order. No agent can read or change it, and it is in no mandate, receipt or log."</p>
+            <form id="remove-address" method="post" action="/actions/remove-address" hidden></form>
+            <form method="post" action="/actions/save-address" class="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
+                <TextField label="Name" name="address[name]" value=name autocomplete="name" />
+                <TextField label="Street" name="address[street]" value=street autocomplete="address-line1" />
+                <TextField label="City" name="address[city]" value=city autocomplete="address-level2" />
+                <TextField label="Postal code" name="address[postalCode]" value=postal_code autocomplete="postal-code" required=false />
+                <TextField label="Country" name="address[country]" value=country autocomplete="country-name" />
+                <div class="actions self-end">
+                    <button class="btn">"Save address"</button>
+                    {saved.then(|| view! { <button form="remove-address" class="btn btn-danger">"Remove"</button> })}
+                </div>
+            </form>
+        </Panel>
     }
 }

@@ -5,7 +5,7 @@ use procura_engine::{Purchase, PurchaseState};
 use procura_gate::{Outcome, RuleResult, Verdict};
 
 use super::{Badge, Disclosure, Empty, StateBadge, VerdictBadge, When};
-use crate::ui::{Callout, Glyph};
+use crate::ui::{Callout, Glyph, Tone};
 
 #[component]
 pub fn RuleList(outcomes: Vec<Outcome>) -> impl IntoView {
@@ -58,7 +58,7 @@ pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl In
     // The newest card has an id of its own, so that it folds away when a newer one arrives.
     let rules_id = format!("rules-{id}{}", if open { "-newest" } else { "" });
     view! {
-        <article class="card space-y-4" data-testid="decision" data-verdict=verdict.as_ref().to_owned()>
+        <article class="card flex flex-col gap-4 *:last:mt-auto" data-testid="decision" data-verdict=verdict.as_ref().to_owned()>
             <div class="flex items-center justify-between gap-3">
                 <div class="flex flex-wrap gap-2">
                     <VerdictBadge verdict />
@@ -71,7 +71,10 @@ pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl In
                 <p class="note">{seller}<When at zone /></p>
             </div>
             <Objections purchase />
-            {(state == PurchaseState::AwaitingApproval && open).then(|| view! { <a href=format!("/approvals/{id}") class="btn">"Review and approve"</a> })}
+            {(verdict == Verdict::Allow && !open).then(|| view! {
+                <Callout tone=Tone::Good><p>"No rule objected, so it needed no approval."</p></Callout>
+            })}
+            {(state == PurchaseState::AwaitingApproval && open).then(|| view! { <a href=format!("/approvals/{id}") class="btn self-start">"Review and approve"</a> })}
             <Disclosure id=rules_id label="The twelve rules" open><RuleList outcomes /></Disclosure>
         </article>
     }

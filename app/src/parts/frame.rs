@@ -20,13 +20,28 @@ pub enum Section {
     Approvals,
     Wallet,
     Seller,
+    Statement,
+    Shops,
+    SellerSettings,
     Operator,
+    Disputes,
+    Books,
+    Prices,
+    Faults,
 }
 
-impl Section {
-    const BUYER: [Self; 5] =
-        [Self::Dashboard, Self::Mandates, Self::Gate, Self::Approvals, Self::Wallet];
+/// Each role's name and sections. The first section is its front page.
+const ROLES: [(&str, &[Section]); 4] = {
+    use Section::*;
+    [
+        ("Buyer", &[Dashboard, Mandates, Gate, Approvals, Wallet]),
+        ("Seller", &[Seller, Statement, Shops, SellerSettings]),
+        ("Operator", &[Operator, Disputes, Books, Prices, Faults]),
+        ("Verify", &[Verify]),
+    ]
+};
 
+impl Section {
     fn entry(self) -> (&'static str, &'static str) {
         match self {
             Self::Public => ("/", "Home"),
@@ -36,8 +51,15 @@ impl Section {
             Self::Gate => ("/gate", "Gate"),
             Self::Approvals => ("/approvals", "Approvals"),
             Self::Wallet => ("/wallet", "Wallet"),
-            Self::Seller => ("/seller", "Seller"),
-            Self::Operator => ("/operator", "Operator"),
+            Self::Seller => ("/seller", "Orders"),
+            Self::Statement => ("/seller/statement", "Statement"),
+            Self::Shops => ("/seller/shops", "Shops"),
+            Self::SellerSettings => ("/seller/settings", "Settings"),
+            Self::Operator => ("/operator", "Operations"),
+            Self::Disputes => ("/operator/disputes", "Disputes"),
+            Self::Books => ("/operator/books", "Books"),
+            Self::Prices => ("/operator/prices", "Prices"),
+            Self::Faults => ("/operator/faults", "Faults"),
         }
     }
 
@@ -47,8 +69,8 @@ impl Section {
 
     /// The section with this path, or else the dashboard.
     pub fn at(path: &str) -> Self {
-        let mut private = Self::BUYER.into_iter().chain([Self::Seller, Self::Operator]);
-        private.find(|section| section.path() == path).unwrap_or(Self::Dashboard)
+        let mut sections = ROLES.iter().flat_map(|(_, sections)| sections.iter().copied());
+        sections.find(|section| section.path() == path).unwrap_or(Self::Dashboard)
     }
 }
 
@@ -62,15 +84,10 @@ pub fn Frame(
     notice: Option<Notice>,
     children: Children,
 ) -> impl IntoView {
-    let buyer = Section::BUYER.contains(&section);
-    let roles = [
-        (Section::Dashboard, "Buyer", buyer),
-        (Section::Seller, "Seller", section == Section::Seller),
-        (Section::Operator, "Operator", section == Section::Operator),
-        (Section::Verify, "Verify", section == Section::Verify),
-    ];
-    let roles = roles.map(|(target, text, current)| view! {
-        <a href=target.path() aria-current=current.then_some("true")
+    let role =
+        ROLES.into_iter().find(|(_, sections)| sections.len() > 1 && sections.contains(&section));
+    let roles = ROLES.map(|(text, sections)| view! {
+        <a href=sections.first().map(|front| front.path()) aria-current=sections.contains(&section).then_some("true")
             class="text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink rounded-lg px-2 py-2 text-sm font-medium sm:px-3">
             {text}
         </a>
@@ -82,11 +99,11 @@ pub fn Frame(
             <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
                 <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
                     <span class="bg-accent text-on-accent rounded-lg p-1"><Icon glyph=Glyph::MARK class="size-6" /></span>
-                    <span class="max-[26rem]:sr-only">"Procura"</span>
+                    <span class="max-[23.5rem]:sr-only">"Procura"</span>
                 </a>
                 <nav aria-label="Roles" class="flex sm:gap-1">{roles}</nav>
             </div>
-            {buyer.then(|| view! { <BuyerNav section waiting /> })}
+            {role.map(|(name, sections)| view! { <RoleNav name sections section waiting /> })}
         </header>
         <main id="main" class=format!("{WIDTH} flex-1 space-y-8 py-8 sm:py-12")>
             {notice.map(|Notice { text, failed }| view! {
@@ -114,14 +131,19 @@ fn DemoBanner(simulated: bool) -> impl IntoView {
     let payments = if simulated { "a PayPal simulator" } else { "PayPal's sandbox" };
     view! {
         <p class="bg-accent-soft text-accent px-4 py-1.5 text-center text-xs font-medium">
-            {format!("Demo. Payments go to {payments}, and no real money moves.")}
+            {format!("Demo with {payments}. No real money moves.")}
         </p>
     }
 }
 
 #[component]
-fn BuyerNav(section: Section, waiting: u32) -> impl IntoView {
-    let links = Section::BUYER.map(|target| {
+fn RoleNav(
+    name: &'static str,
+    sections: &'static [Section],
+    section: Section,
+    waiting: u32,
+) -> impl IntoView {
+    let links = sections.iter().map(move |&target| {
         let count = (target == Section::Approvals && waiting > 0).then(|| view! {
             <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
         });
@@ -134,8 +156,8 @@ fn BuyerNav(section: Section, waiting: u32) -> impl IntoView {
         }
     });
     view! {
-        <nav aria-label="Buyer" class=format!("{WIDTH} -mb-px overflow-x-auto")>
-            <LiveRegion id="buyer-nav" class="flex justify-between gap-2 sm:justify-start sm:gap-8">{links}</LiveRegion>
+        <nav aria-label=name class=format!("{WIDTH} -mb-px overflow-x-auto")>
+            <LiveRegion id="role-nav" class="flex justify-between gap-2 sm:justify-start sm:gap-8">{links.collect_view()}</LiveRegion>
         </nav>
     }
 }

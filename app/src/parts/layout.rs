@@ -3,7 +3,7 @@
 use jiff::{Timestamp, tz::TimeZone};
 use leptos::prelude::*;
 
-use crate::ui::{Glyph, Hidden, Icon};
+use crate::ui::{Glyph, Hidden, Icon, Labelled};
 
 /// The page's title, with its actions as children.
 #[component]
@@ -104,7 +104,7 @@ pub fn ActionButton(
 pub fn Tabs(label: &'static str, tabs: Vec<(String, String, bool)>) -> impl IntoView {
     let links = tabs.into_iter().map(|(text, href, current)| view! {
         <a href=href aria-current=current.then_some("true")
-            class="bg-sunken text-muted hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent rounded-full px-3.5 py-2 text-sm font-medium">
+            class="bg-sunken text-muted hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent rounded-full px-3 py-2 text-xs font-medium sm:px-3.5 sm:text-sm">
             {text}
         </a>
     });
@@ -133,4 +133,22 @@ pub fn Fact(
 pub fn When(at: Timestamp, zone: TimeZone) -> impl IntoView {
     let text = at.to_zoned_datetime(zone).strftime("%-d %b, %H:%M %Z").to_string();
     view! { <time datetime=format!("{at:.0}") class="whitespace-nowrap">{text}</time> }
+}
+
+/// `id` lets what was typed survive a swap of its live region.
+#[component]
+pub fn TextField(
+    label: &'static str,
+    name: &'static str,
+    #[prop(into, optional)] id: Option<String>,
+    #[prop(into, optional)] value: String,
+    #[prop(default = "text")] kind: &'static str,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(default = true)] required: bool,
+) -> impl IntoView {
+    view! {
+        <Labelled label>
+            <input id=id type=kind name=name value=value autocomplete=autocomplete required=required class="field" />
+        </Labelled>
+    }
 }

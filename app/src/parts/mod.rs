@@ -10,6 +10,7 @@ mod mandate;
 mod purchase_list;
 mod receipt;
 mod refusal;
+mod sale;
 mod trace;
 
 pub use approval::{ApprovalCard, Held};
@@ -18,10 +19,11 @@ pub use connect::ConnectAgent;
 pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
 pub use frame::{Frame, Section};
 pub use layout::{
-    ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, When,
+    ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, TextField, When,
 };
 pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
 pub use purchase_list::{CartLines, Pager, PurchaseList};
 pub use receipt::{ReceiptToken, verify_form};
 pub use refusal::{Problem, TourButton, Welcome, error_in_words};
+pub use sale::{AfterPayment, DisputeBadge};
 pub use trace::{Story, TraceSteps};

@@ -112,7 +112,7 @@ fn tally(verdict: Verdict, outcomes: &[Outcome]) -> String {
         let count = outcomes.iter().filter(|outcome| outcome.result == *kind).count();
         (count > 0).then(|| format!("{count} {word}"))
     });
-    format!("{}. Of twelve rules, {}.", verdict.as_ref(), counts.collect::<Vec<_>>().join(", "))
+    format!("{}. Of the rules, {}.", verdict.as_ref(), counts.collect::<Vec<_>>().join(", "))
 }
 
 #[component]

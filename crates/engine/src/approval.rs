@@ -13,8 +13,9 @@ use crate::{
     Account, Engine, Error, JobKind, LedgerFilter, Mandate, PasskeyRequest, Purchase,
     PurchaseState, Result,
     jobs::Next,
+    reconcile::FIRST_LOOK,
     store::{Db, Json, Write},
-    wallet::{self, processor_error},
+    wallet,
 };
 
 /// PayPal's own orders are sure to live no longer.
@@ -92,8 +93,7 @@ impl Engine {
 
         let urls = self.return_urls(&format!("/approvals/{id}"))?;
         let rail = self.rail(purchase.decision.facts.rail)?;
-        let checkout =
-            rail.open_checkout(purchase.rail_order(), &urls).await.map_err(processor_error)?;
+        let checkout = rail.open_checkout(purchase.rail_order(), &urls).await?;
 
         let mut write = self.store.write().await?;
         waiting(&mut write, account, id).await?;
@@ -105,6 +105,10 @@ impl Engine {
         )
         .run(write.db())
         .await?;
+        // A buyer who approves and then closes the tab has still paid.
+        write
+            .queue(JobKind::Reconcile, &account.id, id, write.now.checked_add(FIRST_LOOK)?)
+            .await?;
         write.commit().await?;
         Ok(checkout.approve_url)
     }
@@ -116,8 +120,7 @@ impl Engine {
             return Ok(());
         }
         let rail = self.rail(purchase.decision.facts.rail)?;
-        let status =
-            rail.look_up(purchase.rail_order(), order_id).await.map_err(processor_error)?;
+        let status = rail.look_up(purchase.rail_order(), order_id).await?;
         if matches!(status, OrderStatus::AwaitingBuyer | OrderStatus::Gone) {
             return Err(Error::conflict("PayPal does not show this payment as approved."));
         }

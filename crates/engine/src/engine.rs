@@ -4,10 +4,10 @@ use std::{
     sync::Arc,
 };
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use procura_gate::Rail;
 use procura_proof::passkey::RelyingParty;
-use procura_rails::PaymentRail;
+use procura_rails::{PaymentRail, Settlement};
 use url::{Host, Url};
 
 use crate::{DemoPayer, Error, Result, keys::KeyRing, store::Store};
@@ -29,11 +29,17 @@ pub struct Config {
     pub origin: Url,
     /// Lets anyone in as a visitor, and stocks the demo sellers.
     pub demo: bool,
-    pub paypal: Option<Arc<dyn PaymentRail>>,
+    pub paypal: Option<Arc<dyn Processor>>,
+    /// From a seller's acceptance to its payout.
+    pub payout_delay: SignedDuration,
     /// Set when `paypal` talks to the simulator.
     pub demo_payer: Option<Arc<dyn DemoPayer>>,
     pub clock: Clock,
 }
+
+/// A rail that also settles what it has captured.
+pub trait Processor: PaymentRail + Settlement {}
+impl<T: PaymentRail + Settlement> Processor for T {}
 
 /// Passed in, so that tests can move time instead of sleeping.
 pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
@@ -116,7 +122,7 @@ impl Engine {
         RelyingParty { origin: self.origin(), rp_id }
     }
 
-    pub(crate) fn rail(&self, rail: Rail) -> Result<&dyn PaymentRail> {
+    pub(crate) fn rail(&self, rail: Rail) -> Result<&dyn Processor> {
         let client = match rail {
             Rail::Paypal => self.config.paypal.as_deref(),
             Rail::Razorpay | Rail::X402 => None,

@@ -1,5 +1,6 @@
 use procura_gate::PolicyError;
 use procura_proof::passkey::AssertionError;
+use procura_rails::RailError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -53,6 +54,12 @@ impl Error {
 impl From<PolicyError> for Error {
     fn from(error: PolicyError) -> Self {
         Self::invalid(error.field, error.problem)
+    }
+}
+
+impl From<RailError> for Error {
+    fn from(cause: RailError) -> Self {
+        Self::Processor(format!("PayPal could not do that: {cause}."))
     }
 }
 

@@ -7,9 +7,12 @@
 mod store;
 
 mod account;
+mod address;
 mod approval;
+mod books;
 mod catalog;
 mod demo;
+mod dispute;
 mod engine;
 mod error;
 mod intent;
@@ -18,20 +21,30 @@ mod keys;
 mod live;
 mod log;
 mod mandate;
+mod operator;
 mod passkey;
 mod payment;
+mod payout;
 mod purchase;
 mod random;
 mod receipt;
+mod reconcile;
+mod refund;
+mod sale;
 mod seat;
+mod sheet;
 mod ticket;
 mod wallet;
+mod webhook;
 
 pub use account::{Account, SESSION_LIFE};
+pub use address::DeliveryAddress;
 pub use approval::APPROVAL_WAIT;
+pub use books::{Balance, Book, Entry};
 pub use catalog::{Catalog, Product, SearchHit, Shop};
 pub use demo::{DEMO_WORDS, DemoPayer};
-pub use engine::{Clock, Config, Engine, create_data_dir, system_clock};
+pub use dispute::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS};
+pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock};
 pub use error::{Error, Result};
 pub use jobs::{Job, JobAttempt, JobKind, JobState};
 pub use log::LogEntry;
@@ -39,10 +52,15 @@ pub use mandate::{
     Agent, BudgetStatus, BurnDown, Mandate, MandateDraft, Replaces, Revision, Signed,
     SigningRequest, StatusChange, setting_in, time_zone,
 };
+pub use operator::Remedy;
 pub use passkey::{PasskeyRegistration, PasskeyRequest};
+pub use payout::Payout;
+pub use procura_rails::Shipment;
 pub use purchase::{
     LedgerFilter, LedgerPage, Order, OrderLine, Purchase, PurchaseAnswer, PurchaseState, Trace,
 };
 pub use random::new_id;
-pub use seat::PayoutAddress;
+pub use refund::{Refund, RefundState};
+pub use sale::{Sale, SellerOrder, SellerOrderAnswer, Standing, StatementLine};
+pub use seat::{PayoutAddress, Seat};
 pub use wallet::Wallet;

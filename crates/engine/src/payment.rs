@@ -7,8 +7,6 @@ use procura_rails::{Capture, CaptureStatus, OrderStatus, PaymentRail, RailError}
 
 use crate::{Engine, Mandate, Purchase, PurchaseState, Result, jobs::Next, store::Write, wallet};
 
-/// A request must arrive well before the processor forgets its id.
-const REPLAY_MARGIN: SignedDuration = SignedDuration::from_mins(30);
 /// How long a charge waits for a processor that cannot be reached.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -26,8 +24,8 @@ impl Engine {
             ));
         };
         let rail = self.rail(purchase.decision.facts.rail)?;
-        let replay_window = SignedDuration::from_secs(rail.replay_window_secs()) - REPLAY_MARGIN;
-        if purchase.order_id.is_none() && write.now.duration_since(committed_at) > replay_window {
+        if purchase.order_id.is_none() && self.is_forgotten(committed_at, rail.replay_window_secs())
+        {
             let why = "The processor may have forgotten the request id, so asking again could charge twice";
             let next = fail_unless_doubtful(&mut write, &mut purchase, why).await?;
             write.commit().await?;
@@ -42,6 +40,11 @@ impl Engine {
         let mut write = self.store.write().await?;
         let mut purchase = Purchase::load(write.db(), id).await?;
         if !purchase.state.holds() {
+            // The operator released the hold meanwhile, so any money that came must go back.
+            if let Ok(capture) = answer {
+                purchase.adopt_order(&mut write, &capture.order_id).await?;
+                write.commit().await?;
+            }
             return Ok(Next::Done("Already settled.".to_owned()));
         }
         let next = match answer {

@@ -1,5 +1,6 @@
 //! Issuing a receipt for a completed capture, and checking one that is presented.
 
+use jiff::Timestamp;
 use procura_gate::Verdict;
 use procura_proof::{
     Digest,
@@ -14,12 +15,18 @@ use procura_rails::Capture;
 use crate::{Engine, Purchase, Result, Revision, random::new_id, store::Write};
 
 impl Engine {
-    /// Writes nothing.
+    /// Writes nothing, so a stranger who presents a receipt first takes nothing from its seller.
     pub async fn verify_receipt(
         &self,
         presented: &Presented,
     ) -> Result<Result<VerifiedReceipt, Rejection>> {
-        Ok(verify_receipt(presented, &self.jwks().await?, self.now()))
+        let result = verify_receipt(presented, &self.jwks().await?, self.now());
+        if let (Ok(receipt), Mode::Live) = (&result, presented.mode)
+            && self.is_answered(&receipt.claims.decision.purchase_id).await?
+        {
+            return Ok(Err(Rejection::Replayed));
+        }
+        Ok(result)
     }
 
     /// The capture, its record and its receipt commit together.
@@ -30,13 +37,7 @@ impl Engine {
         capture: &Capture,
     ) -> Result<()> {
         let id = new_id();
-        let payment = Payment {
-            processor: purchase.decision.facts.rail.as_ref().to_owned(),
-            order_id: capture.order_id.clone(),
-            capture_id: capture.capture_id.clone(),
-            amount_cents: capture.amount.cents,
-            captured_at: capture.at.unwrap_or(write.now),
-        };
+        let payment = purchase.payment(capture, write.now);
         let captured = Event::Capture {
             purchase_id: purchase.id.clone(),
             receipt_id: id.clone(),
@@ -84,11 +85,21 @@ impl Engine {
         sql!("UPDATE purchases SET receipt_jws = $2 WHERE id = $1", purchase.id, jws)
             .run(write.db())
             .await?;
-        Ok(())
+        self.open_sale(write, purchase, capture, audit.seq).await
     }
 }
 
 impl Purchase {
+    pub(crate) fn payment(&self, capture: &Capture, now: Timestamp) -> Payment {
+        Payment {
+            processor: self.decision.facts.rail.as_ref().to_owned(),
+            order_id: capture.order_id.clone(),
+            capture_id: capture.capture_id.clone(),
+            amount_cents: capture.amount.cents,
+            captured_at: capture.at.unwrap_or(now),
+        }
+    }
+
     /// Its receipt and cart as a seller would be shown them, once it is paid.
     pub fn presented(&self, mode: Mode) -> Option<Presented> {
         Some(Presented {

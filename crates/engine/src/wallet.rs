@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use procura_gate::Rail;
-use procura_rails::{RailError, ReturnUrls, WalletLink, WalletToken};
+use procura_rails::{ReturnUrls, WalletLink, WalletToken};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 
@@ -40,11 +40,7 @@ impl Engine {
             return Err(Error::conflict("A PayPal wallet is already saved. Unlink it first."));
         }
         let urls = self.return_urls("/wallet")?;
-        let link = self
-            .rail(Rail::Paypal)?
-            .begin_wallet_link(&new_id(), &urls)
-            .await
-            .map_err(processor_error)?;
+        let link = self.rail(Rail::Paypal)?.begin_wallet_link(&new_id(), &urls).await?;
         self.issue_ticket(account, &link.setup_id, &Linking).await?;
         Ok(link)
     }
@@ -55,8 +51,7 @@ impl Engine {
             .redeem_ticket(Some(account), setup_id)
             .await?
             .ok_or_else(|| Error::conflict("That wallet link was already used, or has expired."))?;
-        let wallet =
-            self.rail(Rail::Paypal)?.finish_wallet_link(setup_id).await.map_err(processor_error)?;
+        let wallet = self.rail(Rail::Paypal)?.finish_wallet_link(setup_id).await?;
         let mut write = self.store.write().await?;
         sql!(
             "INSERT INTO wallets (account_id, rail, token, label, linked_at) VALUES ($1, $2, $3, $4, $5)
@@ -89,6 +84,12 @@ impl Engine {
         })
     }
 
+    /// The simulator's name for the account's wallet, by which a fault is kept to one visitor.
+    pub async fn simulated_wallet(&self, account: &Account) -> Result<Option<String>> {
+        let token = saved_token(&mut *self.store.read().await?, &account.id, Rail::Paypal).await?;
+        Ok(token.filter(|_| self.is_simulated()).map(|token| token.expose_secret().to_owned()))
+    }
+
     /// Where the processor sends the buyer back to, under `path`.
     pub(crate) fn return_urls(&self, path: &str) -> Result<ReturnUrls> {
         Ok(ReturnUrls {
@@ -115,8 +116,4 @@ pub async fn forget(db: &mut Db, account_id: &str, token: &WalletToken) -> Resul
     .run(db)
     .await?;
     Ok(())
-}
-
-pub fn processor_error(cause: RailError) -> Error {
-    Error::Processor(format!("PayPal could not do that: {cause}."))
 }

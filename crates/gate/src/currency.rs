@@ -34,6 +34,12 @@ impl Currency {
         self.decimals
     }
 
+    /// The number in a typed amount, without this currency's sign or code.
+    pub fn strip_from(self, text: &str) -> &str {
+        let number = text.trim().trim_start_matches(self.code).trim_end_matches(self.code);
+        number.trim().trim_matches(|c| Some(c) == self.sign())
+    }
+
     /// Readbacks are signed, so the signs live here, where no dependency update can change them.
     pub(crate) fn sign(self) -> Option<char> {
         match self.code {

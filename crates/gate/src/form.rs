@@ -74,6 +74,7 @@ impl PolicyForm {
             "maxQuantity" => "Most of one item",
             "priceTolerancePercent" => "Price tolerance (%)",
             "expiresAt" => "End date",
+            "amountCents" => "The amount",
             other => other,
         }
     }
@@ -140,9 +141,9 @@ impl PolicyForm {
         if text.is_empty() {
             return Ok(None);
         }
-        let number = text.trim_start_matches(currency.code()).trim_end_matches(currency.code());
-        let number = number.trim_matches(|c| Some(c) == currency.sign());
-        parse_amount(number, currency).map(Some).map_err(|problem| fault(name, problem))
+        parse_amount(currency.strip_from(text), currency)
+            .map(Some)
+            .map_err(|problem| fault(name, problem))
     }
 
     fn categories(&self, choice: &str) -> Vec<Category> {

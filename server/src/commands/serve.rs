@@ -2,18 +2,16 @@
 
 use std::{
     io::ErrorKind,
-    net::{IpAddr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     path::PathBuf,
     sync::Arc,
     time::Duration,
 };
 
 use clap::Args;
-use procura_engine::{Config, DemoPayer, Engine, Error, system_clock};
-use procura_rails::{
-    PaymentRail,
-    paypal::{PayPal, PayPalConfig, SANDBOX_URL},
-};
+use jiff::SignedDuration;
+use procura_engine::{Config, DemoPayer, Engine, Error, Processor, system_clock};
+use procura_rails::paypal::{PayPal, PayPalConfig, SANDBOX_URL};
 use procura_simulator::{Simulator, SimulatorConfig};
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -21,9 +19,13 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{Failure, Outcome, Report, switch};
-use crate::http::{self, Settings};
+use crate::{
+    http::{self, Settings},
+    simulated::Simulated,
+};
 
 const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
+const PAYOUT_DELAY_HOURS: u16 = 72;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
@@ -46,6 +48,9 @@ pub struct Options {
     /// Requests a minute for each client address; 0 is off
     #[arg(long, env = "PROCURA_RATE_LIMIT", default_value_t = 1200)]
     rate_limit: u32,
+    /// Hours from a seller's acceptance to its payout [default: 72, or 0 in the demo]
+    #[arg(long, env = "PROCURA_PAYOUT_DELAY_HOURS")]
+    payout_delay_hours: Option<u16>,
     /// The folder that cargo-leptos built; without it, pages work with no wasm
     #[arg(long, env = "PROCURA_SITE_DIR")]
     site_dir: Option<PathBuf>,
@@ -90,20 +95,26 @@ async fn serve(options: Options) -> Outcome {
         }
         _ => None,
     };
-    let paypal = sandbox
-        .or(simulator.as_ref().map(simulator_config))
-        .map(PayPal::new)
-        .transpose()
-        .map_err(Error::internal)?;
+    let paypal = match (sandbox, &simulator) {
+        (Some(config), _) => Some(client(config, variable("PAYPAL_WEBHOOK_ID"))?),
+        (None, Some(simulator)) => {
+            simulator.deliver_webhooks_to(own_webhook_url(&listener)?);
+            Some(client(simulator_config(simulator), Some(simulator.webhook_id()))?)
+        }
+        (None, None) => None,
+    };
+    let payout_delay_hours =
+        options.payout_delay_hours.unwrap_or(if options.demo { 0 } else { PAYOUT_DELAY_HOURS });
     let engine = Engine::open(Config {
         data_dir: options.data_dir,
         database_url: variable("DATABASE_URL"),
         origin,
         demo: options.demo,
-        paypal: paypal.map(|client| Arc::new(client) as Arc<dyn PaymentRail>),
+        paypal,
+        payout_delay: SignedDuration::from_hours(payout_delay_hours.into()),
         demo_payer: simulator
             .clone()
-            .map(|simulator| Arc::new(SimulatedBuyer(simulator)) as Arc<dyn DemoPayer>),
+            .map(|simulator| Arc::new(Simulated(simulator)) as Arc<dyn DemoPayer>),
         clock: system_clock(),
     })
     .await?;
@@ -177,21 +188,33 @@ fn sandbox_config() -> Result<Option<PayPalConfig>, Failure> {
     }
 }
 
+fn client(config: PayPalConfig, webhook_id: Option<String>) -> Result<Arc<dyn Processor>, Error> {
+    let client = PayPal::new(config).map_err(Error::internal)?;
+    Ok(Arc::new(match webhook_id {
+        Some(id) => client.with_webhook_id(id),
+        None => client,
+    }))
+}
+
+/// By address and not by origin, which may be a name that only browsers can reach.
+fn own_webhook_url(listener: &TcpListener) -> Result<Url, Error> {
+    let mut address = listener.local_addr()?;
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    Ok(format!("http://{address}/webhooks/paypal").parse()?)
+}
+
 fn simulator_config(simulator: &Simulator) -> PayPalConfig {
     PayPalConfig {
         base_url: simulator.api_url(),
         client_id: simulator.client_id(),
         client_secret: simulator.client_secret().into(),
         timeout: PROCESSOR_TIMEOUT,
-    }
-}
-
-struct SimulatedBuyer(Simulator);
-
-#[async_trait::async_trait]
-impl DemoPayer for SimulatedBuyer {
-    async fn approve_wallet(&self, setup_id: &str) -> procura_engine::Result<()> {
-        self.0.approve_wallet(setup_id).await.map_err(Error::internal)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Routes for a signed-in browser that are not pages: links that act, the export and the events.
+//! Routes for a signed-in browser that are not pages: links that act, downloads and the events.
 
 use std::{convert::Infallible, time::Duration};
 
@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{api::Query, refusal::Refusal};
 
+const CSV: &str = "text/csv; charset=utf-8";
 /// How often an idle event stream checks that its session still stands.
 const SESSION_CHECK: Duration = Duration::from_secs(60);
 
@@ -32,6 +33,8 @@ pub fn routes() -> Router<Engine> {
         .route("/approvals/{id}/return", get(checkout_return))
         .route("/approvals/{id}/cancel", get(checkout_cancel))
         .route("/ledger.csv", get(ledger_csv))
+        .route("/seller/statement.csv", get(statement_csv))
+        .route("/operator/disputes/{id}/evidence.pdf", get(evidence_pdf))
         .route("/events", get(events))
 }
 
@@ -115,11 +118,40 @@ async fn ledger_csv(
     Query(query): Query<LedgerQuery>,
 ) -> Result<Response, Refusal> {
     let csv = visit.engine.ledger_csv(visit.account()?, &query.filter()?).await?;
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"procura-ledger.csv\""),
-    ];
-    Ok((headers, csv).into_response())
+    Ok(download(CSV, "procura-ledger.csv", csv))
+}
+
+#[derive(Deserialize)]
+struct Shop {
+    shop: Option<String>,
+}
+
+async fn statement_csv(
+    Browser(visit): Browser,
+    Query(Shop { shop }): Query<Shop>,
+) -> Result<Response, Refusal> {
+    let csv = visit
+        .engine
+        .statement_csv(visit.account()?, shop.as_deref().filter(|slug| !slug.is_empty()))
+        .await?;
+    Ok(download(CSV, "procura-statement.csv", csv))
+}
+
+async fn evidence_pdf(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+) -> Result<Response, Refusal> {
+    Ok(download(
+        "application/pdf",
+        "evidence.pdf",
+        visit.engine.dispute_case(visit.account()?, &id).await?.pdf(),
+    ))
+}
+
+fn download(content_type: &str, name: &str, bytes: Vec<u8>) -> Response {
+    let disposition = format!("attachment; filename=\"{name}\"");
+    ([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)], bytes)
+        .into_response()
 }
 
 #[derive(Deserialize)]

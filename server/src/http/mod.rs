@@ -7,12 +7,14 @@ mod guard;
 mod pages;
 mod refusal;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use axum::{Extension, Router, middleware::from_fn, middleware::from_fn_with_state};
 use procura_engine::Engine;
 use procura_simulator::Simulator;
 use tokio_util::sync::CancellationToken;
+
+use crate::simulated::Simulated;
 
 pub struct Settings {
     pub site_dir: Option<PathBuf>,
@@ -24,8 +26,10 @@ pub struct Settings {
 }
 
 pub fn router(engine: Engine, settings: Settings) -> Router {
+    let simulation =
+        settings.simulator.clone().map(|simulator| Arc::new(Simulated(simulator)) as _);
     // These trust a cookie, so they take posts from our own pages only. The API trusts none.
-    let for_browsers = pages::routes(&engine, settings.site_dir.is_some())
+    let for_browsers = pages::routes(&engine, settings.site_dir.is_some(), simulation)
         .merge(browser::routes().with_state(engine.clone()).layer(Extension(settings.stopping)))
         .merge(settings.simulator.map(|simulator| simulator.pages()).unwrap_or_default())
         .layer(from_fn_with_state(engine.clone(), guard::same_origin));

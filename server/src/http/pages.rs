@@ -1,5 +1,7 @@
 //! Mounts the Leptos pages and their server functions.
 
+use std::sync::Arc;
+
 use axum::{
     Form, Router,
     extract::{FromRequest, Request},
@@ -9,14 +11,14 @@ use axum::{
 };
 use leptos::prelude::{LeptosOptions, provide_context};
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
-use procura_app::{App, Site, VerifyForm, shell};
+use procura_app::{App, Simulation, Site, VerifyForm, shell};
 use procura_engine::Engine;
 
 use super::refusal::Refusal;
 
-pub fn routes(engine: &Engine, has_wasm: bool) -> Router {
+pub fn routes(engine: &Engine, has_wasm: bool, simulation: Option<Arc<dyn Simulation>>) -> Router {
     let options = LeptosOptions::builder().output_name("procura").build();
-    let site = Site { engine: engine.clone(), wasm: has_wasm.then(|| options.clone()) };
+    let site = Site { engine: engine.clone(), wasm: has_wasm.then(|| options.clone()), simulation };
     let [for_context, for_shell, for_verify, for_fallback] = std::array::from_fn(|_| site.clone());
     Router::new()
         .leptos_routes_with_context(

@@ -51,9 +51,9 @@ fn Hero(demo: bool, carts: Vec<SampleCart>) -> impl IntoView {
                 <p class="text-muted max-w-xl text-lg leading-relaxed">
                     "Write a mandate in plain words and sign it with a passkey. Twelve fixed rules decide every cart, PayPal pays only inside them, and each payment gets a receipt that the seller can check."
                 </p>
-                <div class="actions pt-2">
+                <div class="actions pt-2 max-sm:*:w-full">
                     {demo.then(|| view! {
-                        <TourButton class="btn-primary min-h-12 px-5 text-base" />
+                        <TourButton class="btn-primary min-h-12 w-full px-5 text-base" />
                         <a href="/mandates/new" class="btn min-h-12 px-5 text-base">"Write a mandate"</a>
                     })}
                     {(!demo).then(|| view! { <a href="/verify" class="btn btn-primary">"Verify a receipt"</a> })}
@@ -95,13 +95,13 @@ fn Roles() -> impl IntoView {
             Section::Seller,
             Glyph::STORE,
             "Seller",
-            "See each order with proof of what the buyer agreed to.",
+            "Check each receipt, accept the order, and get paid.",
         ),
         (
             Section::Operator,
             Glyph::SLIDERS,
             "Operator",
-            "Follow every purchase and each payment job.",
+            "Balance the books, answer disputes, and watch faults heal.",
         ),
     ];
     let cards = roles.map(|(section, glyph, name, text)| view! {

@@ -7,8 +7,8 @@ use procura_gate::{Category, Currency, Policy, compile::compile};
 use serde::Deserialize;
 
 use crate::{
-    Account, Engine, Error, MandateDraft, Order, Purchase, Result, Signed, catalog::item_key,
-    purchase::select_purchases, random::new_id, setting_in,
+    Account, DeliveryAddress, Engine, Error, MandateDraft, Order, Purchase, Result, Signed,
+    catalog::item_key, purchase::select_purchases, random::new_id, setting_in,
 };
 
 pub const DEMO_WORDS: &str =
@@ -128,6 +128,9 @@ impl Engine {
             let link = self.begin_wallet_link(account).await?;
             payer.approve_wallet(&link.setup_id).await?;
             self.finish_wallet_link(account, &link.setup_id).await?;
+        }
+        if self.delivery_address(account).await?.is_none() {
+            self.set_delivery_address(account, Some(DeliveryAddress::demo())).await?;
         }
         self.confirm_mandate(account, draft).await
     }

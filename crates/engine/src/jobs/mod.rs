@@ -1,5 +1,5 @@
 //! Work that outlives a request. A job is queued inside its caller's transaction, runs under a
-//! lease, and keeps the history of its attempts.
+//! lease, and keeps the history of its attempts. A subject has at most one job of each kind.
 
 mod worker;
 
@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use strum::{AsRefStr, EnumString};
 
 use crate::{
-    Account, Engine, Result,
+    Account, Engine, Error, Remedy, Result,
     random::new_id,
-    store::{FromRow, Row, Write},
+    store::{Db, FromRow, Row, Sql, Write},
 };
 
 const MAX_LISTED: u32 = 50;
@@ -18,13 +18,14 @@ const MAX_LISTED_ATTEMPTS: u32 = 10;
 #[derive(Clone, Debug)]
 pub struct Job {
     pub id: String,
-    account_id: String,
     pub kind: JobKind,
-    /// The purchase that it works on.
+    /// The purchase that it works on, or for a webhook the event.
     pub subject_id: String,
     pub state: JobState,
     pub run_at: Option<Timestamp>,
     pub attempts: u32,
+    /// Attempts that failed in a row.
+    retries: u32,
     pub created_at: Timestamp,
 }
 
@@ -40,6 +41,14 @@ pub struct JobAttempt {
 pub enum JobKind {
     Charge,
     ExpireApproval,
+    LapseOrder,
+    Payout,
+    Refund,
+    Tracking,
+    Evidence,
+    Reconcile,
+    ReviewRefund,
+    Webhook,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, AsRefStr, EnumString)]
@@ -57,6 +66,8 @@ stored_by_name!(JobKind, JobState);
 /// How an attempt ended, with a note for the job's history.
 pub(crate) enum Next {
     Done(String),
+    /// Nothing went wrong, and there is more to do at that time.
+    Later(Timestamp, String),
     Retry(String),
     Stuck(String),
 }
@@ -64,16 +75,28 @@ pub(crate) enum Next {
 impl Engine {
     /// The newest jobs on this account's purchases, each with its latest attempts.
     pub async fn jobs(&self, account: &Account) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
-        let mut db = self.store.read().await?;
-        let jobs: Vec<Job> = sql!(
-            "SELECT * FROM jobs WHERE account_id = $1 ORDER BY created_at DESC, id LIMIT $2",
+        let newest = sql!(
+            "SELECT * FROM jobs WHERE account_id = $1 ORDER BY created_at DESC, kind LIMIT $2",
             account.id,
             MAX_LISTED
-        )
-        .all(&mut db)
-        .await?;
+        );
+        self.with_history(newest).await
+    }
+
+    /// The operator's queue, oldest first.
+    pub async fn stuck_jobs(&self, account: &Account) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
+        let stuck = sql!(
+            "SELECT * FROM jobs WHERE account_id = $1 AND state = 'stuck' ORDER BY created_at, id LIMIT $2",
+            account.id,
+            MAX_LISTED
+        );
+        self.with_history(stuck).await
+    }
+
+    async fn with_history(&self, jobs: Sql) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
+        let mut db = self.store.read().await?;
         let mut listed = Vec::new();
-        for job in jobs {
+        for job in jobs.all::<Job>(&mut db).await? {
             let rows = sql!("SELECT attempt, at, note FROM job_attempts WHERE job_id = $1 ORDER BY attempt DESC LIMIT $2", job.id, MAX_LISTED_ATTEMPTS)
                 .all(&mut db)
                 .await?;
@@ -89,6 +112,7 @@ impl Engine {
 }
 
 impl Write {
+    /// Makes sure that the job runs by `due`. One that is running now runs once more afterwards.
     pub(crate) async fn queue(
         &mut self,
         kind: JobKind,
@@ -96,9 +120,28 @@ impl Write {
         subject_id: &str,
         due: Timestamp,
     ) -> Result<()> {
+        self.upsert_job(kind, Some(account_id), subject_id, due).await
+    }
+
+    /// For work that is not yet known to concern any account.
+    pub(crate) async fn queue_for_nobody(&mut self, kind: JobKind, subject_id: &str) -> Result<()> {
+        self.upsert_job(kind, None, subject_id, self.now).await
+    }
+
+    async fn upsert_job(
+        &mut self,
+        kind: JobKind,
+        account_id: Option<&str>,
+        subject_id: &str,
+        due: Timestamp,
+    ) -> Result<()> {
         sql!(
-            "INSERT INTO jobs (id, account_id, kind, subject_id, state, run_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            new_id(), account_id, kind, subject_id, JobState::Queued, due, self.now,
+            "INSERT INTO jobs (id, account_id, kind, subject_id, state, run_at, created_at) VALUES ($1, $2, $3, $4, 'queued', $5, $6)
+             ON CONFLICT (subject_id, kind) DO UPDATE SET
+               again = CASE WHEN jobs.state = 'running' THEN 1 ELSE 0 END,
+               run_at = CASE WHEN jobs.state = 'running' OR jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
+               state = CASE WHEN jobs.state = 'running' THEN 'running' ELSE 'queued' END",
+            new_id(), account_id, kind, subject_id, due, self.now,
         )
         .run(self.db())
         .await?;
@@ -106,12 +149,50 @@ impl Write {
         Ok(())
     }
 
-    /// Removes the subject's jobs that never started, such as a timer that is no longer needed.
-    pub(crate) async fn drop_waiting_jobs(&mut self, subject_id: &str) -> Result<()> {
-        sql!("DELETE FROM jobs WHERE subject_id = $1 AND attempts = 0", subject_id)
-            .run(self.db())
+    /// Removes a job that never started, because what it waited for has been settled.
+    pub(crate) async fn cancel_timer(&mut self, kind: JobKind, subject_id: &str) -> Result<()> {
+        sql!(
+            "DELETE FROM jobs WHERE subject_id = $1 AND kind = $2 AND attempts = 0",
+            subject_id,
+            kind
+        )
+        .run(self.db())
+        .await
+        .map(drop)
+    }
+}
+
+impl Job {
+    pub(crate) async fn owned(db: &mut Db, account: &Account, id: &str) -> Result<Self> {
+        sql!("SELECT * FROM jobs WHERE id = $1 AND account_id = $2", id, account.id)
+            .optional(db)
+            .await?
+            .ok_or(Error::NotFound("job"))
+    }
+
+    /// Takes it out of the operator's queue, and adds what they did to its history.
+    pub(crate) async fn resolve(&self, write: &mut Write, remedy: Remedy) -> Result<()> {
+        let run_at = (remedy != Remedy::Dismiss).then_some(write.now);
+        let state = if run_at.is_some() { JobState::Queued } else { JobState::Done };
+        sql!("UPDATE jobs SET state = $2, run_at = $3, retries = 0, attempts = attempts + 1 WHERE id = $1", self.id, state, run_at)
+            .run(write.db())
+            .await?;
+        write.wake_worker();
+        self.note(write, self.attempts + 1, &format!("The operator chose “{}”.", remedy.label()))
             .await
-            .map(drop)
+    }
+
+    async fn note(&self, write: &mut Write, attempt: u32, note: &str) -> Result<()> {
+        sql!(
+            "INSERT INTO job_attempts (job_id, attempt, at, note) VALUES ($1, $2, $3, $4)",
+            self.id,
+            attempt,
+            write.now,
+            note
+        )
+        .run(write.db())
+        .await
+        .map(drop)
     }
 }
 
@@ -119,12 +200,12 @@ impl FromRow for Job {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
             id: row.get("id")?,
-            account_id: row.get("account_id")?,
             kind: row.get("kind")?,
             subject_id: row.get("subject_id")?,
             state: row.get("state")?,
             run_at: row.get("run_at")?,
             attempts: row.get("attempts")?,
+            retries: row.get("retries")?,
             created_at: row.get("created_at")?,
         })
     }

@@ -9,7 +9,7 @@ use crate::{Engine, Result};
 /// Longer than any attempt can take. A job whose server died runs again when it ends.
 const LEASE: SignedDuration = SignedDuration::from_mins(2);
 /// With the back-off below, about eight days: long enough for an eCheck to clear.
-const MAX_ATTEMPTS: u32 = 200;
+const MAX_RETRIES: u32 = 200;
 const MAX_BACKOFF_SECS: i64 = 3_600;
 const CONCURRENCY: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -53,7 +53,8 @@ impl Engine {
                 return Ok(attempts);
             }
             attempts += jobs.len();
-            futures_util::future::try_join_all(jobs.iter().map(|job| self.attempt(job))).await?;
+            futures_util::future::try_join_all(jobs.iter().map(|job| Box::pin(self.attempt(job))))
+                .await?;
         }
     }
 
@@ -68,7 +69,7 @@ impl Engine {
         }
         let mut write = self.store.write().await?;
         let jobs = sql!(
-            "UPDATE jobs SET state = $1, run_at = $2, attempts = attempts + 1
+            "UPDATE jobs SET state = $1, run_at = $2, attempts = attempts + 1, again = 0
              WHERE id IN (SELECT id FROM jobs WHERE run_at <= $3 ORDER BY run_at LIMIT $4) RETURNING *",
             JobState::Running,
             write.now.checked_add(LEASE)?,
@@ -82,48 +83,60 @@ impl Engine {
     }
 
     async fn attempt(&self, job: &Job) -> Result<()> {
-        let outcome = match job.kind {
-            JobKind::Charge => self.charge(&job.subject_id).await,
-            JobKind::ExpireApproval => self.expire_approval(&job.subject_id).await,
-        };
-        let (state, note) =
-            match outcome.unwrap_or_else(|error| Next::Retry(error.public_message())) {
-                Next::Done(note) => (JobState::Done, note),
-                Next::Retry(note) if job.attempts < MAX_ATTEMPTS => (JobState::Queued, note),
-                Next::Retry(note) | Next::Stuck(note) => (JobState::Stuck, note),
-            };
+        let next =
+            self.perform(job).await.unwrap_or_else(|error| Next::Retry(error.public_message()));
         // A crash before this commit only repeats the job, which every job allows.
         let mut write = self.store.write().await?;
-        let run_at = (state == JobState::Queued)
-            .then(|| write.now.checked_add(backoff(job.attempts)))
-            .transpose()?;
+        let (state, run_at, retries, note) = match next {
+            Next::Done(note) => (JobState::Done, None, 0, note),
+            Next::Later(due, note) => (JobState::Queued, Some(due), 0, note),
+            Next::Retry(note) if job.retries < MAX_RETRIES => (
+                JobState::Queued,
+                Some(write.now.checked_add(backoff(job.retries))?),
+                job.retries + 1,
+                note,
+            ),
+            Next::Retry(note) | Next::Stuck(note) => (JobState::Stuck, None, 0, note),
+        };
         // If the lease ran out and another attempt began, the job's state is that attempt's to set.
-        sql!(
-            "UPDATE jobs SET state = $3, run_at = $4 WHERE id = $1 AND attempts = $2",
+        let owner: Option<(Option<String>,)> = sql!(
+            "UPDATE jobs SET state = CASE WHEN again = 1 THEN 'queued' ELSE $3 END,
+               run_at = CASE WHEN again = 1 THEN $6 ELSE $4 END, retries = $5, again = 0
+             WHERE id = $1 AND attempts = $2 RETURNING account_id",
             job.id,
             job.attempts,
             state,
-            run_at
-        )
-        .run(write.db())
-        .await?;
-        sql!(
-            "INSERT INTO job_attempts (job_id, attempt, at, note) VALUES ($1, $2, $3, $4)",
-            job.id,
-            job.attempts,
+            run_at,
+            retries,
             write.now,
-            note
         )
-        .run(write.db())
+        .optional(write.db())
         .await?;
-        write.touch(&job.account_id);
+        job.note(&mut write, job.attempts, &note).await?;
+        if let Some((Some(account_id),)) = owner {
+            write.touch(&account_id);
+        }
         write.commit().await
+    }
+
+    async fn perform(&self, job: &Job) -> Result<Next> {
+        let id = &job.subject_id;
+        match job.kind {
+            JobKind::Charge => self.charge(id).await,
+            JobKind::ExpireApproval => self.expire_approval(id).await,
+            JobKind::LapseOrder => self.lapse_order(id).await,
+            JobKind::Payout => self.pay_seller(id).await,
+            JobKind::Refund => self.send_refund(id).await,
+            JobKind::Tracking => self.send_tracking(id).await,
+            JobKind::Evidence => self.send_evidence(id).await,
+            JobKind::Reconcile => self.reconcile(id).await,
+            JobKind::ReviewRefund => self.review_refund(id).await,
+            JobKind::Webhook => self.handle_webhook(id).await,
+        }
     }
 }
 
 /// 1, 2, 4 seconds and so on, up to an hour.
-fn backoff(attempts: u32) -> SignedDuration {
-    SignedDuration::from_secs(
-        2_i64.saturating_pow(attempts.saturating_sub(1)).min(MAX_BACKOFF_SECS),
-    )
+fn backoff(retries: u32) -> SignedDuration {
+    SignedDuration::from_secs(2_i64.saturating_pow(retries).min(MAX_BACKOFF_SECS))
 }

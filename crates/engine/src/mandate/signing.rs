@@ -117,6 +117,15 @@ impl Engine {
         let now = write.now;
         // The mandate may have been changed or revoked while the passkey was being touched.
         draft.terms(write.db(), account, now).await?;
+        if draft.replaces.is_some() {
+            let earlier = Mandate::load(write.db(), &terms.id).await?.current.claims.passkey;
+            // A session alone can register a new passkey, so a new one proves no more than that.
+            if earlier.is_some_and(|old| old.assertion.credential_id != assertion.credential_id) {
+                return Err(Error::Forbidden(
+                    "A change needs the passkey that signed this mandate.".to_owned(),
+                ));
+            }
+        }
         let public_key =
             self.check_assertion(&mut write, account, &assertion, terms.challenge(&nonce)?).await?;
         let consent = PasskeyConsent { nonce, public_key, assertion };

@@ -3,7 +3,10 @@
 use procura_gate::Verdict;
 
 use super::{Purchase, PurchaseState, select_purchases};
-use crate::{Account, Engine, Error, LogEntry, Result, Revision};
+use crate::{
+    Account, Engine, LogEntry, Result, Revision,
+    sheet::{self, text_cell},
+};
 
 const CSV_BATCH: u32 = 500;
 
@@ -70,9 +73,9 @@ impl Engine {
         Ok(LedgerPage { purchases, older })
     }
 
-    /// Every purchase that the filter matches. The byte-order mark tells spreadsheets it is UTF-8.
+    /// Every purchase that the filter matches.
     pub async fn ledger_csv(&self, account: &Account, filter: &LedgerFilter) -> Result<Vec<u8>> {
-        let mut csv = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+        let mut csv = sheet::writer();
         csv.write_record([
             "decided_at",
             "purchase_id",
@@ -106,7 +109,7 @@ impl Engine {
             }
             filter.before = page.older;
             if filter.before.is_none() {
-                return csv.into_inner().map_err(|cause| Error::internal(cause.into_error()));
+                return sheet::finish(csv);
             }
         }
     }
@@ -120,14 +123,5 @@ impl Engine {
             .all(&mut db)
             .await?;
         Ok(Trace { purchase, mandate, records })
-    }
-}
-
-/// A leading apostrophe keeps a spreadsheet from running the text as a formula.
-fn text_cell(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}")
-    } else {
-        text.to_owned()
     }
 }

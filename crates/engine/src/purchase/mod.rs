@@ -31,6 +31,8 @@ pub struct Purchase {
     pub mandate_id: String,
     pub agent_name: String,
     pub state: PurchaseState,
+    /// Paid, less refunds.
+    pub spent_cents: i64,
     pub order: Order,
     /// As it stands in the log.
     pub decision: Decided,
@@ -159,6 +161,7 @@ impl FromRow for Purchase {
             mandate_id: row.get("mandate_id")?,
             agent_name: row.get("agent_name")?,
             state: row.get("state")?,
+            spent_cents: row.get("spent_cents")?,
             order: row.json("order_json")?,
             decision: *decision,
             audit,

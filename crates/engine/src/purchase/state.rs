@@ -11,7 +11,7 @@ use strum::{AsRefStr, EnumString, VariantArray};
 use utoipa::ToSchema;
 
 use super::Purchase;
-use crate::{Error, Result, store::Write};
+use crate::{Error, JobKind, Result, store::Write};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString, VariantArray, ToSchema,
@@ -95,6 +95,7 @@ impl PurchaseState {
                 true,
                 Event::Release { reason: Why::PaymentFailed | Why::OperatorReleased, .. },
             ) => Some(Failed),
+            (Paid, true, Event::Refund { .. }) => Some(Paid),
             _ => None,
         }
     }
@@ -107,18 +108,27 @@ impl Purchase {
 
     /// The only way that a purchase changes state. It must have been read inside `write`.
     pub(crate) async fn advance(&mut self, write: &mut Write, event: Event) -> Result<AuditRef> {
-        let state =
+        let mut state =
             self.state.after(self.committed_at.is_some(), &event).ok_or_else(|| self.too_late())?;
         let total = self.cart().total_cents;
         let released = matches!(event, Event::Release { .. });
+        let mut change_cents = if released { -total } else { 0 };
         match event {
+            Event::Capture { .. } => self.spent_cents = total,
+            Event::Refund { refunded_cents, .. } => {
+                change_cents = -refunded_cents;
+                self.spent_cents -= refunded_cents;
+                if self.spent_cents == 0 {
+                    state = PurchaseState::Refunded;
+                }
+            }
             Event::Approval { pay_with, .. } => self.pay_with = pay_with,
             Event::Charge { .. } => self.committed_at = Some(write.now),
             Event::Release { reason, .. } => self.release_reason = Some(reason),
             _ => {}
         }
         if self.state == PurchaseState::AwaitingApproval {
-            write.drop_waiting_jobs(&self.id).await?;
+            write.cancel_timer(JobKind::ExpireApproval, &self.id).await?;
         }
         if !state.holds() {
             self.wallet_token = None;
@@ -131,7 +141,7 @@ impl Purchase {
             self.id,
             state,
             if state.holds() { total } else { 0 },
-            if state == PurchaseState::Paid { total } else { 0 },
+            self.spent_cents,
             !released,
             self.pay_with,
             self.committed_at,
@@ -148,7 +158,7 @@ impl Purchase {
             .run(write.db())
             .await?;
         }
-        write.log_for(&self.mandate_id, if released { -total } else { 0 }, event).await
+        write.log_for(&self.mandate_id, change_cents, event).await
     }
 
     pub(crate) async fn release(&mut self, write: &mut Write, reason: ReleaseReason) -> Result<()> {

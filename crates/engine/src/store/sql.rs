@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use procura_gate::{Category, Currency, MandateStatus, Rail, Verdict};
 use procura_proof::{
     Digest,
-    record::{PayWith, ReleaseReason},
+    record::{DisputeState, PayWith, PayoutState, RefundCause, ReleaseReason, SellerAnswer},
 };
 use serde::de::DeserializeOwned;
 use sqlx::{
@@ -42,6 +42,7 @@ macro_rules! stored_by_name {
     )*};
 }
 
+stored_by_name!(DisputeState, PayoutState, RefundCause, SellerAnswer);
 stored_by_name!(Category, Currency, MandateStatus, PayWith, Rail, ReleaseReason, Verdict);
 
 pub struct Sql(Query<'static, Any, AnyArguments>);

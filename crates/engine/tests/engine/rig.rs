@@ -55,7 +55,8 @@ impl World {
             database_url: self.database.postgres_url.clone(),
             origin: ORIGIN.parse().unwrap(),
             demo: true,
-            paypal: Some(Arc::new(client.unwrap())),
+            paypal: Some(Arc::new(client.unwrap().with_webhook_id(self.paypal.webhook_id()))),
+            payout_delay: SignedDuration::ZERO,
             demo_payer: Some(Arc::new(Payer(self.paypal.clone()))),
             clock: Arc::new(move || *now.lock().unwrap()),
         }

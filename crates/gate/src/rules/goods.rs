@@ -75,9 +75,9 @@ pub fn category_allowed(case @ Case { policy, cart, .. }: &Case) -> Finding {
             if lists.deny.contains(&first.category) { "forbids" } else { "does not allow" };
         return Finding::block(
             format!(
-                "{} is listed under {}, which the mandate {standing}",
-                first.title,
-                first.category.label()
+                "The mandate {standing} {}, the category of {}",
+                first.category.label(),
+                first.title
             ),
             format!(
                 "Leave out {}, or change the mandate to allow {}",

@@ -111,6 +111,7 @@ pub fn ask_threshold(Case { policy, cart, facts }: &Case) -> Finding {
     let window = duration(policy.ask_window_minutes.into());
     let subject = match earlier.cents {
         0 => total.to_string(),
+        _ if total.cents > threshold.cents => total.to_string(),
         _ => format!(
             "{total} plus {earlier} from this seller in the last {window} makes {sum}, which"
         ),
@@ -122,6 +123,9 @@ pub fn ask_threshold(Case { policy, cart, facts }: &Case) -> Finding {
     }
     let room = policy.money(threshold.cents.saturating_sub(earlier.cents));
     let remedy = match room.cents {
+        1.. if earlier.cents > 0 && total.cents > threshold.cents => {
+            format!("Keep the total to {room} or less, as {earlier} just went to this seller")
+        }
         1.. => format!("Keep the total to {room} or less"),
         _ if total.cents > threshold.cents => {
             format!("Wait {window}, and keep the total to {threshold} or less")

@@ -63,9 +63,9 @@ fn category_allowed() {
     check(Rule::CategoryAllowed, &[
         (|c| c.add("Rice", Groceries, 1, 1), "pass: The mandate allows spices and groceries"),
         (|c| c.policy.categories.allow = Some(vec![Spices]), "pass: The mandate allows spices"),
-        (|c| c.policy.categories.allow = Some(vec![]), "block: Turmeric is listed under spices, which the mandate does not allow => Leave out Turmeric, or change the mandate to allow spices"),
-        (|c| c.policy.categories = AllowDeny { allow: Some(vec![Spices]), deny: vec![Spices] }, "block: Turmeric is listed under spices, which the mandate forbids => Leave out Turmeric, or change the mandate to allow spices"),
-        (|c| { c.policy.categories.deny = vec![Alcohol]; c.add("Wine", Alcohol, 1, 1) }, "block: Wine is listed under alcohol, which the mandate forbids => Leave out Wine, or change the mandate to allow alcohol"),
+        (|c| c.policy.categories.allow = Some(vec![]), "block: The mandate does not allow spices, the category of Turmeric => Leave out Turmeric, or change the mandate to allow spices"),
+        (|c| c.policy.categories = AllowDeny { allow: Some(vec![Spices]), deny: vec![Spices] }, "block: The mandate forbids spices, the category of Turmeric => Leave out Turmeric, or change the mandate to allow spices"),
+        (|c| { c.policy.categories.deny = vec![Alcohol]; c.add("Wine", Alcohol, 1, 1) }, "block: The mandate forbids alcohol, the category of Wine => Leave out Wine, or change the mandate to allow alcohol"),
         (|c| c.turmeric().likelier_category = Some(Toys), "ask: Turmeric is listed under spices but reads like toys => Leave out Turmeric"),
         (|c| { c.turmeric().likelier_category = Some(Toys); c.policy.categories.deny = vec![Toys] }, "block: Turmeric is listed under spices but reads like toys, which the mandate forbids => Leave out Turmeric"),
     ]);
@@ -150,7 +150,8 @@ fn ask_threshold() {
         (|c| after(c, 500, 1500), "pass: $10.00 plus $5.00 from this seller in the last 60 minutes makes $15.00, which is within the $15.00 that needs no approval"),
         (|c| after(c, 501, 1500), "ask: $10.00 plus $5.01 from this seller in the last 60 minutes makes $15.01, which is over the $15.00 that needs no approval => Keep the total to $9.99 or less"),
         (|c| after(c, 1500, 1500), "ask: $10.00 plus $15.00 from this seller in the last 60 minutes makes $25.00, which is over the $15.00 that needs no approval => Wait 60 minutes before buying from this seller again"),
-        (|c| after(c, 500, 500), "ask: $10.00 plus $5.00 from this seller in the last 60 minutes makes $15.00, which is over the $5.00 that needs no approval => Wait 60 minutes, and keep the total to $5.00 or less"),
+        (|c| after(c, 100, 500), "ask: $10.00 is over the $5.00 that needs no approval => Keep the total to $4.00 or less, as $1.00 just went to this seller"),
+        (|c| after(c, 500, 500), "ask: $10.00 is over the $5.00 that needs no approval => Wait 60 minutes, and keep the total to $5.00 or less"),
     ]);
 }
 

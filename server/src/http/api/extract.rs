@@ -5,7 +5,7 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Request},
     http::{header, request::Parts},
 };
-use procura_engine::{Agent, Engine, Error};
+use procura_engine::{Agent, Engine, Error, Seat};
 use serde::de::DeserializeOwned;
 
 use crate::http::refusal::Refusal;
@@ -16,19 +16,33 @@ impl FromRequestParts<Engine> for Bearer {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Refusal> {
-        let credentials = parts
-            .headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, token) =
-            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(
-                Error::Unauthenticated("Send the header Authorization: Bearer <agent token>."),
-            )?;
-        Ok(Self(engine.agent(token.trim()).await?))
+        Ok(Self(engine.agent(token(parts)?).await?))
     }
 }
 
+pub struct SellerBearer(pub Seat);
+
+impl FromRequestParts<Engine> for SellerBearer {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Refusal> {
+        Ok(Self(engine.seat_of_token(token(parts)?).await?))
+    }
+}
+
+fn token(parts: &Parts) -> Result<&str, Error> {
+    let credentials = parts
+        .headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    bearer
+        .map(|(_, token)| token.trim())
+        .ok_or(Error::Unauthenticated("Send the header Authorization: Bearer <token>."))
+}
+
 /// A JSON body, whatever its content type says: no route that takes one trusts a cookie.
+/// No body counts as `{}`.
 pub struct Body<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
@@ -36,6 +50,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
         let bytes = Bytes::from_request(request, state).await.map_err(Error::internal)?;
+        let bytes = if bytes.is_empty() { Bytes::from_static(b"{}") } else { bytes };
         let mut json = serde_json::Deserializer::from_slice(
             bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes),
         );

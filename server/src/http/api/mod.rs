@@ -4,6 +4,7 @@ mod agent;
 mod demo;
 mod extract;
 mod public;
+mod seller;
 
 use axum::{Json, Router, http::StatusCode, routing::get};
 use procura_engine::Engine;
@@ -19,10 +20,15 @@ pub use extract::Query;
 type Answer<T> = Result<Json<T>, Refusal>;
 
 pub fn routes(engine: Engine) -> Router {
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    let bearer = || SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     let base = OpenApiBuilder::new()
         .info(Info::new("Procura", env!("CARGO_PKG_VERSION")))
-        .components(Some(ComponentsBuilder::new().security_scheme("agentToken", bearer).build()));
+        .components(Some(
+            ComponentsBuilder::new()
+                .security_scheme("agentToken", bearer())
+                .security_scheme("sellerToken", bearer())
+                .build(),
+        ));
     let mut api = OpenApiRouter::with_openapi(base.build())
         .routes(routes!(public::health))
         .routes(routes!(public::jwks))
@@ -30,6 +36,13 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(public::llms_txt))
         .routes(routes!(public::catalog))
         .routes(routes!(public::verify_receipt))
+        .routes(routes!(public::paypal_webhook))
+        .routes(routes!(seller::orders))
+        .routes(routes!(seller::order))
+        .routes(routes!(seller::accept))
+        .routes(routes!(seller::reject))
+        .routes(routes!(seller::tracking))
+        .routes(routes!(seller::refund))
         .routes(routes!(agent::mandate))
         .routes(routes!(agent::search))
         .routes(routes!(agent::propose))

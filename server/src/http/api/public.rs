@@ -2,8 +2,9 @@
 
 use axum::{
     Json,
+    body::Bytes,
     extract::{Path, State},
-    http::header,
+    http::{HeaderMap, header},
     response::IntoResponse,
 };
 use procura_engine::{Catalog, Engine};
@@ -65,4 +66,22 @@ pub async fn verify_receipt(
 ) -> Answer<receipt::Answer> {
     presented.jws = presented.jws.trim().to_owned();
     Ok(Json(engine.verify_receipt(&presented).await?.into()))
+}
+
+/// For PayPal's events. The exact bytes are verified with PayPal before they are stored.
+#[utoipa::path(post, path = "/webhooks/paypal", request_body = Object, responses(
+    (status = 200, description = "Stored, now or earlier"),
+    (status = 400, description = "PayPal did not sign it", body = Refusal),
+    (status = 502, description = "PayPal could not be asked, so send it again", body = Refusal),
+))]
+pub async fn paypal_webhook(
+    State(engine): State<Engine>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Answer<Value> {
+    let headers = headers
+        .iter()
+        .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())));
+    engine.receive_webhook(&headers.collect::<Vec<_>>(), &body).await?;
+    Ok(Json(json!({ "ok": true })))
 }

@@ -1,0 +1,60 @@
+use leptos::prelude::*;
+use procura_engine::Error;
+
+use super::{Reply, act};
+use crate::{Onward, simulation::simulation};
+
+#[server(prefix = "/actions", endpoint = "apply-remedy")]
+async fn apply_remedy(
+    #[server(default)] job: String,
+    #[server(default)] remedy: String,
+    #[server(default)] reference: String,
+) -> Reply {
+    act(|visit| async move {
+        let account = visit.account()?;
+        let remedy =
+            remedy.parse().map_err(|_| Error::invalid("remedy", "is not one of the choices"))?;
+        visit.engine.apply_remedy(account, &job, remedy, &reference).await?;
+        Ok(Onward::back().saying("Done, and added to the job's history."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "reconcile-now")]
+async fn reconcile_now() -> Reply {
+    act(|visit| async move {
+        visit.engine.reconcile_now(visit.account()?).await?;
+        Ok(Onward::back().saying("Every payment is being read back from PayPal."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "submit-evidence")]
+async fn submit_evidence(
+    #[server(default)] id: String,
+    #[server(default)] narrative: String,
+) -> Reply {
+    act(|visit| async move {
+        visit.engine.submit_evidence(visit.account()?, &id, &narrative).await?;
+        Ok(Onward::back().saying("The narrative and the PDF are on their way to PayPal."))
+    })
+    .await
+}
+
+/// With no `name`, switches every fault off.
+#[server(prefix = "/actions", endpoint = "switch-fault")]
+async fn switch_fault(#[server(default)] name: String) -> Reply {
+    act(|visit| async move {
+        let wallet = visit.engine.simulated_wallet(visit.account()?).await?;
+        let (simulation, wallet) = simulation()
+            .zip(wallet)
+            .ok_or_else(|| Error::conflict("Faults need a wallet saved with the simulator."))?;
+        if name.is_empty() {
+            simulation.switch_all_off(&wallet);
+        } else {
+            simulation.switch_on(&wallet, &name).ok_or(Error::NotFound("fault"))?;
+        }
+        Ok(Onward::back())
+    })
+    .await
+}

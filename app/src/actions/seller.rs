@@ -1,0 +1,100 @@
+use leptos::prelude::*;
+use procura_engine::{Error, Result, Seat};
+use procura_gate::parse_amount;
+
+use super::{Reply, act};
+use crate::{Onward, Visit};
+
+async fn seat(visit: &Visit, shop: &str) -> Result<Seat> {
+    visit.engine.seat(visit.account()?, shop).await
+}
+
+#[server(prefix = "/actions", endpoint = "accept-order")]
+async fn accept_order(#[server(default)] shop: String, #[server(default)] id: String) -> Reply {
+    act(|visit| async move {
+        visit.engine.accept_order(&seat(&visit, &shop).await?, &id).await?;
+        Ok(Onward::back().saying("Accepted. The payout follows."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "reject-order")]
+async fn reject_order(#[server(default)] shop: String, #[server(default)] id: String) -> Reply {
+    act(|visit| async move {
+        visit.engine.reject_order(&seat(&visit, &shop).await?, &id).await?;
+        Ok(Onward::back().saying("Rejected. The buyer is refunded."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "add-tracking")]
+async fn add_tracking(
+    #[server(default)] shop: String,
+    #[server(default)] id: String,
+    #[server(default)] carrier: String,
+    #[server(default)] number: String,
+) -> Reply {
+    act(|visit| async move {
+        visit.engine.add_tracking(&seat(&visit, &shop).await?, &id, &carrier, &number).await?;
+        Ok(Onward::back().saying("The buyer can see the tracking number, and it goes to PayPal."))
+    })
+    .await
+}
+
+/// `earlier` is how many refunds the page showed, so that a double click refunds once.
+#[server(prefix = "/actions", endpoint = "refund-order")]
+async fn refund_order(
+    #[server(default)] shop: String,
+    #[server(default)] id: String,
+    #[server(default)] amount: String,
+    #[server(default)] earlier: String,
+) -> Reply {
+    act(|visit| async move {
+        let seat = seat(&visit, &shop).await?;
+        let sale = visit.engine.seller_order(&seat, &id).await?.sale;
+        let cents = parse_amount(sale.currency.strip_from(&amount), sale.currency)
+            .map_err(|problem| Error::invalid("The amount", problem.to_string()))?;
+        visit
+            .engine
+            .refund_order(&seat, &id, Some(cents), Some(&format!("page {earlier} {cents}")))
+            .await?;
+        Ok(Onward::back().saying(format!("{} is going back to the buyer.", sale.money(cents))))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "set-payout-address")]
+async fn set_payout_address(
+    #[server(default)] shop: String,
+    #[server(default)] address: String,
+) -> Reply {
+    act(|visit| async move {
+        visit.engine.set_payout_address(&seat(&visit, &shop).await?, address.parse()?).await?;
+        Ok(Onward::back().saying("The payout address is saved. Any stuck payout is sent to it."))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "set-auto-accept")]
+async fn set_auto_accept(#[server(default)] shop: String, #[server(default)] on: bool) -> Reply {
+    act(|visit| async move {
+        visit.engine.set_auto_accept(&seat(&visit, &shop).await?, on).await?;
+        Ok(Onward::back().saying(if on {
+            "New orders are accepted as they arrive."
+        } else {
+            "New orders wait for your answer."
+        }))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "replace-seller-token")]
+async fn replace_seller_token(#[server(default)] shop: String) -> Reply {
+    act(|visit| async move {
+        visit.keep_seller_token(
+            visit.engine.replace_seller_token(&seat(&visit, &shop).await?).await?,
+        );
+        Ok(Onward::back().saying("The shop has a new token. Any older one no longer works."))
+    })
+    .await
+}

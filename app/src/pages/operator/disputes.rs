@@ -1,0 +1,130 @@
+//! Disputes, and the evidence that answers one.
+
+use jiff::tz::TimeZone;
+use leptos::prelude::*;
+use procura_engine::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS, Result, Sale};
+use procura_proof::record::DisputeState;
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{Disclosure, DisputeBadge, Empty, Heading, LiveRegion, Panel, When},
+    simulation::simulation,
+    ui::{Callout, Glyph, Hidden, Icon, TextArea, Tone},
+};
+
+pub async fn disputes(visit: Visit, _: Address) -> Result<Page> {
+    let disputes = visit.engine.disputes(visit.account()?).await?;
+    let list = if disputes.is_empty() {
+        view! {
+            <Empty glyph=Glyph::DOCUMENT title="No disputes" text="To try one in the demo, open a paid purchase as the buyer and dispute it at the simulator.">
+                <a href="/dashboard#ledger" class="btn">"Find a purchase"</a>
+            </Empty>
+        }
+        .into_any()
+    } else {
+        view! { <ul class="card rows">{disputes.into_iter().map(|(dispute, sale)| view! { <Row dispute sale /> }).collect_view()}</ul> }.into_any()
+    };
+    let body = view! {
+        <Heading title="Disputes" lead="A dispute holds its order's payout. Missing the deadline loses it." />
+        <LiveRegion id="disputes">{list}</LiveRegion>
+    };
+    Ok(Page::new("Disputes", body).live())
+}
+
+#[component]
+fn Row(dispute: Dispute, sale: Sale) -> impl IntoView {
+    let deadline = dispute.respond_by.filter(|_| dispute.state == DisputeState::NeedsResponse);
+    view! {
+        <li class="flex flex-wrap items-center justify-between gap-3 text-sm">
+            <div class="min-w-0 space-y-1">
+                <a href=format!("/operator/disputes/{}", dispute.id) class="link">{format!("{}: {}", sale.money(dispute.cents), dispute.reason_in_words())}</a>
+                <p class="text-muted text-xs">{sale.seller_slug}{deadline.map(|at| view! { " · respond by "<When at zone=TimeZone::UTC /> })}</p>
+            </div>
+            <DisputeBadge state=dispute.state />
+        </li>
+    }
+}
+
+pub async fn dispute(visit: Visit, address: Address) -> Result<Page> {
+    let case = visit.engine.dispute_case(visit.account()?, &address.id()).await?;
+    let narrative = case.dispute.narrative.clone().unwrap_or_else(|| case.draft_narrative());
+    let DisputeCase { dispute, sale, purchase, items } = case;
+    let title = format!("{} disputed at {}", sale.money(dispute.cents), purchase.seller_name());
+    let lead = format!("{}. PayPal's case {}.", dispute.reason_in_words(), dispute.id);
+    let (pdf, bundle) = (
+        format!("/operator/disputes/{}/evidence.pdf", dispute.id),
+        format!("/mandates/{}/bundle", sale.mandate_id),
+    );
+    let at_paypal = simulation().map(|simulation| simulation.payment_page(&sale.capture_id));
+    let items =
+        (1..).zip(items).map(|(number, item)| view! { <Item number item /> }).collect_view();
+    let (id, editable) = (dispute.id.clone(), dispute.accepts_evidence && !dispute.is_sending());
+    let body = view! {
+        <Heading title lead>
+            <a href=pdf class="btn"><Icon glyph=Glyph::DOWNLOAD />"Evidence PDF"</a>
+            <a href=bundle class="btn"><Icon glyph=Glyph::DOWNLOAD />"Log bundle"</a>
+            {at_paypal.map(|href| view! { <a href=href class="btn">"Decide it at the simulator"</a> })}
+        </Heading>
+        <LiveRegion id="standing"><Status dispute sale /></LiveRegion>
+        <div class="grid items-start gap-6 lg:grid-cols-2">
+            <Panel title="Evidence"><ol class="rows" data-testid="evidence">{items}</ol></Panel>
+            <Panel title="Narrative">
+                {if editable { view! { <NarrativeForm id narrative /> }.into_any() } else { view! { <p class="text-sm leading-relaxed whitespace-pre-wrap">{narrative}</p> }.into_any() }}
+            </Panel>
+        </div>
+    };
+    Ok(Page::new("Dispute", body).live())
+}
+
+#[component]
+fn Status(dispute: Dispute, sale: Sale) -> impl IntoView {
+    let utc = |at| view! { <When at zone=TimeZone::UTC /> };
+    let (tone, text) = match (dispute.state, dispute.submitted_at, dispute.respond_by) {
+        (DisputeState::Won, ..) => {
+            (Tone::Good, "Won. No money went back, and any held payout goes ahead.".into_any())
+        }
+        (DisputeState::Lost, ..) => (
+            Tone::Bad,
+            format!(
+                "Lost. {} went back to the buyer, and is booked against the seller.",
+                sale.money(dispute.lost_cents)
+            )
+            .into_any(),
+        ),
+        _ if dispute.is_sending() => {
+            (Tone::Info, "The evidence is being sent to PayPal.".into_any())
+        }
+        (DisputeState::NeedsResponse, _, Some(at)) => {
+            (Tone::Wait, view! { "Respond by "{utc(at)}", or the dispute is lost." }.into_any())
+        }
+        (_, Some(at), _) => {
+            (Tone::Info, view! { "PayPal has had the evidence since "{utc(at)}"." }.into_any())
+        }
+        _ => (Tone::Info, "PayPal is reviewing it.".into_any()),
+    };
+    view! { <Callout tone><p class="font-medium" data-testid="dispute-status">{text}</p></Callout> }
+}
+
+#[component]
+fn Item(number: u32, item: EvidenceItem) -> impl IntoView {
+    view! {
+        <li class="space-y-1">
+            <h3 class="text-sm">{format!("[{number}] {}", item.name)}</h3>
+            <p class="note">{format!("{}.", item.claim)}</p>
+            {item.detail.map(|detail| view! { <Disclosure id=format!("item-{number}") label="Show it"><pre class="code">{detail}</pre></Disclosure> })}
+        </li>
+    }
+}
+
+#[component]
+fn NarrativeForm(id: String, narrative: String) -> impl IntoView {
+    view! {
+        <p class="note">"Code drafted this from the evidence, and each claim cites its item. The PDF goes with it."</p>
+        <form method="post" action="/actions/submit-evidence" class="space-y-4">
+            <Hidden name="id" value=id />
+            <TextArea name="narrative" label="Up to 2,000 characters" value=narrative rows=20 class="leading-relaxed" max_chars=MAX_NARRATIVE_CHARS />
+            <button class="btn btn-primary">"Submit to PayPal"</button>
+        </form>
+    }
+}

@@ -1,0 +1,12 @@
+//! The operator's pages. A demo visitor operates their own purchases, and sees nobody else's.
+
+mod books;
+mod disputes;
+mod faults;
+mod jobs;
+mod overview;
+
+pub use books::books;
+pub use disputes::{dispute, disputes};
+pub use faults::faults;
+pub use overview::overview;

@@ -1,0 +1,62 @@
+use leptos::prelude::*;
+use procura_engine::{Remedy, Result};
+
+use super::jobs::{JobList, JobRow};
+use crate::{
+    Visit,
+    page::{Address, Page},
+    pages::dashboard::ledger,
+    parts::{ActionButton, Heading, LiveRegion, Panel, TextField},
+    ui::Hidden,
+};
+
+pub async fn overview(visit: Visit, address: Address) -> Result<Page> {
+    let (engine, account) = (&visit.engine, visit.account()?);
+    let mut queue = Vec::new();
+    for (job, attempts) in engine.stuck_jobs(account).await? {
+        let forms = engine
+            .remedies(&job)
+            .await?
+            .into_iter()
+            .map(|remedy| view! { <RemedyForm job=job.id.clone() remedy /> })
+            .collect_view();
+        queue.push(view! { <JobRow job attempts place="queue"><div class="flex flex-wrap items-end gap-3 pt-2">{forms}</div></JobRow> }.into_any());
+    }
+    let unanswered = engine
+        .disputes(account)
+        .await?
+        .iter()
+        .filter(|(dispute, _)| dispute.accepts_evidence && dispute.narrative.is_none())
+        .count();
+    let calm = queue.is_empty() && unanswered == 0;
+    let jobs = engine.jobs(account).await?;
+    let purchases = ledger(&visit, "Purchases", "/operator", address.query()?).await?;
+    let body = view! {
+        <Heading title="Operations" lead="In the demo you operate your own purchases, and see nobody else's.">
+            <ActionButton action="reconcile-now">"Reconcile now"</ActionButton>
+        </Heading>
+        <Panel title="Needs a person">
+            <LiveRegion id="queue" class="space-y-4">
+                {calm.then(|| view! { <p class="note">"Nothing. Whatever code cannot settle appears here, with its history and an action."</p> })}
+                {(unanswered > 0).then(|| view! { <p><a href="/operator/disputes" class="link text-sm">{format!("Disputes that need a response: {unanswered}")}</a></p> })}
+                {(!queue.is_empty()).then(|| view! { <ul class="rows">{queue}</ul> })}
+            </LiveRegion>
+        </Panel>
+        {purchases}
+        <Panel title="Payment jobs"><LiveRegion id="jobs"><JobList jobs /></LiveRegion></Panel>
+    };
+    Ok(Page::new("Operations", body).live())
+}
+
+#[component]
+fn RemedyForm(job: String, remedy: Remedy) -> impl IntoView {
+    let id = format!("reference-{job}");
+    view! {
+        <form method="post" action="/actions/apply-remedy" class="flex flex-wrap items-end gap-2">
+            <Hidden name="job" value=job />
+            <Hidden name="remedy" value=remedy.as_ref() />
+            {remedy.takes_reference().then(|| view! { <TextField label="PayPal's id" name="reference" id /> })}
+            <button class="btn">{remedy.label()}</button>
+        </form>
+    }
+}

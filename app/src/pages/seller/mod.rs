@@ -1,0 +1,67 @@
+//! The seller's pages. A demo visitor plays every demo shop for their own purchases.
+
+mod orders;
+mod settings;
+mod statement;
+
+use leptos::prelude::*;
+use procura_engine::{Result, SellerOrder, Standing};
+use serde::Deserialize;
+
+use crate::{
+    Visit,
+    page::Address,
+    parts::{Badge, Empty, Pager},
+    ui::{Glyph, Tone},
+};
+pub use orders::orders;
+pub use settings::settings;
+pub use statement::statement;
+
+const PAGE_SIZE: u32 = 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
+    shop: String,
+    before: Option<u64>,
+}
+
+/// One page of orders, and what goes under it: the pager, or the empty state.
+async fn page_of_orders(
+    visit: &Visit,
+    address: &Address,
+    path: &str,
+) -> Result<(Vec<SellerOrder>, AnyView)> {
+    let Choice { before, .. } = address.query()?;
+    let mut orders =
+        visit.engine.orders_before(visit.account()?, None, before, PAGE_SIZE + 1).await?;
+    let more = orders.split_off(orders.len().min(PAGE_SIZE as usize));
+    let older = orders
+        .last()
+        .filter(|_| !more.is_empty())
+        .map(|last| format!("{path}?before={}", last.sale.seq));
+    let footer = if orders.is_empty() && before.is_none() {
+        view! {
+            <Empty glyph=Glyph::STORE title="No orders yet" text="An order arrives here once it is paid. Buy something as the buyer first.">
+                <a href="/gate" class="btn btn-primary">"Send a cart"</a>
+            </Empty>
+        }
+        .into_any()
+    } else {
+        view! { <Pager newest=before.map(|_| path.to_owned()) older /> }.into_any()
+    };
+    Ok((orders, footer))
+}
+
+#[component]
+fn StandingBadge(standing: Standing) -> impl IntoView {
+    let (tone, glyph, text) = match standing {
+        Standing::Unanswered => (Tone::Wait, Glyph::QUESTION, "Needs your answer"),
+        Standing::Owed => (Tone::Info, Glyph::CLOCK, "Owed to you"),
+        Standing::Stuck => (Tone::Bad, Glyph::CROSS, "Payout stuck"),
+        Standing::Paid => (Tone::Good, Glyph::CHECK, "Paid out"),
+        Standing::Refunded => (Tone::Quiet, Glyph::DASH, "Refunded"),
+    };
+    view! { <Badge tone glyph text /> }
+}

@@ -1,0 +1,101 @@
+use leptos::prelude::*;
+use procura_engine::{Error, Result, Seat};
+
+use super::Choice;
+use crate::{
+    Visit,
+    islands::CopyButton,
+    page::{Address, Page},
+    parts::{ActionButton, Badge, Heading, Panel, Tabs, TextField},
+    ui::{Hidden, Tone},
+};
+
+pub async fn settings(visit: Visit, address: Address) -> Result<Page> {
+    let Choice { shop, .. } = address.query()?;
+    let seats = visit.engine.seats(visit.account()?).await?;
+    let seat = seats
+        .iter()
+        .find(|seat| seat.seller.slug == shop)
+        .or(seats.first())
+        .cloned()
+        .ok_or(Error::NotFound("shop"))?;
+    let tab = |other: Seat| {
+        (
+            other.seller.name.clone(),
+            format!("/seller/settings?shop={}", other.seller.slug),
+            other == seat,
+        )
+    };
+    let tabs = seats.into_iter().map(tab).collect();
+    let (token, url, simulated) = (
+        visit.seller_token(&seat).await,
+        visit.engine.url("/api/seller/orders"),
+        visit.engine.is_simulated(),
+    );
+    let [for_payouts, for_orders] = [seat.clone(), seat.clone()];
+    let body = view! {
+        <Heading title="Settings" lead="Where each shop is paid, and how it answers orders." />
+        <Tabs label="Shops" tabs />
+        <div class="grid items-start gap-6 lg:grid-cols-2">
+            <div class="min-w-0 space-y-6"><Payouts seat=for_payouts simulated /><AutoAccept seat=for_orders /></div>
+            <Backend seat token url />
+        </div>
+    };
+    Ok(Page::new("Shop settings", body))
+}
+
+#[component]
+fn Payouts(seat: Seat, simulated: bool) -> impl IntoView {
+    view! {
+        <Panel title="Payouts">
+            <form method="post" action="/actions/set-payout-address" class="grid items-end gap-3 sm:grid-cols-[1fr_auto]">
+                <Hidden name="shop" value=seat.seller.slug />
+                <TextField label="Payout address" name="address" kind="email" value=seat.payout_address />
+                <button class="btn">"Save"</button>
+            </form>
+            <p class="note">
+                "The email address of the shop's PayPal account."
+                {simulated.then_some(" To see a payout get stuck in the simulator, use unclaimed@example.com.")}
+            </p>
+        </Panel>
+    }
+}
+
+#[component]
+fn AutoAccept(seat: Seat) -> impl IntoView {
+    let (tone, text, label) = if seat.auto_accept {
+        (Tone::Good, "On", "Turn off")
+    } else {
+        (Tone::Quiet, "Off", "Turn on")
+    };
+    let fields = vec![("shop", seat.seller.slug), ("on", (!seat.auto_accept).to_string())];
+    view! {
+        <Panel title="Auto-accept">
+            <p class="note">"Accepts each new order as it is paid. Otherwise an order that is not answered within 72 hours is refunded."</p>
+            <div class="actions"><ActionButton action="set-auto-accept" fields>{label}</ActionButton><Badge tone text /></div>
+        </Panel>
+    }
+}
+
+#[component]
+fn Backend(seat: Seat, token: Option<String>, url: String) -> impl IntoView {
+    let command = format!(
+        "curl {url} \\\n  -H 'Authorization: Bearer {}'",
+        token.as_deref().unwrap_or("SELLER_TOKEN")
+    );
+    let (fields, label) = (
+        vec![("shop", seat.seller.slug)],
+        if seat.has_token { "Replace the token" } else { "Make a token" },
+    );
+    view! {
+        <Panel title="Your backend">
+            <p class="note">"With a seller token, your own software can list orders, accept or reject them, add tracking and refund. Procura keeps only its hash, so copy it when it is made."</p>
+            {token.clone().map(|token| view! { <p class="code" data-testid="seller-token">{token}</p> })}
+            <pre class="code">{command}</pre>
+            <div class="actions">
+                {token.map(|text| view! { <CopyButton text label="Copy token".to_owned() /> })}
+                <ActionButton action="replace-seller-token" fields>{label}</ActionButton>
+            </div>
+        </Panel>
+    }
+}

@@ -1,0 +1,183 @@
+//! The double-entry ledger. A sale's state fixes what each book should hold for it, and every
+//! change posts the difference, so events that arrive in any order leave the same balances.
+
+use jiff::Timestamp;
+use procura_gate::{Currency, Money};
+use procura_proof::record::{PayoutState, SellerAnswer};
+use strum::{AsRefStr, EnumString};
+
+use crate::{
+    Account, Engine, Error, Payout, Result, Sale,
+    store::{Db, FromRow, Row, Write},
+};
+
+const MAX_LISTED_POSTINGS: u32 = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Book {
+    Processor,
+    Fees,
+    SellerDebt,
+    Unanswered,
+    OwedToSellers,
+    PayoutsInFlight,
+    OwedToBuyers,
+}
+
+stored_by_name!(Book);
+
+impl Book {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Processor => "Balance at PayPal",
+            Self::Fees => "PayPal's fees",
+            Self::SellerDebt => "Owed by sellers",
+            Self::Unanswered => "Waiting for a seller's answer",
+            Self::OwedToSellers => "Owed to sellers",
+            Self::PayoutsInFlight => "Payouts on their way",
+            Self::OwedToBuyers => "Owed back to buyers",
+        }
+    }
+}
+
+/// A debit is positive, a credit negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Balance {
+    pub book: Book,
+    pub amount: Money,
+}
+
+/// One movement, whose postings sum to zero.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub purchase_id: String,
+    number: u32,
+    pub at: Timestamp,
+    pub memo: String,
+    pub postings: Vec<Balance>,
+}
+
+impl Engine {
+    /// Over this account's purchases, by currency and then by book.
+    pub async fn trial_balance(&self, account: &Account) -> Result<Vec<Balance>> {
+        let mut balances: Vec<Balance> = sql!(
+            "SELECT book, currency, CAST(SUM(cents) AS BIGINT) AS cents FROM postings WHERE buyer_id = $1 GROUP BY book, currency",
+            account.id,
+        )
+        .all(&mut *self.store.read().await?)
+        .await?;
+        balances.sort_by_key(|balance| (balance.amount.currency.code(), balance.book));
+        Ok(balances)
+    }
+
+    /// The latest entries on this account's purchases, newest first.
+    pub async fn journal(&self, account: &Account) -> Result<Vec<Entry>> {
+        let rows: Vec<Entry> = sql!(
+            "SELECT * FROM postings WHERE buyer_id = $1 ORDER BY at DESC, purchase_id, entry DESC, cents DESC LIMIT $2",
+            account.id,
+            MAX_LISTED_POSTINGS,
+        )
+        .all(&mut *self.store.read().await?)
+        .await?;
+        let cut_short = rows.len() == MAX_LISTED_POSTINGS as usize;
+        let groups = rows.chunk_by(|a, b| a.purchase_id == b.purchase_id && a.number == b.number);
+        let mut entries: Vec<Entry> = groups
+            .filter_map(|rows| {
+                Some(Entry {
+                    postings: rows.iter().flat_map(|row| row.postings.clone()).collect(),
+                    ..rows.first()?.clone()
+                })
+            })
+            .collect();
+        if cut_short {
+            entries.pop();
+        }
+        Ok(entries)
+    }
+}
+
+impl Sale {
+    fn position(&self) -> [(Book, i64); 7] {
+        let sum = |figure: fn(&Payout) -> i64| self.live_payouts().map(figure).sum::<i64>();
+        let paid =
+            sum(|payout| if payout.state == PayoutState::Paid { payout.sent_cents() } else { 0 });
+        let fees = self.fee_cents + self.payouts.iter().map(|payout| payout.fee_cents).sum::<i64>();
+        let (unanswered, refused) = match self.answer {
+            None if !self.late => (self.kept_cents(), 0),
+            Some(SellerAnswer::Accepted) => (0, 0),
+            _ => (0, self.kept_cents()),
+        };
+        [
+            (Book::Processor, self.total_cents - self.returned_cents - paid - fees),
+            (Book::Fees, fees),
+            (Book::SellerDebt, (-self.owed_cents()).max(0) - sum(|payout| payout.offset_cents)),
+            (Book::Unanswered, -unanswered),
+            (Book::OwedToSellers, -self.owed_cents().max(0)),
+            (Book::PayoutsInFlight, paid - sum(Payout::sent_cents)),
+            (Book::OwedToBuyers, -self.promised_cents() - refused),
+        ]
+    }
+
+    /// Posts whatever has changed since the last entry. An entry that does not balance is refused.
+    pub(crate) async fn post(&self, write: &mut Write, memo: &str) -> Result<()> {
+        let posted: Vec<(Book, i64, u32)> =
+            sql!("SELECT book, CAST(SUM(cents) AS BIGINT), MAX(entry) FROM postings WHERE purchase_id = $1 GROUP BY book", self.purchase_id)
+                .all(write.db())
+                .await?;
+        let entry = posted.iter().map(|(.., last)| last + 1).max().unwrap_or(0);
+        let so_far = |book| posted.iter().find(|row| row.0 == book).map_or(0, |row| row.1);
+        let changes = self.position().map(|(book, cents)| (book, cents - so_far(book)));
+        if changes.iter().map(|(_, cents)| cents).sum::<i64>() != 0 {
+            return Err(Error::internal(format!(
+                "the postings for purchase {} do not balance",
+                self.purchase_id
+            )));
+        }
+        for (book, cents) in changes.into_iter().filter(|(_, cents)| *cents != 0) {
+            sql!(
+                "INSERT INTO postings (purchase_id, entry, book, cents, currency, buyer_id, seat_id, seller_slug, memo, at)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                self.purchase_id, entry, book, cents, self.currency, self.buyer_id, self.seat_id, self.seller_slug, memo, write.now,
+            )
+            .run(write.db())
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// What this sale's seller owes over all its orders. It is negative if a debt was repaid and
+    /// then fell away, which the next payout makes good.
+    pub(crate) async fn seller_debt_cents(&self, db: &mut Db) -> Result<i64> {
+        let (cents,) = sql!(
+            "SELECT CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM postings WHERE seat_id = $1 AND seller_slug = $2 AND book = $3",
+            self.seat_id,
+            self.seller_slug,
+            Book::SellerDebt,
+        )
+        .one(db)
+        .await?;
+        Ok(cents)
+    }
+}
+
+impl FromRow for Balance {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            book: row.get("book")?,
+            amount: Money::new(row.get("cents")?, row.get::<Currency>("currency")?),
+        })
+    }
+}
+
+impl FromRow for Entry {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            purchase_id: row.get("purchase_id")?,
+            number: row.get("entry")?,
+            at: row.get("at")?,
+            memo: row.get("memo")?,
+            postings: vec![Balance::from_row(row)?],
+        })
+    }
+}

@@ -1,0 +1,286 @@
+//! Money going back to the buyer. It is owed from the moment it is promised, and frees budget
+//! only once the processor has completed it.
+
+use jiff::Timestamp;
+use procura_gate::Rail;
+use procura_proof::record::{Event, RefundCause};
+use procura_rails::{RailError, RefundStatus};
+use strum::{AsRefStr, EnumString};
+
+use crate::{
+    Engine, Purchase, Result, Sale,
+    jobs::Next,
+    random::new_id,
+    store::{FromRow, Row, Write},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refund {
+    pub id: String,
+    pub cause: RefundCause,
+    pub cents: i64,
+    pub state: RefundState,
+    pub(crate) processor_id: Option<String>,
+    pub(crate) request_key: Option<String>,
+    /// Requests to the processor that may have moved money.
+    unanswered_requests: i64,
+    pub note: Option<String>,
+    pub created_at: Timestamp,
+}
+
+/// A refund only ever moves down this list, since completion is the last word on the money.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum RefundState {
+    Sending,
+    Pending,
+    /// Still owed, and waiting for the operator.
+    Failed,
+    /// Replaced by another, or no longer needed.
+    Dropped,
+    Completed,
+}
+
+stored_by_name!(RefundState);
+
+impl Engine {
+    pub(crate) async fn promise_refund(
+        &self,
+        write: &mut Write,
+        sale: &Sale,
+        cause: RefundCause,
+        cents: i64,
+        key: Option<String>,
+    ) -> Result<()> {
+        if cents > 0 {
+            sql!(
+                "INSERT INTO refunds (id, purchase_id, cause, cents, state, request_key, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                new_id(), sale.purchase_id, cause, cents, RefundState::Sending, key, write.now,
+            )
+            .run(write.db())
+            .await?;
+        }
+        self.rebook(write, &sale.purchase_id, "Refund promised").await.map(drop)
+    }
+
+    /// Moves the sale's oldest open refund one step on.
+    pub(crate) async fn send_refund(&self, id: &str) -> Result<Next> {
+        let rail = self.rail(Rail::Paypal)?;
+        let mut write = self.store.write().await?;
+        let sale = Sale::load(write.db(), id).await?;
+        let Some(refund) = sale.refunds.iter().find(|refund| refund.state <= RefundState::Pending)
+        else {
+            return Ok(sale.refund_outcome());
+        };
+        let left = sale.total_cents - sale.returned_cents;
+        if refund.unanswered_requests == 0 && refund.cents > left {
+            // Some of it went back another way before this was ever sent.
+            self.replace_refund(&mut write, &sale, refund).await?;
+            write.commit().await?;
+            return Ok(Next::Done("Part of it had already gone back.".to_owned()));
+        }
+        let answer = if let Some(processor_id) = &refund.processor_id {
+            drop(write);
+            Ok(rail.look_up_refund(processor_id).await?)
+        } else if refund.unanswered_requests > 0
+            && self.is_forgotten(refund.created_at, rail.settlement_replay_window_secs())
+        {
+            return Ok(Next::Stuck(
+                "PayPal may have forgotten this refund's id, so asking again could refund twice."
+                    .to_owned(),
+            ));
+        } else {
+            // Counted before it is sent: a crash from here on leaves a request that may have acted.
+            refund.count_requests(&mut write, 1).await?;
+            write.commit().await?;
+            rail.refund(&refund.id, &sale.capture_id, sale.money(refund.cents)).await
+        };
+        match answer {
+            Ok(answer) => self.book_refund_answer(id, &refund.id, &answer).await,
+            Err(error) => self.book_refund_error(id, refund, error).await,
+        }
+    }
+
+    async fn book_refund_answer(
+        &self,
+        id: &str,
+        refund_id: &str,
+        answer: &procura_rails::Refund,
+    ) -> Result<Next> {
+        let mut write = self.store.write().await?;
+        let sale = Sale::load(write.db(), id).await?;
+        if let Some(refund) = sale.refunds.iter().find(|refund| refund.id == refund_id) {
+            self.follow_refund(&mut write, id, refund, answer).await?;
+        }
+        let outcome = Sale::load(write.db(), id).await?.refund_outcome();
+        write.commit().await?;
+        Ok(outcome)
+    }
+
+    async fn book_refund_error(&self, id: &str, refund: &Refund, error: RailError) -> Result<Next> {
+        if matches!(error, RailError::InDoubt(_)) {
+            return Err(error.into());
+        }
+        let mut write = self.store.write().await?;
+        refund.count_requests(&mut write, -1).await?;
+        write.commit().await?;
+        if matches!(error, RailError::NotSent(_)) {
+            return Err(error.into());
+        }
+        // The statement shows whether an earlier request acted, or the money went back another way.
+        self.read_back(id).await?;
+        let mut write = self.store.write().await?;
+        let sale = Sale::load(write.db(), id).await?;
+        if let Some(refund) =
+            sale.refunds.iter().find(|now| now.id == refund.id && now.state == RefundState::Sending)
+        {
+            if refund.cents > sale.total_cents - sale.returned_cents {
+                self.replace_refund(&mut write, &sale, refund).await?;
+            } else {
+                refund.set_state(&mut write, RefundState::Failed, Some(&error.to_string())).await?;
+            }
+        }
+        let outcome = Sale::load(write.db(), id).await?.refund_outcome();
+        write.commit().await?;
+        Ok(outcome)
+    }
+
+    /// Books what the processor says of one of our refunds.
+    pub(crate) async fn follow_refund(
+        &self,
+        write: &mut Write,
+        id: &str,
+        refund: &Refund,
+        answer: &procura_rails::Refund,
+    ) -> Result<()> {
+        let (state, note) = match &answer.status {
+            RefundStatus::Pending => (RefundState::Pending, None),
+            RefundStatus::Failed { reason } => (RefundState::Failed, Some(reason.as_str())),
+            RefundStatus::Completed => (RefundState::Completed, None),
+        };
+        if state <= refund.state {
+            return Ok(());
+        }
+        sql!("UPDATE refunds SET processor_id = $2 WHERE id = $1", refund.id, answer.id)
+            .run(write.db())
+            .await?;
+        refund.set_state(write, state, note).await?;
+        self.book_returns(write, id, refund.cause, false).await?;
+        self.rebook(write, id, "Refunded").await.map(drop)
+    }
+
+    /// Raises what has gone back to the buyer to what the refunds and disputes show, and frees
+    /// that much budget. A lost dispute may also be listed as a refund, so the two are not added.
+    pub(crate) async fn book_returns(
+        &self,
+        write: &mut Write,
+        id: &str,
+        cause: RefundCause,
+        fully: bool,
+    ) -> Result<()> {
+        let sale = Sale::load(write.db(), id).await?;
+        let completed = |outside: bool| -> i64 {
+            let done = sale.refunds.iter().filter(|refund| refund.state == RefundState::Completed);
+            done.filter(|refund| (refund.cause == RefundCause::Processor) == outside)
+                .map(|refund| refund.cents)
+                .sum()
+        };
+        let lost: i64 = sale.disputes.iter().map(|dispute| dispute.lost_cents).sum();
+        let shown =
+            if fully { sale.total_cents } else { completed(false) + completed(true).max(lost) };
+        let refunded_cents = shown.min(sale.total_cents) - sale.returned_cents;
+        if refunded_cents <= 0 {
+            return Ok(());
+        }
+        sql!(
+            "UPDATE sales SET returned_cents = returned_cents + $2 WHERE purchase_id = $1",
+            id,
+            refunded_cents
+        )
+        .run(write.db())
+        .await?;
+        let event = Event::Refund { purchase_id: id.to_owned(), cause, refunded_cents };
+        if sale.late {
+            return sale.log(write, event).await;
+        }
+        Purchase::load(write.db(), id).await?.advance(write, event).await.map(drop)
+    }
+
+    /// Drops a refund that moved no money, and promises what is still owed under a new id.
+    pub(crate) async fn replace_refund(
+        &self,
+        write: &mut Write,
+        sale: &Sale,
+        refund: &Refund,
+    ) -> Result<()> {
+        refund.set_state(write, RefundState::Dropped, refund.note.as_deref()).await?;
+        let sale = Sale::load(write.db(), &sale.purchase_id).await?;
+        self.promise_refund(write, &sale, refund.cause, refund.cents.min(sale.kept_cents()), None)
+            .await
+    }
+}
+
+impl Sale {
+    fn refund_outcome(&self) -> Next {
+        let find = |state| self.refunds.iter().find(|refund| refund.state == state);
+        if find(RefundState::Sending).or(find(RefundState::Pending)).is_some() {
+            return Next::Retry("The refund has not completed yet.".to_owned());
+        }
+        match find(RefundState::Failed).filter(|_| self.promised_cents() > 0) {
+            Some(failed) => Next::Stuck(format!(
+                "The buyer is still owed {}. PayPal refused the refund: {}.",
+                self.money(self.promised_cents()),
+                failed.note.as_deref().unwrap_or_default()
+            )),
+            None => Next::Done(format!(
+                "{} has gone back to the buyer.",
+                self.money(self.returned_cents)
+            )),
+        }
+    }
+}
+
+impl Refund {
+    pub fn is_owed(&self) -> bool {
+        self.state <= RefundState::Failed
+    }
+
+    pub(crate) async fn set_state(
+        &self,
+        write: &mut Write,
+        state: RefundState,
+        note: Option<&str>,
+    ) -> Result<()> {
+        sql!("UPDATE refunds SET state = $2, note = $3 WHERE id = $1", self.id, state, note)
+            .run(write.db())
+            .await
+            .map(drop)
+    }
+
+    async fn count_requests(&self, write: &mut Write, change: i64) -> Result<()> {
+        sql!(
+            "UPDATE refunds SET unanswered_requests = unanswered_requests + $2 WHERE id = $1",
+            self.id,
+            change
+        )
+        .run(write.db())
+        .await
+        .map(drop)
+    }
+}
+
+impl FromRow for Refund {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get("id")?,
+            cause: row.get("cause")?,
+            cents: row.get("cents")?,
+            state: row.get("state")?,
+            processor_id: row.get("processor_id")?,
+            request_key: row.get("request_key")?,
+            unanswered_requests: row.get("unanswered_requests")?,
+            note: row.get("note")?,
+            created_at: row.get("created_at")?,
+        })
+    }
+}

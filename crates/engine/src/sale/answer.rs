@@ -1,0 +1,219 @@
+//! What a seller does with an order. Doing the same thing twice changes nothing.
+
+use procura_gate::Rail;
+use procura_proof::{
+    receipt::Mode,
+    record::{Event, RefundCause, SellerAnswer},
+};
+use procura_rails::{RailError, Shipment};
+
+use super::Sale;
+use crate::{Engine, Error, JobKind, Result, Seat, address::one_line, jobs::Next, store::Write};
+
+const MAX_TRACKING_CHARS: usize = 64;
+const MAX_KEY_CHARS: usize = 200;
+
+impl Engine {
+    /// Checks the receipt, and queues the payout.
+    pub async fn accept_order(&self, seat: &Seat, id: &str) -> Result<()> {
+        let presented = self
+            .seller_order(seat, id)
+            .await?
+            .purchase
+            .presented(Mode::Audit)
+            .ok_or(Error::NotFound("receipt"))?;
+        if let Err(reason) = self.verify_receipt(&presented).await? {
+            return Err(Error::conflict(format!("The receipt does not verify. {reason}")));
+        }
+        self.answer_order(seat, id, SellerAnswer::Accepted).await
+    }
+
+    /// Refunds the buyer, which frees the budget.
+    pub async fn reject_order(&self, seat: &Seat, id: &str) -> Result<()> {
+        self.answer_order(seat, id, SellerAnswer::Rejected).await
+    }
+
+    async fn answer_order(&self, seat: &Seat, id: &str, answer: SellerAnswer) -> Result<()> {
+        let mut write = self.store.write().await?;
+        let sale = Sale::of_seat(write.db(), seat, id).await?;
+        match sale.answer {
+            Some(given) if given == answer => return Ok(()),
+            Some(SellerAnswer::Accepted) => {
+                return Err(Error::conflict("This order was accepted. Refund it instead."));
+            }
+            Some(SellerAnswer::Rejected) => {
+                return Err(Error::conflict("This order was rejected, and the buyer refunded."));
+            }
+            None if sale.kept_cents() == 0 => {
+                return Err(Error::conflict("This order was already refunded at PayPal."));
+            }
+            None if write.now <= sale.answer_by()? => {}
+            Some(SellerAnswer::Lapsed) | None => {
+                return Err(Error::conflict(
+                    "This order was not answered within 72 hours, so the buyer is refunded.",
+                ));
+            }
+        }
+        self.record_answer(&mut write, &sale, answer).await?;
+        write.commit().await
+    }
+
+    pub(crate) async fn lapse_order(&self, id: &str) -> Result<Next> {
+        let mut write = self.store.write().await?;
+        let sale = Sale::load(write.db(), id).await?;
+        if sale.answer.is_some() || sale.kept_cents() == 0 {
+            return Ok(Next::Done("It was settled in time.".to_owned()));
+        }
+        self.record_answer(&mut write, &sale, SellerAnswer::Lapsed).await?;
+        write.commit().await?;
+        Ok(Next::Done("The seller did not answer, so the buyer is refunded.".to_owned()))
+    }
+
+    /// The one change of state that decides between a payout and a refund.
+    pub(super) async fn record_answer(
+        &self,
+        write: &mut Write,
+        sale: &Sale,
+        answer: SellerAnswer,
+    ) -> Result<()> {
+        let id = &sale.purchase_id;
+        sql!(
+            "UPDATE sales SET answer = $2, answered_at = $3 WHERE purchase_id = $1",
+            id,
+            answer,
+            write.now
+        )
+        .run(write.db())
+        .await?;
+        write.cancel_timer(JobKind::LapseOrder, id).await?;
+        sale.log(write, Event::Answer { purchase_id: id.clone(), answer }).await?;
+        let cause = match answer {
+            SellerAnswer::Accepted => {
+                return self.rebook(write, id, "Accepted by the seller").await.map(drop);
+            }
+            SellerAnswer::Rejected => RefundCause::Rejected,
+            SellerAnswer::Lapsed => RefundCause::Lapsed,
+        };
+        self.promise_refund(write, sale, cause, sale.kept_cents(), None).await
+    }
+
+    /// Refunds part of an accepted order, which needs a `key`, or with no amount all that is left.
+    pub async fn refund_order(
+        &self,
+        seat: &Seat,
+        id: &str,
+        cents: Option<i64>,
+        key: Option<&str>,
+    ) -> Result<()> {
+        let key = key.map(|key| one_line("Idempotency-Key", key, 1, MAX_KEY_CHARS)).transpose()?;
+        if cents.is_some() && key.is_none() {
+            return Err(Error::invalid(
+                "Idempotency-Key",
+                "is a required header when an amount is given",
+            ));
+        }
+        let mut write = self.store.write().await?;
+        let sale = Sale::of_seat(write.db(), seat, id).await?;
+        if let Some(earlier) =
+            sale.refunds.iter().find(|refund| key.is_some() && refund.request_key == key)
+        {
+            return if cents.is_none_or(|cents| cents == earlier.cents) {
+                Ok(())
+            } else {
+                Err(Error::KeyReused)
+            };
+        }
+        let kept = sale.kept_cents();
+        if cents.is_none() && kept == 0 {
+            return Ok(());
+        }
+        sale.require_accepted()?;
+        let cents = cents.unwrap_or(kept);
+        if !(1..=kept).contains(&cents) {
+            return Err(Error::invalid(
+                "amountCents",
+                format!("must be above zero and at most the {} left", sale.money(kept)),
+            ));
+        }
+        if cents < kept && sale.is_disputed() {
+            return Err(Error::conflict(
+                "PayPal allows only a full refund while a dispute is open.",
+            ));
+        }
+        self.promise_refund(&mut write, &sale, RefundCause::Seller, cents, key).await?;
+        write.commit().await
+    }
+
+    /// The buyer sees it at once, and a job passes it to PayPal. A new number replaces the old.
+    pub async fn add_tracking(
+        &self,
+        seat: &Seat,
+        id: &str,
+        carrier: &str,
+        number: &str,
+    ) -> Result<()> {
+        let shipment = Shipment {
+            carrier: one_line("carrier", carrier, 1, MAX_TRACKING_CHARS)?,
+            number: one_line("trackingNumber", number, 1, MAX_TRACKING_CHARS)?,
+        };
+        let mut write = self.store.write().await?;
+        let sale = Sale::of_seat(write.db(), seat, id).await?;
+        sale.require_accepted()?;
+        if sale.shipment.as_ref() == Some(&shipment) {
+            return Ok(());
+        }
+        sql!(
+            "UPDATE sales SET carrier = $2, tracking_number = $3 WHERE purchase_id = $1",
+            id,
+            shipment.carrier,
+            shipment.number
+        )
+        .run(write.db())
+        .await?;
+        sale.log(&mut write, Event::Shipment { purchase_id: id.to_owned() }).await?;
+        let now = write.now;
+        sale.queue(&mut write, JobKind::Tracking, now).await?;
+        write.touch(&sale.seat_id);
+        write.commit().await
+    }
+
+    pub(crate) async fn send_tracking(&self, id: &str) -> Result<Next> {
+        let sale = Sale::load(&mut *self.store.read().await?, id).await?;
+        let shipment = sale.shipment.as_ref().ok_or(Error::NotFound("shipment"))?;
+        match self
+            .rail(Rail::Paypal)?
+            .add_tracking(&sale.order_id, &sale.capture_id, shipment)
+            .await
+        {
+            Ok(()) => Ok(Next::Done("PayPal has the tracking number.".to_owned())),
+            Err(error @ (RailError::InDoubt(_) | RailError::NotSent(_))) => Err(error.into()),
+            // PayPal tracks only a capture that nothing was refunded from.
+            Err(error) if sale.kept_cents() < sale.total_cents => {
+                Ok(Next::Done(format!("Not needed after a refund: {error}.")))
+            }
+            Err(error) => Ok(Next::Stuck(format!("PayPal refused the tracking number: {error}."))),
+        }
+    }
+
+    pub(crate) async fn is_answered(&self, id: &str) -> Result<bool> {
+        let row: Option<(String,)> =
+            sql!("SELECT purchase_id FROM sales WHERE purchase_id = $1 AND (answer IS NOT NULL OR returned_cents = total_cents)", id)
+                .optional(&mut *self.store.read().await?)
+                .await?;
+        Ok(row.is_some())
+    }
+}
+
+impl Sale {
+    fn require_accepted(&self) -> Result<()> {
+        match self.answer {
+            Some(SellerAnswer::Accepted) => Ok(()),
+            None => {
+                Err(Error::conflict("Accept this order first, or reject it to refund it whole."))
+            }
+            Some(_) => {
+                Err(Error::conflict("This order was not accepted, and the buyer is refunded."))
+            }
+        }
+    }
+}

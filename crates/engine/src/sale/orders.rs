@@ -1,0 +1,131 @@
+//! Reading sales: as their seller's orders, and as what became of a buyer's purchase.
+
+use jiff::Timestamp;
+use procura_gate::Cart;
+use procura_proof::record::SellerAnswer;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Sale, StatementLine};
+use crate::{Account, DeliveryAddress, Engine, Error, Purchase, Result, Seat, store::Db};
+
+#[derive(Clone, Debug)]
+pub struct SellerOrder {
+    pub sale: Sale,
+    pub purchase: Purchase,
+}
+
+/// An order as its seller's backend sees it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = SellerOrder)]
+pub struct SellerOrderAnswer {
+    /// The purchase id, as in the receipt.
+    pub id: String,
+    /// Rises with each order. Pass the last one seen as `after`.
+    pub seq: u64,
+    /// Null until the seller answers, or 72 hours pass.
+    pub answer: Option<SellerAnswer>,
+    #[schema(value_type = String, format = DateTime)]
+    pub answer_by: Timestamp,
+    pub receipt_jws: Option<String>,
+    pub cart: Cart,
+    /// Null until the buyer gives one.
+    pub delivery_address: Option<DeliveryAddress>,
+    pub carrier: Option<String>,
+    pub tracking_number: Option<String>,
+    pub disputed: bool,
+    pub money: StatementLine,
+}
+
+impl Engine {
+    pub async fn seller_order(&self, seat: &Seat, id: &str) -> Result<SellerOrder> {
+        let mut db = self.store.read().await?;
+        Ok(SellerOrder {
+            sale: Sale::of_seat(&mut db, seat, id).await?,
+            purchase: Purchase::load(&mut db, id).await?,
+        })
+    }
+
+    /// Oldest first, for a backend that follows them.
+    pub async fn orders_after(
+        &self,
+        seat: &Seat,
+        after: u64,
+        limit: u32,
+    ) -> Result<Vec<SellerOrder>> {
+        let mut db = self.store.read().await?;
+        let ids = sql!(
+            "SELECT purchase_id FROM sales WHERE seat_id = $1 AND seller_slug = $2 AND seq > $3 AND late = 0 ORDER BY seq LIMIT $4",
+            seat.account_id, seat.seller.slug, after, limit,
+        )
+        .all(&mut db)
+        .await?;
+        SellerOrder::load_all(&mut db, ids).await
+    }
+
+    /// Newest first, across all of the account's shops unless `slug` names one.
+    pub async fn orders_before(
+        &self,
+        account: &Account,
+        slug: Option<&str>,
+        before: Option<u64>,
+        limit: u32,
+    ) -> Result<Vec<SellerOrder>> {
+        let mut db = self.store.read().await?;
+        let ids = sql!(
+            "SELECT purchase_id FROM sales WHERE seat_id = $1 AND ($2 IS NULL OR seller_slug = $2) AND seq < $3 AND late = 0
+             ORDER BY seq DESC LIMIT $4",
+            account.id, slug, before.unwrap_or(u64::MAX), limit,
+        )
+        .all(&mut db)
+        .await?;
+        SellerOrder::load_all(&mut db, ids).await
+    }
+
+    /// `None` until the purchase has been captured.
+    pub async fn sale_of(&self, purchase: &Purchase) -> Result<Option<Sale>> {
+        Sale::find(&mut *self.store.read().await?, &purchase.id).await
+    }
+
+    pub fn order_answer(
+        &self,
+        SellerOrder { sale, purchase }: SellerOrder,
+    ) -> Result<SellerOrderAnswer> {
+        Ok(SellerOrderAnswer {
+            money: self.statement_line(&sale)?,
+            answer_by: sale.answer_by()?,
+            disputed: sale.is_disputed(),
+            id: sale.purchase_id,
+            seq: sale.seq,
+            answer: sale.answer,
+            receipt_jws: purchase.receipt_jws,
+            cart: purchase.decision.cart,
+            delivery_address: sale.address,
+            carrier: sale.shipment.as_ref().map(|shipment| shipment.carrier.clone()),
+            tracking_number: sale.shipment.map(|shipment| shipment.number),
+        })
+    }
+}
+
+impl SellerOrder {
+    async fn load_all(db: &mut Db, ids: Vec<(String,)>) -> Result<Vec<Self>> {
+        let mut orders = Vec::new();
+        for (id,) in ids {
+            orders.push(Self {
+                sale: Sale::load(db, &id).await?,
+                purchase: Purchase::load(db, &id).await?,
+            });
+        }
+        Ok(orders)
+    }
+}
+
+impl Sale {
+    pub(super) async fn of_seat(db: &mut Db, seat: &Seat, id: &str) -> Result<Self> {
+        let sale = Self::load(db, id).await?;
+        let theirs =
+            sale.seat_id == seat.account_id && sale.seller_slug == seat.seller.slug && !sale.late;
+        if theirs { Ok(sale) } else { Err(Error::NotFound("order")) }
+    }
+}

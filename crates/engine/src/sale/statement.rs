@@ -1,0 +1,178 @@
+//! Where each order's money stands, for its seller.
+
+use procura_proof::record::{PayoutState, SellerAnswer};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Sale, SellerOrder};
+use crate::{
+    Account, Engine, Payout, Result,
+    sheet::{self, text_cell},
+};
+
+const CSV_BATCH: u32 = 200;
+
+/// `total = refunded + unanswered + owed + stuck + paid + setOff - debt`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StatementLine {
+    pub standing: Standing,
+    pub reason: String,
+    /// Gone back to the buyer, or on its way.
+    pub refunded_cents: i64,
+    pub unanswered_cents: i64,
+    /// Not yet paid out, or on its way.
+    pub owed_cents: i64,
+    pub stuck_cents: i64,
+    pub paid_cents: i64,
+    /// Kept back to repay the debt of other orders.
+    pub set_off_cents: i64,
+    /// Refunded after it was paid out, and taken from later payouts.
+    pub debt_cents: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::AsRefStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Standing {
+    Unanswered,
+    Owed,
+    Stuck,
+    Paid,
+    Refunded,
+}
+
+impl Engine {
+    pub fn statement_line(&self, sale: &Sale) -> Result<StatementLine> {
+        let sent = |states: &[PayoutState]| -> i64 {
+            sale.payouts
+                .iter()
+                .filter(|payout| states.contains(&payout.state))
+                .map(Payout::sent_cents)
+                .sum()
+        };
+        let stuck = sale.payouts.iter().find(|payout| payout.is_stuck());
+        let (unsent, unclaimed) = (sale.owed_cents().max(0), sent(&[PayoutState::Unclaimed]));
+        let in_flight = sent(&[PayoutState::Sending, PayoutState::Pending]);
+        let stuck_cents = if stuck.is_some() { unsent + unclaimed } else { 0 };
+        let owed_cents = unsent + unclaimed + in_flight - stuck_cents;
+        let (standing, reason) =
+            self.standing(sale, stuck.filter(|_| stuck_cents > 0), owed_cents)?;
+        Ok(StatementLine {
+            standing,
+            reason,
+            refunded_cents: sale.total_cents - sale.kept_cents(),
+            unanswered_cents: if sale.answer.is_none() { sale.kept_cents() } else { 0 },
+            owed_cents,
+            stuck_cents,
+            paid_cents: sent(&[PayoutState::Paid]),
+            set_off_cents: sale.live_payouts().map(|payout| payout.offset_cents).sum(),
+            debt_cents: (-sale.owed_cents()).max(0),
+        })
+    }
+
+    fn standing(
+        &self,
+        sale: &Sale,
+        stuck: Option<&Payout>,
+        owed_cents: i64,
+    ) -> Result<(Standing, String)> {
+        let (payable_at, debt) = (self.payable_at(sale)?, sale.money(-sale.owed_cents()));
+        let say = |standing, reason: &str| Ok((standing, reason.to_owned()));
+        if let Some(payout) = stuck {
+            return say(
+                Standing::Stuck,
+                &format!("{} Correct the payout address, and it is paid again.", payout.trouble()),
+            );
+        }
+        if owed_cents > 0 {
+            return match sale.live_payouts().any(Payout::is_unfinished) {
+                true => say(Standing::Owed, "The payout is on its way."),
+                false if sale.is_disputed() => {
+                    say(Standing::Owed, "Held until the buyer's dispute is decided.")
+                }
+                false if sale.promised_cents() > 0 => {
+                    say(Standing::Owed, "Held until the refund has completed.")
+                }
+                false => say(
+                    Standing::Owed,
+                    &format!("Due on {}.", payable_at.strftime("%-d %b %Y at %H:%M UTC")),
+                ),
+            };
+        }
+        let standing = if sale.kept_cents() == 0 { Standing::Refunded } else { Standing::Paid };
+        match (sale.answer, sale.live_payouts().last()) {
+            _ if debt.cents > 0 => say(
+                standing,
+                &format!(
+                    "{debt} went back to the buyer after the payout, and comes off later ones."
+                ),
+            ),
+            (None, _) if sale.kept_cents() > 0 => {
+                say(Standing::Unanswered, "Waiting for you to accept or reject it.")
+            }
+            (Some(SellerAnswer::Rejected), _) => say(standing, "You rejected it."),
+            (Some(SellerAnswer::Lapsed), _) => {
+                say(standing, "It was not answered within 72 hours.")
+            }
+            (_, Some(payout)) if payout.sent_cents() == 0 => {
+                say(standing, "Set off in full against earlier refunds.")
+            }
+            (_, Some(payout)) => say(standing, &format!("Paid to {}.", payout.receiver)),
+            (_, None) => say(standing, "It went back to the buyer before any payout."),
+        }
+    }
+
+    /// Every order of the account's shops, or of the one that `slug` names.
+    pub async fn statement_csv(&self, account: &Account, slug: Option<&str>) -> Result<Vec<u8>> {
+        let mut csv = sheet::writer();
+        csv.write_record([
+            "captured_at",
+            "order_id",
+            "shop",
+            "currency",
+            "total",
+            "refunded",
+            "unanswered",
+            "owed",
+            "stuck",
+            "paid",
+            "set_off",
+            "debt",
+            "standing",
+            "reason",
+        ])?;
+        let mut before = None;
+        loop {
+            let orders = self.orders_before(account, slug, before, CSV_BATCH).await?;
+            let Some(last) = orders.last() else { return sheet::finish(csv) };
+            before = Some(last.sale.seq);
+            for SellerOrder { sale, purchase } in &orders {
+                let line = self.statement_line(sale)?;
+                let amounts = [
+                    sale.total_cents,
+                    line.refunded_cents,
+                    line.unanswered_cents,
+                    line.owed_cents,
+                    line.stuck_cents,
+                    line.paid_cents,
+                    line.set_off_cents,
+                    line.debt_cents,
+                ];
+                let order = [
+                    sale.created_at.to_string(),
+                    sale.purchase_id.clone(),
+                    text_cell(purchase.seller_name()),
+                    sale.currency.to_string(),
+                ];
+                let amounts = amounts.map(|cents| sale.money(cents).decimal());
+                csv.write_record(
+                    order
+                        .into_iter()
+                        .chain(amounts)
+                        .chain([line.standing.as_ref().to_owned(), text_cell(&line.reason)]),
+                )?;
+            }
+        }
+    }
+}
