@@ -61,6 +61,15 @@ for (const { width, colorScheme } of looks) {
       ]) {
         await inspect(name, `/${name}`);
       }
+      for (const path of [
+        "seller/statement",
+        "seller/settings",
+        "operator/disputes",
+        "operator/books",
+        "operator/faults",
+      ]) {
+        await inspect(path.replace("/", "-"), `/${path}`);
+      }
       await inspect("purchase", `/purchases/${paid.id}`);
       await inspect("receipt", `/purchases/${paid.id}/receipt`);
       await inspect("editor", "/mandates/new");

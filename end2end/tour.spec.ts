@@ -28,9 +28,9 @@ test("the main button leads from three verdicts to a receipt that a changed amou
   ]);
   await link(page, "Operator").click();
   await expect(page.getByTestId("purchase-row")).toHaveCount(3);
-  await expect(page.getByTestId("job")).toHaveText([
-    /Captured \$40\.00.*Done/s,
-    /Captured \$4\.50.*Done/s,
+  await expect(page.getByTestId("list-job").filter({ hasText: "Charge ·" })).toHaveText([
+    /Done.*Captured \$40\.00/s,
+    /Done.*Captured \$4\.50/s,
   ]);
 });
 

@@ -1,0 +1,8 @@
+//! The built binary, driven over HTTP and from the command line.
+#![cfg(test)]
+
+mod agent_api;
+mod browser_guards;
+mod command_line;
+mod running;
+mod seller_api;
