@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run build test test-rust test-browser test-postgres test-shared lint css sample screenshot
+.PHONY: run build test test-rust test-browser test-postgres test-shared lint css sample
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
