@@ -139,7 +139,7 @@ impl Engine {
         let unknown =
             |what: &str| Error::conflict(format!("PayPal shows no such {what} for this purchase."));
         let refused = |what, error| match error {
-            RailError::NotSent(_) => Error::from(error),
+            RailError::NotSent(_) | RailError::InDoubt(_) => Error::from(error),
             _ => unknown(what),
         };
         let rail = self.rail(Rail::Paypal)?;
@@ -176,6 +176,13 @@ impl Engine {
         if let Some(lost) = sale.payouts.iter().find(|payout| payout.state == PayoutState::Sending)
         {
             if remedy == Remedy::AttachBatch {
+                let taken: Option<(String,)> =
+                    sql!("SELECT id FROM payouts WHERE batch_id = $1", batch_id)
+                        .optional(write.db())
+                        .await?;
+                if taken.is_some() {
+                    return Err(Error::conflict("That batch belongs to another payout."));
+                }
                 return self.adopt_batch(write, id, lost, batch_id).await;
             }
             self.abandon_payout(write, id, lost, "the operator found no such payout".to_owned())
@@ -196,12 +203,7 @@ impl Engine {
                 _ => refund.set_state(write, RefundState::Dropped, refund.note.as_deref()).await?,
             }
         }
-        let sale = self.rebook(write, id, "Refund given up").await?;
-        if remedy == Remedy::DropRefund {
-            // Its debt may already have been taken from another payout.
-            sale.queue(write, JobKind::Payout, self.payable_at(&sale)?).await?;
-        }
-        Ok(())
+        self.rebook(write, id, "Refund given up").await.map(drop)
     }
 }
 

@@ -38,7 +38,7 @@ impl Engine {
             return self.start_payout(&sale).await;
         };
         let Some(batch_id) = &payout.batch_id else {
-            return self.send_payout(&sale, payout).await;
+            return self.send_payout(id, &payout.id).await;
         };
         let rail = self.rail(Rail::Paypal)?;
         let mut answer = rail.look_up_payout(batch_id).await?;
@@ -126,11 +126,25 @@ impl Engine {
         })
     }
 
-    async fn send_payout(&self, sale: &Sale, payout: &Payout) -> Result<Next> {
+    async fn send_payout(&self, id: &str, payout_id: &str) -> Result<Next> {
         let rail = self.rail(Rail::Paypal)?;
+        let mut write = self.store.write().await?;
+        let sale = Sale::load(write.db(), id).await?;
+        let unsent = |it: &&Payout| it.id == payout_id && it.state == PayoutState::Sending;
+        let Some(payout) = sale.payouts.iter().find(unsent) else {
+            return Ok(Next::Retry("The payout has moved on.".to_owned()));
+        };
         let doubtful = payout.unanswered_requests > 0;
-        if sale.is_disputed() && !doubtful {
-            return Ok(Next::Done("Held while the dispute is open.".to_owned()));
+        // A make-good has no share of the order, so what became of the order does not touch it.
+        let overtaken = sale.is_disputed()
+            || (payout.gross_cents > 0 && sale.owed_cents() < 0)
+            || sale.has_moved_from(&mut write, payout).await?;
+        if overtaken && !doubtful {
+            let why = "it was withdrawn before it was sent".to_owned();
+            self.abandon_payout(&mut write, id, payout, why).await?;
+            sale.pay_again(&mut write).await?;
+            write.commit().await?;
+            return Ok(Next::Done("The order changed before the payout left.".to_owned()));
         }
         if doubtful && self.is_forgotten(payout.created_at, rail.settlement_replay_window_secs()) {
             return Ok(Next::Stuck(
@@ -139,10 +153,9 @@ impl Engine {
             ));
         }
         // Counted before it is sent: a crash from here on leaves a request that may have acted.
-        let mut write = self.store.write().await?;
         payout.count_requests(&mut write, 1).await?;
         write.commit().await?;
-        let (id, amount) = (&sale.purchase_id, sale.money(payout.sent_cents()));
+        let amount = sale.money(payout.sent_cents());
         let answer = rail
             .pay_out(PayoutOrder {
                 payout_id: &payout.id,
@@ -229,13 +242,15 @@ impl Engine {
         else {
             return Ok(());
         };
+        let retry_wanted = matches!(state, PayoutState::Unclaimed | PayoutState::Returned)
+            && (payout.retry_wanted || sale.has_moved_from(write, payout).await?);
         sql!(
             "UPDATE payouts SET state = $2, fee_cents = $3, note = $4, retry_wanted = $5 WHERE id = $1",
             payout_id,
             state,
             answer.fee_cents,
             answer.reason,
-            payout.retry_wanted && state != PayoutState::Paid,
+            retry_wanted,
         )
         .run(write.db())
         .await?;
@@ -248,11 +263,22 @@ impl Engine {
             };
             sale.log(write, event).await?;
         }
+        if payout.is_stuck() {
+            // A payout that is claimed after all must leave the operator's queue.
+            let now = write.now;
+            sale.queue(write, JobKind::Payout, now).await?;
+        }
         self.rebook(write, id, memo).await.map(drop)
     }
 }
 
 impl Sale {
+    /// Whether the seller has given another address since this payout started.
+    async fn has_moved_from(&self, write: &mut Write, payout: &Payout) -> Result<bool> {
+        let seat = Seat::load(write.db(), &self.seat_id, &self.seller_slug).await?;
+        Ok(seat.payout_address != payout.receiver)
+    }
+
     /// Takes back an unclaimed payout, and pays what is owed to the seller's present address.
     pub(crate) async fn pay_again(&self, write: &mut Write) -> Result<()> {
         sql!("UPDATE payouts SET retry_wanted = 1 WHERE purchase_id = $1 AND state IN ('unclaimed', 'returned')", self.purchase_id)

@@ -117,11 +117,8 @@ impl Engine {
         if let Some(earlier) =
             sale.refunds.iter().find(|refund| key.is_some() && refund.request_key == key)
         {
-            return if cents.is_none_or(|cents| cents == earlier.cents) {
-                Ok(())
-            } else {
-                Err(Error::KeyReused)
-            };
+            let same = cents.map_or(sale.kept_cents() == 0, |cents| cents == earlier.cents);
+            return if same { Ok(()) } else { Err(Error::KeyReused) };
         }
         let kept = sale.kept_cents();
         if cents.is_none() && kept == 0 {

@@ -86,10 +86,12 @@ impl Engine {
     pub(crate) async fn rebook(&self, write: &mut Write, id: &str, memo: &str) -> Result<Sale> {
         let sale = Sale::load(write.db(), id).await?;
         sale.post(write, memo).await?;
-        if sale.promised_cents() > 0 {
+        if sale.refunds.iter().any(Refund::is_owed) {
             sale.queue(write, JobKind::Refund, write.now).await?;
         }
-        if sale.owed_cents() > 0 || sale.payouts.iter().any(Payout::is_unfinished) {
+        // A debt can fall away after another payout has repaid it, and is then owed back.
+        let overpaid = !sale.payouts.is_empty() && sale.seller_debt_cents(write.db()).await? < 0;
+        if overpaid || sale.owed_cents() > 0 || sale.payouts.iter().any(Payout::is_unfinished) {
             sale.queue(write, JobKind::Payout, self.payable_at(&sale)?).await?;
         }
         write.touch(&sale.buyer_id);
