@@ -23,7 +23,7 @@ mod visit;
 pub use islands::{VerifyForm, mark_hydrated};
 #[cfg(feature = "ssr")]
 pub use {
-    pages::{App, LedgerQuery},
+    pages::{App, LedgerQuery, shops::UploadForm},
     shell::{Site, content_security_policy, shell},
     simulation::{FaultSwitch, Simulation},
     visit::{Onward, Visit, status_of},

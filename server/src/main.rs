@@ -8,7 +8,7 @@ mod simulated;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{mandate, receipt, serve};
+use commands::{catalog, mandate, receipt, serve};
 
 /// Mandates that bound what an AI agent can spend, with receipts that prove it.
 #[derive(Parser)]
@@ -29,6 +29,9 @@ struct Cli {
 enum Command {
     /// Serve the pages and the API
     Serve(serve::Options),
+    /// Work with catalog files
+    #[command(subcommand)]
+    Catalog(catalog::Command),
     /// Work with mandates
     #[command(subcommand)]
     Mandate(mandate::Command),
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let outcome = match command {
         Command::Serve(options) => serve::run(options),
+        Command::Catalog(command) => catalog::run(command),
         Command::Mandate(command) => mandate::run(command),
         Command::Receipt(command) => receipt::run(command),
     };

@@ -14,7 +14,7 @@ const FAULTS: [(Operation, Effect, u32, &str, &str); 12] = [
     (Operation::Charge, Effect::RateLimit, 2, "Answer a charge with 429", "The charge waits, and is sent again."),
     (Operation::Charge, Effect::ServerErrorAfter, 2, "Answer a charge with 500", "The money may have moved, so the same request id is used again."),
     (Operation::Charge, Effect::ExpireToken, 1, "Expire the access token", "Procura fetches a new one, and repeats the request at once."),
-    (Operation::Charge, Effect::CapturePending, 1, "Leave a capture pending", "The purchase is settling, with no receipt, until PayPal completes it."),
+    (Operation::Charge, Effect::CaptureReviewed, 1, "Leave a capture pending", "The purchase is settling, with no receipt, until PayPal completes it."),
     (Operation::Payout, Effect::LoseReply, 2, "Lose the reply to a payout", "The repeat finds the first batch, so the seller is paid once."),
     (Operation::Refund, Effect::LoseReply, 2, "Lose the reply to a refund", "The repeat finds the first refund, so the buyer is refunded once."),
     (Operation::Webhook, Effect::Drop, 5, "Drop webhooks", "Refund or dispute a payment at the simulator. Reconciliation still finds it."),

@@ -7,6 +7,7 @@ mod mandate;
 mod operator;
 mod purchase;
 mod seller;
+mod shop;
 mod wallet;
 
 use axum::http::{HeaderMap, StatusCode, header};

@@ -1,14 +1,17 @@
 //! Build a cart as an agent would, and watch the rules decide it.
 
 use leptos::prelude::*;
-use procura_engine::{Catalog, LedgerFilter, Product, Result, new_id};
+use procura_engine::{Browse, LedgerFilter, Product, Result, new_id};
 use procura_gate::Money;
 use serde::Deserialize;
 
 use crate::{
     Visit,
     page::{Address, Page},
-    parts::{ConnectAgent, DecisionFeed, Heading, MandateTabs, NoMandate, Panel, Tabs, chosen},
+    parts::{
+        ConnectAgent, DecisionFeed, Heading, MandateTabs, NoMandate, PageLinks, Panel, Place,
+        SearchBox, Tabs, chosen,
+    },
     ui::{Glyph, Hidden, Icon, Labelled},
 };
 
@@ -29,13 +32,13 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let Some(id) = chosen(&mandates, &choice.mandate).map(|mandate| mandate.id.clone()) else {
         return Ok(Page::new("Gate", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
     };
-    let catalog = engine.catalog(choice.seller.as_deref().unwrap_or(FIRST_SELLER)).await?;
-    let sellers = engine.sellers().await?.into_iter().map(|seller| {
-        (
-            seller.name,
-            format!("/gate?mandate={id}&seller={}", seller.slug),
-            seller.slug == catalog.seller.slug,
-        )
+    let slug = choice.seller.unwrap_or_else(|| FIRST_SELLER.to_owned());
+    let browse = address.query::<Browse>()?;
+    let found = engine.browse_catalog(account.into(), &slug, &browse).await?;
+    let place =
+        Place::new("/gate", &browse, &found).keeping("mandate", &id).keeping("seller", &slug);
+    let sellers = engine.sellers(account.into()).await?.into_iter().map(|seller| {
+        (seller.name, format!("/gate?mandate={id}&seller={}", seller.slug), seller.slug == slug)
     });
     let sellers = sellers.collect();
     let filter = LedgerFilter { mandate_id: Some(id.clone()), ..LedgerFilter::default() };
@@ -45,7 +48,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         {heading}
         <MandateTabs mandates current=id.clone() path="/gate" />
         <div class="grid items-start gap-6 lg:grid-cols-[5fr_6fr] lg:grid-rows-[auto_1fr]">
-            <CartBuilder mandate_id=id.clone() catalog sellers />
+            <CartBuilder mandate_id=id.clone() slug products=found.rows place sellers />
             <div id="latest" class="min-w-0 scroll-mt-96 max-lg:scroll-mt-4 lg:row-span-2"><DecisionFeed purchases /></div>
             <ConnectAgent mandate_id=id origin=engine.origin() token />
         </div>
@@ -56,11 +59,12 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
 #[component]
 fn CartBuilder(
     mandate_id: String,
-    catalog: Catalog,
+    slug: String,
+    products: Vec<Product>,
+    place: Place,
     sellers: Vec<(String, String, bool)>,
 ) -> impl IntoView {
-    let rows = catalog
-        .products
+    let rows = products
         .into_iter()
         .enumerate()
         .map(|(index, product)| view! { <ProductRow index product /> })
@@ -68,12 +72,14 @@ fn CartBuilder(
     view! {
         <Panel title="Build a cart">
             <Tabs label="Sellers" tabs=sellers />
+            <SearchBox place=place.clone() label="Search this shop" />
             // The fragment outlives the redirect, and brings a narrow screen to the verdict.
             <form method="post" action="/actions/send-cart#latest" class="space-y-4">
                 <Hidden name="mandate" value=mandate_id />
-                <Hidden name="seller" value=catalog.seller.slug />
+                <Hidden name="seller" value=slug />
                 <Hidden name="form_id" value=new_id() />
                 <ul class="divide-line divide-y">{rows}</ul>
+                <PageLinks place />
                 <Labelled label="What did you ask for? (optional)">
                     <input name="request" maxlength="2000" placeholder="Something for a curry" class="field" />
                 </Labelled>

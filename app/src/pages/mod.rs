@@ -9,6 +9,7 @@ mod operator;
 mod purchase;
 mod receipt;
 mod seller;
+pub mod shops;
 mod tour;
 mod verify;
 mod wallet;
@@ -57,6 +58,13 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/operator/disputes/:id") ssr=ssr() view=|| page(Disputes, operator::dispute) />
                 <Route path=path!("/operator/books") ssr=ssr() view=|| page(Books, operator::books) />
                 <Route path=path!("/operator/faults") ssr=ssr() view=|| page(Faults, operator::faults) />
+                <Route path=path!("/seller/shops") ssr=ssr() view=|| page(Shops, shops::overview) />
+                <Route path=path!("/seller/shops/:id") ssr=ssr() view=|| page(Shops, shops::listings) />
+                <Route path=path!("/seller/shops/:id/new") ssr=ssr() view=|| page(Shops, shops::add) />
+                <Route path=path!("/seller/shops/:id/edit") ssr=ssr() view=|| page(Shops, shops::edit) />
+                <Route path=path!("/seller/uploads/:id") ssr=ssr() view=|| page(Shops, shops::preview) />
+                <Route path=path!("/operator/prices") ssr=ssr() view=|| page(Prices, shops::prices) />
+                <Route path=path!("/operator/prices/:id") ssr=ssr() view=|| page(Prices, shops::preview) />
             </FlatRoutes>
         </Router>
     }

@@ -2,6 +2,7 @@
 
 mod approval;
 mod badge;
+mod browse;
 mod connect;
 mod decision;
 mod frame;
@@ -15,6 +16,7 @@ mod trace;
 
 pub use approval::{ApprovalCard, Held};
 pub use badge::{Badge, StateBadge, VerdictBadge};
+pub use browse::{PageLinks, Place, SearchBox, counted, grouped};
 pub use connect::ConnectAgent;
 pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
 pub use frame::{Frame, Section};

@@ -33,6 +33,7 @@ mod refund;
 mod sale;
 mod seat;
 mod sheet;
+mod shop;
 mod ticket;
 mod wallet;
 mod webhook;
@@ -41,7 +42,7 @@ pub use account::{Account, SESSION_LIFE};
 pub use address::DeliveryAddress;
 pub use approval::APPROVAL_WAIT;
 pub use books::{Balance, Book, Entry};
-pub use catalog::{Catalog, Product, SearchHit, Shop};
+pub use catalog::{Browse, Catalog, Paged, Product, SearchHit, Shop, Viewer};
 pub use demo::{DEMO_WORDS, DemoPayer};
 pub use dispute::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS};
 pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock};
@@ -63,4 +64,8 @@ pub use random::new_id;
 pub use refund::{Refund, RefundState};
 pub use sale::{Sale, SellerOrder, SellerOrderAnswer, Standing, StatementLine};
 pub use seat::{PayoutAddress, Seat};
+pub use shop::{
+    Destination, Excerpt, MAX_SHOP_NAME_CHARS, MAX_SHOPS, NewShop, OwnShop, Preview,
+    ReferencePrice, Saved, catalog_setting, shop_currencies,
+};
 pub use wallet::Wallet;

@@ -155,11 +155,13 @@ impl Engine {
                     .map(drop)
                     .ok_or_else(|| unknown("payment"))
             }
-            Remedy::AttachBatch => rail
-                .look_up_payout(reference)
-                .await
-                .map(drop)
-                .map_err(|error| refused("payout", error)),
+            Remedy::AttachBatch => {
+                let sale = Sale::load(&mut *self.store.read().await?, id).await?;
+                let lost = sale.payouts.iter().find(|it| it.state == PayoutState::Sending);
+                let found =
+                    rail.look_up_payout(&lost.ok_or_else(|| unknown("payout"))?.id, reference);
+                found.await.map(drop).map_err(|error| refused("payout", error))
+            }
             Remedy::RefundAgain | Remedy::DropRefund => self.read_back(id).await,
             _ => Ok(()),
         }
@@ -176,13 +178,6 @@ impl Engine {
         if let Some(lost) = sale.payouts.iter().find(|payout| payout.state == PayoutState::Sending)
         {
             if remedy == Remedy::AttachBatch {
-                let taken: Option<(String,)> =
-                    sql!("SELECT id FROM payouts WHERE batch_id = $1", batch_id)
-                        .optional(write.db())
-                        .await?;
-                if taken.is_some() {
-                    return Err(Error::conflict("That batch belongs to another payout."));
-                }
                 return self.adopt_batch(write, id, lost, batch_id).await;
             }
             self.abandon_payout(write, id, lost, "the operator found no such payout".to_owned())

@@ -41,10 +41,10 @@ impl Engine {
             return self.send_payout(id, &payout.id).await;
         };
         let rail = self.rail(Rail::Paypal)?;
-        let mut answer = rail.look_up_payout(batch_id).await?;
+        let mut answer = rail.look_up_payout(&payout.id, batch_id).await?;
         if answer.status == PayoutStatus::Unclaimed && payout.retry_wanted {
             rail.cancel_payout(batch_id).await?;
-            answer = rail.look_up_payout(batch_id).await?;
+            answer = rail.look_up_payout(&payout.id, batch_id).await?;
         }
         let mut write = self.store.write().await?;
         self.follow_payout(&mut write, id, &payout.id, &answer).await?;

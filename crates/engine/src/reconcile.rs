@@ -104,7 +104,7 @@ impl Engine {
             .filter_map(|payout| Some((&payout.id, payout.batch_id.as_ref()?)))
             .collect::<Vec<_>>()
         {
-            payouts.push((payout_id, rail.look_up_payout(batch_id).await?));
+            payouts.push((payout_id, rail.look_up_payout(payout_id, batch_id).await?));
         }
 
         let mut write = self.store.write().await?;

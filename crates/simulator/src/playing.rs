@@ -1,6 +1,10 @@
 //! What people do on PayPal's side, outside its API.
 
-use crate::{Simulator, SimulatorError, approval::{self, Subject}, books::PayoutStatus};
+use crate::{
+    Simulator, SimulatorError,
+    approval::{self, Subject},
+    books::PayoutStatus,
+};
 
 impl Simulator {
     /// Does what the buyer's Approve button does for a wallet.
@@ -20,7 +24,9 @@ impl Simulator {
     /// Cancels one saved wallet, as its owner can.
     pub async fn revoke_wallet(&self, token: &str) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
-        if !books.delete_wallet(token).await? { return Err(SimulatorError::Unknown("wallet")); }
+        if !books.delete_wallet(token).await? {
+            return Err(SimulatorError::Unknown("wallet"));
+        }
         books.commit().await
     }
 
@@ -32,21 +38,33 @@ impl Simulator {
     }
 
     /// Ends a PENDING capture as COMPLETED or DECLINED.
-    pub async fn settle_pending(&self, capture_id: &str, completed: bool) -> Result<(), SimulatorError> {
+    pub async fn settle_pending(
+        &self,
+        capture_id: &str,
+        completed: bool,
+    ) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         books.settle_pending(capture_id, completed).await?;
         books.commit().await
     }
 
     /// Ends a PENDING refund as COMPLETED or FAILED.
-    pub async fn settle_refund(&self, refund_id: &str, completed: bool) -> Result<(), SimulatorError> {
+    pub async fn settle_refund(
+        &self,
+        refund_id: &str,
+        completed: bool,
+    ) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         books.settle_refund(refund_id, completed).await?;
         books.commit().await
     }
 
     /// Refunds as the merchant can by hand: so many minor units, or all that is left.
-    pub async fn refund_at_paypal(&self, capture_id: &str, cents: Option<i64>) -> Result<(), SimulatorError> {
+    pub async fn refund_at_paypal(
+        &self,
+        capture_id: &str,
+        cents: Option<i64>,
+    ) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         books.refund_by_hand(capture_id, cents).await?;
         books.commit().await
@@ -60,14 +78,22 @@ impl Simulator {
     }
 
     /// Gives the dispute's id. `reason` is PayPal's code, such as `UNAUTHORISED`.
-    pub async fn open_dispute(&self, capture_id: &str, reason: &str) -> Result<String, SimulatorError> {
+    pub async fn open_dispute(
+        &self,
+        capture_id: &str,
+        reason: &str,
+    ) -> Result<String, SimulatorError> {
         let mut books = self.books().await?;
         let id = books.open_dispute(capture_id, reason).await?;
         books.commit().await.map(|()| id)
     }
 
     /// Decides a capture's open dispute.
-    pub async fn resolve_dispute(&self, capture_id: &str, for_buyer: bool) -> Result<(), SimulatorError> {
+    pub async fn resolve_dispute(
+        &self,
+        capture_id: &str,
+        for_buyer: bool,
+    ) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         books.resolve_dispute(capture_id, for_buyer).await?;
         books.commit().await
@@ -77,7 +103,7 @@ impl Simulator {
     pub async fn return_payout(&self, batch_id: &str) -> Result<(), SimulatorError> {
         let mut books = self.books().await?;
         let payout = books.payout(batch_id).await?;
- books.move_payout(payout, PayoutStatus::Returned).await?;
+        books.move_payout(payout, PayoutStatus::Returned).await?;
         books.commit().await
     }
 }

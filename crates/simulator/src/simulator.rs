@@ -1,4 +1,8 @@
-use std::{net::Ipv4Addr, path::PathBuf, sync::{Arc, OnceLock}};
+use std::{
+    net::Ipv4Addr,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use axum::Router;
 use tokio::{net::TcpListener, task::JoinHandle};
@@ -32,7 +36,9 @@ struct Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.server.abort();
-        if let Some(courier) = self.courier.get() { courier.abort(); }
+        if let Some(courier) = self.courier.get() {
+            courier.abort();
+        }
     }
 }
 
@@ -65,7 +71,9 @@ impl Simulator {
 
     /// From now on, posts its webhooks to this plain HTTP address. Only the first call counts.
     pub fn deliver_webhooks_to(&self, listener: Url) {
-        self.0.courier.get_or_init(|| tokio::spawn(api::deliver(Arc::clone(&self.0.api), listener)));
+        self.0
+            .courier
+            .get_or_init(|| tokio::spawn(api::deliver(Arc::clone(&self.0.api), listener)));
     }
 
     /// The webhooks that are due, for a caller that delivers them itself.

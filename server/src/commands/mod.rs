@@ -1,5 +1,6 @@
 //! Subcommands. Each returns a report or a failure, and only this module prints or exits.
 
+pub mod catalog;
 pub mod mandate;
 pub mod receipt;
 pub mod serve;

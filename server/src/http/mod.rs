@@ -6,6 +6,7 @@ mod browser;
 mod guard;
 mod pages;
 mod refusal;
+mod upload;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -33,9 +34,13 @@ pub fn router(engine: Engine, settings: Settings) -> Router {
         .merge(browser::routes().with_state(engine.clone()).layer(Extension(settings.stopping)))
         .merge(settings.simulator.map(|simulator| simulator.pages()).unwrap_or_default())
         .layer(from_fn_with_state(engine.clone(), guard::same_origin));
+    let uploads = upload::routes()
+        .with_state(engine.clone())
+        .route_layer(from_fn_with_state(engine.clone(), guard::same_origin));
     api::routes(engine)
         .merge(for_browsers)
         .layer(from_fn(guard::body_limit))
+        .merge(uploads)
         .layer(from_fn_with_state(
             guard::RateLimit::per_minute(settings.rate_limit),
             guard::rate_limit,

@@ -1,7 +1,7 @@
 //! The editor's three addresses: a new mandate, a change, and the submitted form.
 
 use leptos::prelude::*;
-use procura_engine::{Error, Mandate, MandateDraft, Replaces, Result, setting_in};
+use procura_engine::{Error, Mandate, MandateDraft, Replaces, Result, Viewer, setting_in};
 use procura_gate::{
     PolicyForm,
     compile::{Setting, compile},
@@ -82,7 +82,8 @@ pub async fn review(visit: Visit, address: Address) -> Result<Page> {
 }
 
 async fn setting(visit: &Visit, zone_name: &str) -> Result<Setting> {
-    setting_in(zone_name, visit.engine.now(), visit.engine.sellers().await?)
+    let viewer = visit.account().map_or(Viewer::PUBLIC, Viewer::from);
+    setting_in(zone_name, visit.engine.now(), visit.engine.sellers(viewer).await?)
 }
 
 fn draft(

@@ -3,12 +3,16 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use procura_catalog::Listing;
 use procura_gate::{Category, Currency, Policy, compile::compile};
 use serde::Deserialize;
 
 use crate::{
-    Account, DeliveryAddress, Engine, Error, MandateDraft, Order, Purchase, Result, Signed,
-    catalog::item_key, purchase::select_purchases, random::new_id, setting_in,
+    Account, DeliveryAddress, Engine, Error, MandateDraft, Order, Purchase, Result, Signed, Viewer,
+    catalog::{item_key, search_text},
+    purchase::select_purchases,
+    random::new_id,
+    setting_in,
 };
 
 pub const DEMO_WORDS: &str =
@@ -56,7 +60,8 @@ impl Engine {
 
     /// The policy that the words compile to, or the open questions as a refusal.
     pub async fn compile_words(&self, text: &str, zone_name: &str) -> Result<Policy> {
-        let compiled = compile(text, &setting_in(zone_name, self.now(), self.sellers().await?)?);
+        let sellers = self.sellers(Viewer::PUBLIC).await?;
+        let compiled = compile(text, &setting_in(zone_name, self.now(), sellers)?);
         compiled.policy.ok_or_else(|| {
             Error::invalid(
                 "text",
@@ -147,10 +152,20 @@ impl Engine {
         {
             let DemoListing { seller, sku, title, description, category, price_cents, stock } =
                 row?;
+            let listing = Listing {
+                sku,
+                title,
+                description,
+                category,
+                price_cents,
+                stock,
+                market_price_cents: None,
+            };
             sql!(
-                "INSERT INTO listings (seller_slug, sku, title, description, category, price_cents, stock, item_key)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
-                seller, sku, title, description, category, price_cents, stock, item_key(&title),
+                "INSERT INTO listings (seller_slug, sku, title, description, category, price_cents, stock, item_key, search_text)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (seller_slug, sku) DO UPDATE SET search_text = $9",
+                seller, listing.sku, listing.title, listing.description, category, price_cents, stock,
+                item_key(&listing.title), search_text(&listing),
             )
             .run(write.db())
             .await?;

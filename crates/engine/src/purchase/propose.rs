@@ -10,7 +10,7 @@ use procura_proof::{
 use super::{Order, Purchase, PurchaseState, order, select_purchases};
 use crate::{
     APPROVAL_WAIT, Account, Agent, Engine, Error, JobKind, Mandate, Result,
-    catalog::{self, Priced},
+    catalog::{self, Priced, stock},
     intent::{self, IntentCheck},
     mandate::{period_at, usage},
     random::{new_id, salt},
@@ -50,9 +50,7 @@ impl Engine {
         order::name("Idempotency-Key", key)?;
         require_storable("Idempotency-Key", key)?;
         order.validate()?;
-        let priced =
-            catalog::price(&mut *self.store.read().await?, &order, mandate.policy().currency)
-                .await?;
+        let mut priced = catalog::price(&mut *self.store.read().await?, mandate, &order).await?;
         let intent = intent::check(
             mandate.policy(),
             &priced.cart,
@@ -72,8 +70,12 @@ impl Engine {
         }
         // Read again under the lock: it may have been paused or changed a moment ago.
         let mandate = Mandate::load(write.db(), &mandate.id).await?;
+        stock::recount(&mut write, &mut priced).await?;
         let (cart, facts) = gather_facts(&mut write, &mandate, priced, &intent).await?;
         let purchase = record(&mut write, &mandate, key, &order, cart, facts, &intent).await?;
+        if purchase.state.holds() {
+            stock::take(&mut write, &purchase.id, purchase.cart()).await?;
+        }
         // A crash before this commit leaves nothing. After it, the job carries the purchase on.
         write.commit().await?;
         Ok(purchase)

@@ -11,7 +11,7 @@ use strum::{AsRefStr, EnumString, VariantArray};
 use utoipa::ToSchema;
 
 use super::Purchase;
-use crate::{Error, JobKind, Result, store::Write};
+use crate::{Error, JobKind, Result, catalog::stock, store::Write};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString, VariantArray, ToSchema,
@@ -151,6 +151,7 @@ impl Purchase {
         .run(write.db())
         .await?;
         if released {
+            stock::give_back(write, &self.id).await?;
             sql!(
                 "UPDATE mandates SET purchase_count = purchase_count - 1 WHERE id = $1",
                 self.mandate_id

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod sql;
+mod batch;
 mod write;
 
 use std::{path::Path, sync::Arc, time::Duration};
@@ -11,6 +12,7 @@ use tokio::sync::{Notify, watch};
 use url::Url;
 
 use crate::{Clock, Error, Result};
+pub use batch::insert_all;
 pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, require_storable};
 pub use write::Write;
 

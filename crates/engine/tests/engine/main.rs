@@ -16,4 +16,5 @@ mod passkey;
 mod payment;
 mod purchase;
 mod rig;
+mod shop;
 mod simulation;

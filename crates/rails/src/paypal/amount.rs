@@ -12,13 +12,14 @@ pub(super) struct Amount {
     pub value: String,
 }
 
-const RECEIVABLE: [&str; 24] = [
+/// The currencies that PayPal can take.
+pub const RECEIVABLE: [&str; 24] = [
     "AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "ILS", "JPY",
     "MXN", "MYR", "NOK", "NZD", "PHP", "PLN", "SEK", "SGD", "THB", "TWD", "USD",
 ];
 
 /// PayPal takes no decimals in these, although ISO 4217 gives HUF and TWD two.
-const WHOLE_ONLY: [&str; 3] = ["HUF", "JPY", "TWD"];
+pub const WHOLE_ONLY: [&str; 3] = ["HUF", "JPY", "TWD"];
 
 impl Amount {
     /// Refuses what PayPal cannot take. Rounding would charge an amount that nobody approved.

@@ -27,6 +27,7 @@ use crate::{
     Capture, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls, SavedWallet,
     WalletLink, WalletToken,
 };
+pub use amount::{RECEIVABLE, WHOLE_ONLY};
 
 /// One PayPal REST app. Share it, so that all callers share one access token.
 #[derive(Debug)]

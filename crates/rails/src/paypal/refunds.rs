@@ -11,7 +11,11 @@ use crate::{RailError, Refund, RefundStatus};
 const INVOICE_PREFIX: &str = "procura-refund-";
 
 /// The amount is always given: without one, PayPal refunds all that remains.
-pub(super) fn create(reference: &str, capture_id: &str, amount: Money) -> Result<Request, RailError> {
+pub(super) fn create(
+    reference: &str,
+    capture_id: &str,
+    amount: Money,
+) -> Result<Request, RailError> {
     let body = json!({
         "amount": Amount::new(amount)?,
         "invoice_id": format!("{INVOICE_PREFIX}{reference}"),

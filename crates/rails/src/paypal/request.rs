@@ -16,10 +16,16 @@ pub(super) struct Request {
 pub(super) enum Body {
     None,
     /// A change travels with the id that makes repeating it safe.
-    Change { request_id: String, json: Value },
+    Change {
+        request_id: String,
+        json: Value,
+    },
     /// For a call that takes no request id.
     Json(String),
-    Evidence { input: Value, pdf: Vec<u8> },
+    Evidence {
+        input: Value,
+        pdf: Vec<u8>,
+    },
 }
 
 impl Request {

@@ -4,7 +4,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use reqwest::{Client, RequestBuilder, StatusCode, header::CONTENT_TYPE, multipart::{Form, Part}, redirect};
+use reqwest::{
+    Client, RequestBuilder, StatusCode,
+    header::CONTENT_TYPE,
+    multipart::{Form, Part},
+    redirect,
+};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::sync::Mutex;
@@ -69,7 +74,8 @@ impl Session {
     pub async fn send(&self, request: Request) -> Result<Reply, RailError> {
         let url = request.url(&self.config.base_url)?;
         let token = self.token(None).await?;
-        let reply = exchange(self.prepare(&request, &url, &token).map_err(transport_failure)?).await?;
+        let reply =
+            exchange(self.prepare(&request, &url, &token).map_err(transport_failure)?).await?;
         if reply.status != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
@@ -78,7 +84,12 @@ impl Session {
         exchange(self.prepare(&request, &url, &token).map_err(transport_failure)?).await
     }
 
-    fn prepare(&self, request: &Request, url: &Url, token: &AccessToken) -> reqwest::Result<RequestBuilder> {
+    fn prepare(
+        &self,
+        request: &Request,
+        url: &Url,
+        token: &AccessToken,
+    ) -> reqwest::Result<RequestBuilder> {
         let call = self.http.request(request.method.clone(), url.clone());
         let call = call.bearer_auth(token.secret.expose_secret());
         Ok(match &request.body {

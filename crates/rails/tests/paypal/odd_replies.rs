@@ -79,7 +79,10 @@ async fn only_a_known_capture_status_is_believed() {
     let failed = charge_with("status", json!("FAILED")).await.unwrap();
     assert_eq!(failed.status, CaptureStatus::Declined { reason: "FAILED".into() });
     for status in ["REFUNDED", "PARTIALLY_REFUNDED", "REVERSED"] {
-        assert_eq!(charge_with("status", json!(status)).await.unwrap().status, CaptureStatus::Completed);
+        assert_eq!(
+            charge_with("status", json!(status)).await.unwrap().status,
+            CaptureStatus::Completed
+        );
     }
     assert_fails(charge_with("status", json!("NEW_IN_2030")).await, "InDoubt", "NEW_IN_2030");
 }

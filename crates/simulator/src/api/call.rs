@@ -83,7 +83,9 @@ impl Call {
     /// The merchant's own id for a new order or payout.
     pub fn purchase_id(&self) -> Option<&str> {
         let json = self.json.as_ref()?;
-        json.pointer("/purchase_units/0/custom_id").or(json.pointer("/items/0/sender_item_id"))?.as_str()
+        json.pointer("/purchase_units/0/custom_id")
+            .or(json.pointer("/items/0/sender_item_id"))?
+            .as_str()
     }
 }
 

@@ -37,7 +37,11 @@ pub async fn show(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, P
     Ok(Answer::new(StatusCode::OK, view(api, &order, dispute.ok_or_else(Problem::not_found)?)))
 }
 
-pub async fn provide_evidence(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, Problem> {
+pub async fn provide_evidence(
+    api: &Api,
+    books: &mut Books,
+    call: &Call,
+) -> Result<Answer, Problem> {
     let (input, files) = parts(call).await.ok_or(Problem::invalid("MALFORMED_REQUEST"))?;
     let evidences = Field::root(&input).at("evidences");
     let first = evidences.list()?.into_iter().next().ok_or_else(|| evidences.missing())?;
@@ -77,7 +81,9 @@ pub fn view(api: &Api, order: &Order, dispute: &Dispute) -> Value {
     let (status, outcome) = match (dispute.outcome, &dispute.evidence) {
         (None, None) => ("WAITING_FOR_SELLER_RESPONSE", Value::Null),
         (None, Some(_)) => ("UNDER_REVIEW", Value::Null),
-        (Some(Outcome::Seller), _) => ("RESOLVED", json!({ "outcome_code": "RESOLVED_SELLER_FAVOUR" })),
+        (Some(Outcome::Seller), _) => {
+            ("RESOLVED", json!({ "outcome_code": "RESOLVED_SELLER_FAVOUR" }))
+        }
         (Some(Outcome::Buyer { refunded }), _) => (
             "RESOLVED",
             json!({ "outcome_code": "RESOLVED_BUYER_FAVOUR", "amount_refunded": amount(refunded) }),
@@ -85,9 +91,12 @@ pub fn view(api: &Api, order: &Order, dispute: &Dispute) -> Value {
     };
     let own = href(api, &dispute.id);
     let action = link("provide_evidence", "POST", &format!("{own}/provide-evidence"));
-    let links: Vec<_> =
-        [link("self", "GET", &own)].into_iter().chain(dispute.respond_by().map(|_| action)).collect();
-    let submitted = |it: &SubmittedEvidence| [json!({ "source": "SUBMITTED_BY_SELLER", "notes": it.notes })];
+    let links: Vec<_> = [link("self", "GET", &own)]
+        .into_iter()
+        .chain(dispute.respond_by().map(|_| action))
+        .collect();
+    let submitted =
+        |it: &SubmittedEvidence| [json!({ "source": "SUBMITTED_BY_SELLER", "notes": it.notes })];
     json!({
         "dispute_id": dispute.id,
         "create_time": time(dispute.created_at),

@@ -15,7 +15,10 @@ mod server;
 mod vault;
 mod webhooks;
 
-use std::{sync::{Arc, Mutex, MutexGuard, PoisonError}, time::Duration};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use axum::{
     Router,
@@ -26,8 +29,11 @@ use axum::{
 };
 use url::Url;
 
-pub use self::{server::serve, webhooks::{WEBHOOK_ID, Webhook, deliver}};
 use self::{answer::Answer, call::Call, oauth::OAuth, problem::Problem, server::hang_up};
+pub use self::{
+    server::serve,
+    webhooks::{WEBHOOK_ID, Webhook, deliver},
+};
 use crate::{
     Effect, Operation, SimulatorError,
     books::{Books, Store},

@@ -24,7 +24,10 @@ pub fn read(body: &Field<'_>, now: i64) -> Result<Order, Problem> {
         source: source(&payment_source)?,
         approval: payment_source.at("paypal").at("experience_context").approval()?,
         capture: None,
- refunds: Vec::new(), reversed: 0, dispute: None, tracking_numbers: Vec::new(),
+        refunds: Vec::new(),
+        reversed: 0,
+        dispute: None,
+        tracking_numbers: Vec::new(),
     })
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     Api,
     answer::{link, time},
- refunds,
+    refunds,
 };
 use crate::{
     approval::{PAYER_EMAIL, PAYER_ID, Subject},
@@ -23,7 +23,8 @@ pub fn representation(api: &Api, order: &Order) -> Value {
     let refunds: Vec<_> = order.refunds.iter().map(|it| refunds::view(api, order, it)).collect();
     let refunds = (!refunds.is_empty()).then_some(refunds);
     let payments = order.capture.as_ref();
-    let payments = payments.map(|it| json!({ "captures": [capture(api, order, it)], "refunds": refunds }));
+    let payments =
+        payments.map(|it| json!({ "captures": [capture(api, order, it)], "refunds": refunds }));
     unit.insert("payments".to_owned(), json!(payments));
     let payer = json!({ "email_address": PAYER_EMAIL, "payer_id": PAYER_ID });
     json!({

@@ -72,13 +72,16 @@ pub async fn show(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, P
 
 pub async fn track(api: &Api, books: &mut Books, call: &Call) -> Result<Answer, Problem> {
     let body = call.json()?;
-    let (capture_id, number) = (body.at("capture_id").text(50)?, body.at("tracking_number").text(64)?);
+    let (capture_id, number) =
+        (body.at("capture_id").text(50)?, body.at("tracking_number").text(64)?);
     if body.at("carrier").text(64)? == "OTHER" {
         body.at("carrier_name_other").text(64)?;
     }
     let mut order = books.order(&call.id).await?.ok_or_else(Problem::not_found)?;
     let capture = order.capture.as_ref().filter(|capture| capture.id == capture_id);
-    if capture.ok_or_else(Problem::not_found)?.status != CaptureStatus::Completed || order.returned() > 0 {
+    if capture.ok_or_else(Problem::not_found)?.status != CaptureStatus::Completed
+        || order.returned() > 0
+    {
         return Err(Problem::unprocessable("CAPTURE_STATUS_NOT_VALID"));
     }
     if order.tracking_numbers.contains(&number) {

@@ -80,5 +80,8 @@ pub fn view(api: &Api, order: &Order, refund: &Refund) -> Value {
 
 fn answer(api: &Api, call: &Call, status: StatusCode, order: &Order, refund: &Refund) -> Answer {
     let minimal = json!({ "id": refund.id, "status": refund.status });
-    Answer::new(status, if call.wants_representation() { view(api, order, refund) } else { minimal })
+    Answer::new(
+        status,
+        if call.wants_representation() { view(api, order, refund) } else { minimal },
+    )
 }

@@ -70,7 +70,9 @@ pub async fn create_wallet(api: &Api, books: &mut Books, call: &Call) -> Result<
 
 pub async fn show_wallet(books: &mut Books, call: &Call) -> Result<Answer, Problem> {
     let found = books.has_wallet(&call.id).await?;
-    found.then(|| Answer::new(StatusCode::OK, json!({ "id": call.id }))).ok_or_else(Problem::not_found)
+    found
+        .then(|| Answer::new(StatusCode::OK, json!({ "id": call.id })))
+        .ok_or_else(Problem::not_found)
 }
 
 pub async fn delete_wallet(books: &mut Books, call: &Call) -> Result<Answer, Problem> {

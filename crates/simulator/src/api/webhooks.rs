@@ -85,7 +85,9 @@ impl Api {
         Ok(match (refund, dispute, &order.capture) {
             (Some(refund), ..) => refunds::view(self, &order, refund),
             (_, Some(dispute), _) => disputes::view(self, &order, dispute),
-            (.., capture) => json!(capture.as_ref().map(|it| order_view::capture(self, &order, it))),
+            (.., capture) => {
+                json!(capture.as_ref().map(|it| order_view::capture(self, &order, it)))
+            }
         })
     }
 
@@ -105,7 +107,11 @@ impl Api {
             ("paypal-transmission-id", id),
             ("paypal-transmission-time", time),
         ];
-        Webhook { headers: headers.map(|(name, value)| (name.to_owned(), value)).into(), body, event }
+        Webhook {
+            headers: headers.map(|(name, value)| (name.to_owned(), value)).into(),
+            body,
+            event,
+        }
     }
 
     /// A keyed hash stands in for PayPal's RSA signature, since only the simulator checks it.

@@ -34,7 +34,8 @@ pub enum Outcome {
 impl Dispute {
     /// `None` once the merchant has answered, or the dispute has closed.
     pub fn respond_by(&self) -> Option<i64> {
-        (self.evidence.is_none() && self.outcome.is_none()).then_some(self.created_at + RESPONSE_SECS)
+        (self.evidence.is_none() && self.outcome.is_none())
+            .then_some(self.created_at + RESPONSE_SECS)
     }
 }
 
@@ -79,14 +80,19 @@ impl Books {
     ) -> Result<(), SimulatorError> {
         let mut order = self.order_with(id).await?;
         let waiting = order.dispute.as_mut().filter(|it| it.id == id && it.respond_by().is_some());
-        let dispute = waiting.ok_or(SimulatorError::Refused("ACTION_NOT_ALLOWED_IN_CURRENT_DISPUTE_STATE"))?;
+        let dispute = waiting
+            .ok_or(SimulatorError::Refused("ACTION_NOT_ALLOWED_IN_CURRENT_DISPUTE_STATE"))?;
         (dispute.evidence, dispute.updated_at) = (Some(evidence), self.now);
         self.announce("CUSTOMER.DISPUTE.UPDATED", id, order.subjects()).await?;
         self.save_order(&order).await
     }
 
     /// `id` is the dispute's or its capture's. What the buyer wins is listed as a refund too.
-    pub async fn resolve_dispute(&mut self, id: &str, for_buyer: bool) -> Result<(), SimulatorError> {
+    pub async fn resolve_dispute(
+        &mut self,
+        id: &str,
+        for_buyer: bool,
+    ) -> Result<(), SimulatorError> {
         let mut order = self.order_with(id).await?;
         if !order.is_disputed() {
             return Err(SimulatorError::Refused("NO_OPEN_DISPUTE"));

@@ -18,8 +18,8 @@ use sqlx::{
 };
 
 pub use self::{
-    orders::{Capture, CaptureEntry, CaptureStatus, Line, Order, Purchase, Source},
     disputes::{Dispute, Outcome, SubmittedEvidence},
+    orders::{Capture, CaptureEntry, CaptureStatus, Line, Order, Purchase, Source},
     outbox::Event,
     payouts::{Payout, PayoutEntry, PayoutStatus},
     refunds::{Refund, RefundStatus},

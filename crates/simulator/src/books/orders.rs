@@ -98,7 +98,8 @@ impl Order {
     /// 3.49% and 0.49 of a completed capture. A refund returns none of it.
     pub fn fee(&self) -> Money {
         let total = &self.purchase.total;
-        let completed = self.capture.as_ref().is_some_and(|it| it.status == CaptureStatus::Completed);
+        let completed =
+            self.capture.as_ref().is_some_and(|it| it.status == CaptureStatus::Completed);
         total.fee(if completed { total.hundredths.saturating_mul(349) / 10_000 + 49 } else { 0 })
     }
 

@@ -24,7 +24,8 @@ pub enum RefundStatus {
 impl Order {
     /// What can still go back: a pending refund has its share set aside.
     pub fn refundable(&self) -> i64 {
-        let completed = self.capture.as_ref().is_some_and(|it| it.status == CaptureStatus::Completed);
+        let completed =
+            self.capture.as_ref().is_some_and(|it| it.status == CaptureStatus::Completed);
         let left = self.purchase.total.hundredths - self.returned();
         if completed { left - self.refunded(RefundStatus::Pending) } else { 0 }
     }
@@ -46,7 +47,9 @@ impl Order {
             _ if self.refundable() == 0 => Some("CAPTURE_FULLY_REFUNDED"),
             _ if hundredths <= 0 => Some("CANNOT_BE_ZERO_OR_NEGATIVE"),
             _ if hundredths > self.refundable() => Some("REFUND_AMOUNT_EXCEEDED"),
-            _ if hundredths < self.refundable() && self.is_disputed() => Some("TRANSACTION_DISPUTED"),
+            _ if hundredths < self.refundable() && self.is_disputed() => {
+                Some("TRANSACTION_DISPUTED")
+            }
             _ => None,
         }
     }

@@ -134,8 +134,8 @@ pub struct SearchResults {
 #[utoipa::path(get, path = "/api/catalog/search", security(("agentToken" = [])), params(Search), responses((status = 200, description = "The listings", body = SearchResults)))]
 pub async fn search(
     State(engine): State<Engine>,
-    _: Bearer,
+    Bearer(agent): Bearer,
     Query(Search { q }): Query<Search>,
 ) -> Answer<SearchResults> {
-    Ok(Json(SearchResults { results: engine.search_catalog(&q).await? }))
+    Ok(Json(SearchResults { results: engine.search_catalog((&agent).into(), &q).await? }))
 }

@@ -41,6 +41,21 @@ fn token(parts: &Parts) -> Result<&str, Error> {
         .ok_or(Error::Unauthenticated("Send the header Authorization: Bearer <token>."))
 }
 
+/// No header is nobody. A wrong token is still refused.
+impl axum::extract::OptionalFromRequestParts<Engine> for Bearer {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        engine: &Engine,
+    ) -> Result<Option<Self>, Refusal> {
+        if !parts.headers.contains_key(header::AUTHORIZATION) {
+            return Ok(None);
+        }
+        <Self as FromRequestParts<Engine>>::from_request_parts(parts, engine).await.map(Some)
+    }
+}
+
 /// A JSON body, whatever its content type says: no route that takes one trusts a cookie.
 /// No body counts as `{}`.
 pub struct Body<T>(pub T);

@@ -7,14 +7,17 @@ use axum::{
     http::{HeaderMap, header},
     response::IntoResponse,
 };
-use procura_engine::{Catalog, Engine};
+use procura_engine::{Catalog, Engine, Viewer};
 use procura_proof::{
     jws::Jwks,
     receipt::{self, Presented},
 };
 use serde_json::{Value, json};
 
-use super::{Answer, extract::Body};
+use super::{
+    Answer,
+    extract::{Bearer, Body},
+};
 use crate::http::refusal::Refusal;
 
 /// The origin that the guides are written with.
@@ -46,13 +49,18 @@ pub async fn llms_txt(State(engine): State<Engine>) -> String {
     include_str!("../../../../public/llms.txt").replace(GUIDE_ORIGIN, &engine.origin())
 }
 
-/// One seller's listings, without flagged ones.
-#[utoipa::path(get, path = "/api/sellers/{slug}/catalog", params(("slug" = String, Path)), responses(
+/// One seller's listings, without flagged ones. A demo visitor's own shop needs their agent's token.
+#[utoipa::path(get, path = "/api/sellers/{slug}/catalog", security((), ("agentToken" = [])), params(("slug" = String, Path)), responses(
     (status = 200, description = "The catalog", body = Catalog),
     (status = 404, description = "No such seller", body = Refusal),
 ))]
-pub async fn catalog(State(engine): State<Engine>, Path(slug): Path<String>) -> Answer<Catalog> {
-    Ok(Json(engine.catalog(&slug).await?))
+pub async fn catalog(
+    State(engine): State<Engine>,
+    bearer: Option<Bearer>,
+    Path(slug): Path<String>,
+) -> Answer<Catalog> {
+    let viewer = bearer.map_or(Viewer::PUBLIC, |Bearer(agent)| Viewer::from(&agent));
+    Ok(Json(engine.catalog(viewer, &slug).await?))
 }
 
 /// Checks a receipt against a cart. Writes nothing.

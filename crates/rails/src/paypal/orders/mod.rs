@@ -4,4 +4,6 @@ mod build;
 mod read;
 
 pub(super) use build::{capture, charge, checkout, show};
-pub(super) use read::{Progress, read_capture, read_charge, read_checkout, read_statement, read_status};
+pub(super) use read::{
+    Progress, read_capture, read_charge, read_checkout, read_statement, read_status,
+};

@@ -162,8 +162,10 @@ impl ShownOrder {
     /// The capture that decides the order. The order's own status does not: it is COMPLETED even
     /// when the capture was declined.
     fn capture(&self, reply: &Reply, order: Order<'_>) -> Result<Option<Capture>, RailError> {
-        let (refused, standing): (Vec<_>, Vec<_>) =
-            self.payments().flat_map(|payments| &payments.captures).partition(|shown| shown.is_refused());
+        let (refused, standing): (Vec<_>, Vec<_>) = self
+            .payments()
+            .flat_map(|payments| &payments.captures)
+            .partition(|shown| shown.is_refused());
         if standing.len() > 1 {
             return Err(reply.in_doubt("the order was captured more than once"));
         }
@@ -193,7 +195,9 @@ impl ShownCapture {
         let reason = given.and_then(text::fit).unwrap_or_else(|| self.status.clone());
         match self.status.as_str() {
             // It did complete. What went back afterwards is the statement's to tell.
-            "COMPLETED" | "PARTIALLY_REFUNDED" | "REFUNDED" | "REVERSED" => Ok(CaptureStatus::Completed),
+            "COMPLETED" | "PARTIALLY_REFUNDED" | "REFUNDED" | "REVERSED" => {
+                Ok(CaptureStatus::Completed)
+            }
             "PENDING" => Ok(CaptureStatus::Pending { reason }),
             _ if self.is_refused() => Ok(CaptureStatus::Declined { reason }),
             other => Err(reply.in_doubt(&format!("the capture is {}", quoted(other)))),

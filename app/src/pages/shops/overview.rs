@@ -1,0 +1,88 @@
+//! The account's shops, and the form that opens another.
+
+use leptos::prelude::*;
+use procura_engine::{MAX_SHOP_NAME_CHARS, MAX_SHOPS, OwnShop, Result};
+use procura_gate::Currency;
+use serde::Deserialize;
+
+use super::{
+    shop_path,
+    upload::{CurrencyField, FileForm},
+};
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{Empty, Heading, Panel, counted},
+    ui::{Glyph, Icon, Labelled},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Typed {
+    name: String,
+    currency: String,
+}
+
+pub async fn load(visit: Visit, address: Address) -> Result<Page> {
+    let (shops, typed) = (visit.engine.own_shops(visit.account()?).await?, address.query()?);
+    let form = if shops.len() < MAX_SHOPS {
+        view! { <Onboarding typed /> }.into_any()
+    } else {
+        view! { <p class="note">{format!("An account can have at most {MAX_SHOPS} shops.")}</p> }
+            .into_any()
+    };
+    let list = if shops.is_empty() {
+        view! { <Empty glyph=Glyph::STORE title="No shop of your own yet" text="Open one from a catalog file. With no file at hand, the sample sheet will do." /> }.into_any()
+    } else {
+        let rows = shops.into_iter().map(|own| view! { <ShopRow own /> }).collect_view();
+        view! { <Panel title="Your shops"><ul class="divide-line divide-y">{rows}</ul></Panel> }
+            .into_any()
+    };
+    let lead = if visit.engine.is_demo() {
+        "Agents buy at the prices in your catalog. In the demo, only you and your agents see the shops that you open."
+    } else {
+        "Agents buy at the prices in your catalog."
+    };
+    let body = view! {
+        <Heading title="Shops" lead />
+        <div class="grid items-start gap-6 lg:grid-cols-2">
+            {list}
+            <Panel title="Open a shop">{form}</Panel>
+        </div>
+    };
+    Ok(Page::new("Shops", body))
+}
+
+#[component]
+fn ShopRow(own: OwnShop) -> impl IntoView {
+    let OwnShop { shop, listing_count } = own;
+    view! {
+        <li>
+            <a href=shop_path(&shop.seller.slug) class="hover:bg-sunken -mx-3 flex items-center justify-between gap-4 rounded-lg px-3 py-3">
+                <span class="min-w-0">
+                    <span class="block text-sm font-medium">{shop.seller.name}</span>
+                    <span class="text-muted block text-xs leading-5">{format!("{} · {}", counted(listing_count, "listing"), shop.currency)}</span>
+                </span>
+                <Icon glyph=Glyph::ARROW class="text-muted size-4" />
+            </a>
+        </li>
+    }
+}
+
+#[component]
+fn Onboarding(typed: Typed) -> impl IntoView {
+    let chosen = typed.currency.parse().unwrap_or(Currency::USD);
+    view! {
+        <FileForm to="new-shop" label="Catalog file">
+            <div class="grid grid-cols-[1fr_6rem] gap-4">
+                <Labelled label="Shop name">
+                    <input name="name" value=typed.name required maxlength=MAX_SHOP_NAME_CHARS autocomplete="organization" class="field" />
+                </Labelled>
+                <CurrencyField chosen />
+            </div>
+            <Labelled label="Payout address">
+                <input type="email" name="payout_address" required autocomplete="email" placeholder="The email of your PayPal account" class="field" />
+            </Labelled>
+        </FileForm>
+    }
+}

@@ -1,0 +1,32 @@
+//! A shop's own category words, mapped to the categories that a mandate names.
+
+use std::collections::HashMap;
+
+use procura_gate::{Category, compile::categories_named};
+
+use crate::text::clip;
+
+const MAX_CHARS: usize = 300;
+/// Mandates most often deny these, so "Gifts, Wine" must not pass as gifts.
+const GUARDED: [Category; 2] = [Category::Alcohol, Category::GiftCards];
+
+/// Remembers its answers, since a catalog repeats a few names many times.
+#[derive(Default)]
+pub struct Categories(HashMap<String, Category>);
+
+impl Categories {
+    pub fn of(&mut self, words: &str) -> Category {
+        *self.0.entry(clip(words, MAX_CHARS)).or_insert_with_key(|words| named(words))
+    }
+}
+
+/// In a path such as `Food > Drinks > Tea`, the last part that names anything decides.
+fn named(words: &str) -> Category {
+    if let Ok(category) = words.to_lowercase().parse() {
+        return category;
+    }
+    let words = words.replace("&amp;", "&").replace('_', " ");
+    let named: Vec<Category> = words.rsplit('>').flat_map(categories_named).collect();
+    let guarded = named.iter().find(|category| GUARDED.contains(category));
+    guarded.or(named.first()).copied().unwrap_or(Category::Other)
+}

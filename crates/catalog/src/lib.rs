@@ -1,0 +1,118 @@
+//! Reads a catalog file into listings, and says what it left out and why.
+//!
+//! Pure: the bytes, the currency and the date come from the caller. A format's module turns rows
+//! into offers, and `assemble` turns offers into listings, so all formats share one set of checks.
+
+mod assemble;
+mod category;
+mod listing;
+mod number;
+mod plain;
+mod sheet;
+mod shopify;
+mod sign;
+mod text;
+mod woocommerce;
+
+use jiff::civil::Date;
+use procura_gate::Currency;
+use serde::{Deserialize, Serialize};
+
+pub use listing::{
+    Fault, Listing, ListingForm, MAX_DESCRIPTION_CHARS, MAX_SKU_CHARS, MAX_TITLE_CHARS,
+};
+use sheet::Sheet;
+pub use text::one_line;
+
+pub const MAX_FILE_BYTES: usize = 20 * 1024 * 1024;
+pub const MAX_LISTINGS: usize = 100_000;
+pub const SAMPLE_SHEET: &str = include_str!("../sample.csv");
+
+pub fn read(bytes: &[u8], setting: &Setting) -> Result<Reading, Unreadable> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Unreadable::TooLarge);
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed || text.contains('\0') {
+        return Err(Unreadable::NotText);
+    }
+    let sheet = Sheet::find(&text)?;
+    let offers = match sheet.format {
+        Format::Plain => plain::offers(&sheet),
+        Format::Shopify => shopify::offers(&sheet),
+        Format::WooCommerce => woocommerce::offers(&sheet, setting.today),
+    }?;
+    Ok(offers.assemble(sheet.format, setting))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    /// Without one, it is the first that the file names, or else US dollars.
+    pub currency: Option<Currency>,
+    /// The processor takes no fraction of this currency.
+    pub whole_prices: bool,
+    /// Decides which scheduled sales are on.
+    pub today: Date,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub format: Format,
+    pub currency: Currency,
+    pub listings: Vec<Listing>,
+    /// Rows that were meant for sale, and need a correction.
+    pub problems: Vec<Remark>,
+    /// Rows that are not for sale here, such as drafts.
+    pub skipped: Vec<Remark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Plain,
+    Shopify,
+    WooCommerce,
+}
+
+impl Format {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Plain => "plain sheet",
+            Self::Shopify => "Shopify export",
+            Self::WooCommerce => "WooCommerce export",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    /// The line of the file on which the row starts, from 1.
+    pub line: usize,
+    pub message: String,
+}
+
+/// Why nothing was read. Each message follows the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("is larger than 20 MB. Leave out unused columns, or split it between shops")]
+    TooLarge,
+    #[error("has more than 100,000 listings. Split it between shops")]
+    TooManyListings,
+    #[error("repeats its descriptions over so many variants that they pass 60 MB. Shorten them")]
+    TooMuchText,
+    #[error(
+        "is not UTF-8 text: it may be a workbook (.xlsx, .ods) or in an older encoding. \
+         Open it in a spreadsheet and save it as “CSV UTF-8”"
+    )]
+    NotText,
+    #[error("is empty")]
+    Empty,
+    #[error("has no header row. Start it with a line of column names, such as sku,title,price")]
+    NoHeader,
+    #[error("has no {column} column in its header on line {line}. Name one column “{column}”")]
+    MissingColumn { line: usize, column: &'static str },
+    #[error("has two columns named “{column}” on line {line}. Rename or remove one")]
+    RepeatedColumn { line: usize, column: String },
+    #[error("has a header on line {line} and no listing below it")]
+    NoRows { line: usize },
+}

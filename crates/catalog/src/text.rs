@@ -1,0 +1,70 @@
+//! Sellers' text, reduced to one line that shows all that it holds.
+
+use html5gum::{
+    Span, Tokenizer,
+    emitters::callback::{CallbackEmitter, CallbackEvent},
+};
+use unicode_normalization::UnicodeNormalization;
+
+const UNSEEN: [&[u8]; 6] = [b"script", b"style", b"title", b"noscript", b"iframe", b"template"];
+const INLINE: [&[u8]; 14] = [
+    b"a", b"abbr", b"b", b"code", b"em", b"font", b"i", b"mark", b"s", b"small", b"span",
+    b"strong", b"sub", b"sup",
+];
+
+/// Single spaces, composed accents, and no character that hides or reorders text.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            line.push_str(word);
+        } else {
+            line.extend(word.chars().filter(|c| !is_hidden(*c)).nfc());
+        }
+        if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+    }
+    line.pop();
+    line
+}
+
+/// The joiners U+200C and U+200D stay: Persian, Indic scripts and emoji need them.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The text that a browser would show.
+pub fn from_html(html: &str) -> String {
+    if !html.contains(['<', '&']) {
+        return one_line(html);
+    }
+    let (mut shown, mut unseen) = (Vec::new(), false);
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
+        match event {
+            CallbackEvent::OpenStartTag { name } if UNSEEN.contains(&name) => unseen = true,
+            CallbackEvent::EndTag { name } if UNSEEN.contains(&name) => unseen = false,
+            CallbackEvent::OpenStartTag { name } | CallbackEvent::EndTag { name }
+                if !INLINE.contains(&name) =>
+            {
+                shown.push(b' ');
+            }
+            CallbackEvent::String { value } if !unseen => shown.extend_from_slice(value),
+            _ => {}
+        }
+        None::<()>
+    });
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(html, emitter).for_each(drop);
+    one_line(&String::from_utf8_lossy(&shown))
+}
+
+/// At most `max_chars`, ending in an ellipsis if it was cut.
+pub fn clip(text: &str, max_chars: usize) -> String {
+    if text.len() <= max_chars || text.chars().nth(max_chars).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
+}

@@ -1,0 +1,43 @@
+//! The reader, on small files written here.
+#![cfg(test)]
+
+mod exports;
+mod plain;
+
+use procura_catalog::{Reading, Remark, Setting, Unreadable};
+
+fn setting(currency: Option<&str>) -> Setting {
+    Setting {
+        currency: currency.map(|code| code.parse().unwrap()),
+        whole_prices: currency == Some("HUF"),
+        today: jiff::civil::date(2027, 3, 5),
+    }
+}
+
+fn try_read(file: impl AsRef<[u8]>) -> Result<Reading, Unreadable> {
+    procura_catalog::read(file.as_ref(), &setting(None))
+}
+
+fn read(file: impl AsRef<[u8]>) -> Reading {
+    try_read(file).unwrap()
+}
+
+/// Each listing as `title | price | category | stock`.
+fn rows(reading: &Reading) -> Vec<String> {
+    let row = |it: &procura_catalog::Listing| {
+        let stock = it.stock.map_or("-".to_owned(), |count| count.to_string());
+        format!("{} | {} | {} | {stock}", it.title, it.price_cents, it.category.as_ref())
+    };
+    reading.listings.iter().map(row).collect()
+}
+
+#[track_caller]
+fn assert_remarks(remarks: &[Remark], expected: &[(usize, &str)]) {
+    let fits = |(remark, (line, words)): (&Remark, &(usize, &str))| {
+        remark.line == *line && remark.message.contains(words)
+    };
+    assert!(
+        remarks.len() == expected.len() && remarks.iter().zip(expected).all(fits),
+        "{remarks:#?}"
+    );
+}

@@ -1,0 +1,155 @@
+//! Finding listings by words. The database filters and ranks, so only one page is ever loaded.
+
+use procura_catalog::Listing;
+use serde::{Deserialize, Serialize};
+use sqlx::AssertSqlSafe;
+use utoipa::ToSchema;
+
+use super::{Product, Shop, Viewer, select_listings};
+use crate::{
+    Engine, Error, Result,
+    intent::words,
+    store::{Db, FromRow, Row, Sql},
+};
+
+const MAX_QUERY_CHARS: usize = 200;
+const MAX_HITS: u32 = 20;
+const PAGE_SIZE: u32 = 20;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchHit {
+    pub seller_slug: String,
+    pub seller_name: String,
+    #[serde(flatten)]
+    pub product: Product,
+}
+
+/// One page, from 0, of the rows that have a word starting with each word of `q`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Browse {
+    pub q: String,
+    pub page: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Paged<T> {
+    pub rows: Vec<T>,
+    /// How many rows come before these.
+    pub offset: u64,
+    /// On all pages.
+    pub total: u64,
+}
+
+/// Rows that can be browsed, as parts of a query. `$1` in `rows` is their owner.
+pub struct Shelf {
+    pub columns: &'static str,
+    pub rows: &'static str,
+    /// Words, each with a space before it.
+    pub words: &'static str,
+    pub order: &'static str,
+}
+
+const FOR_SALE: Shelf = Shelf {
+    columns: "l.*, s.currency",
+    rows: "listings l JOIN sellers s ON s.slug = l.seller_slug WHERE l.seller_slug = $1 AND l.flagged = 0",
+    words: "l.search_text",
+    order: "l.price_cents, l.sku",
+};
+
+impl Engine {
+    /// Listings of all sellers, ranked by how many of the words they match and then by price.
+    pub async fn search_catalog(&self, viewer: Viewer, query: &str) -> Result<Vec<SearchHit>> {
+        let wanted = query_words(query)?;
+        let matches = (2..)
+            .zip(&wanted)
+            .map(|(number, _)| format!("CASE WHEN l.search_text LIKE ${number} THEN 1 ELSE 0 END"));
+        let fit = matches.collect::<Vec<_>>().join(" + ");
+        let (filter, rank) = match fit.as_str() {
+            "" => Default::default(),
+            fit => (format!("AND {fit} > 0"), format!("{fit} DESC,")),
+        };
+        let text = format!(
+            "{} WHERE l.seller_slug IN (SELECT slug FROM sellers WHERE visible_to IS NULL OR visible_to = $1)
+             AND l.flagged = 0 {filter} ORDER BY {rank} l.price_cents, l.seller_slug, l.sku LIMIT {MAX_HITS}",
+            select_listings!("")
+        );
+        let search = Sql::new(AssertSqlSafe(text)).bind(&viewer.0);
+        let search = wanted.iter().fold(search, |sql, word| sql.bind(&format!("% {word} %")));
+        search.all(&mut *self.store.read().await?).await
+    }
+
+    /// One seller's listings, cheapest first and without flagged ones.
+    pub async fn browse_catalog(
+        &self,
+        viewer: Viewer,
+        slug: &str,
+        browse: &Browse,
+    ) -> Result<Paged<Product>> {
+        let mut db = self.store.read().await?;
+        Shop::find(&mut db, &viewer, slug).await?.ok_or(Error::NotFound("seller"))?;
+        FOR_SALE.page(&mut db, slug, browse).await
+    }
+}
+
+impl Shelf {
+    /// A page past the end gives the last one.
+    pub async fn page<T: FromRow>(
+        &self,
+        db: &mut Db,
+        owner: &str,
+        browse: &Browse,
+    ) -> Result<Paged<T>> {
+        let (Self { columns, rows, words, order }, wanted) = (self, query_words(&browse.q)?);
+        let filter: String =
+            (2..).zip(&wanted).map(|(number, _)| format!(" AND {words} LIKE ${number}")).collect();
+        let query = |text: String| {
+            let sql = Sql::new(AssertSqlSafe(text)).bind(owner);
+            wanted.iter().fold(sql, |sql, word| sql.bind(&format!("% {word}%")))
+        };
+        let (total,): (u64,) =
+            query(format!("SELECT COUNT(*) FROM {rows}{filter}")).one(db).await?;
+        let size = u64::from(PAGE_SIZE);
+        let offset = u64::from(browse.page).min(total.saturating_sub(1) / size) * size;
+        let last = wanted.len() + 2;
+        let text = format!(
+            "SELECT {columns} FROM {rows}{filter} ORDER BY {order} LIMIT {size} OFFSET ${last}"
+        );
+        Ok(Paged { rows: query(text).bind(&offset).all(db).await?, offset, total })
+    }
+}
+
+impl<T> Paged<T> {
+    pub fn previous_page(&self) -> Option<u64> {
+        (self.offset / u64::from(PAGE_SIZE)).checked_sub(1)
+    }
+
+    pub fn next_page(&self) -> Option<u64> {
+        let end = self.offset + u64::from(PAGE_SIZE);
+        (end < self.total).then_some(end / u64::from(PAGE_SIZE))
+    }
+}
+
+pub fn search_text(listing: &Listing) -> String {
+    let named = words(&format!("{} {} {}", listing.title, listing.sku, listing.category.label()));
+    named.into_iter().fold(" ".to_owned(), |text, word| text + &word + " ")
+}
+
+/// Letters and digits only, so none needs escaping in a `LIKE` pattern.
+fn query_words(query: &str) -> Result<Vec<String>> {
+    if query.chars().count() > MAX_QUERY_CHARS {
+        return Err(Error::invalid("q", format!("must be at most {MAX_QUERY_CHARS} characters")));
+    }
+    Ok(words(query).into_iter().collect())
+}
+
+impl FromRow for SearchHit {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            seller_slug: row.get("seller_slug")?,
+            seller_name: row.get("name")?,
+            product: Product::from_row(row)?,
+        })
+    }
+}

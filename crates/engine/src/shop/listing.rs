@@ -1,0 +1,167 @@
+//! An owner's listings: stored from a file, or added, changed and removed one at a time.
+
+use procura_catalog::{Listing, ListingForm, MAX_LISTINGS};
+
+use super::{catalog_setting, owned};
+use crate::{
+    Account, Browse, Engine, Error, Paged, Result,
+    catalog::{Shelf, item_key, search_text},
+    store::{Db, FromRow, Row, Write, insert_all},
+};
+
+const OWN_LISTINGS: Shelf = Shelf {
+    columns: "*",
+    rows: "listings WHERE seller_slug = $1",
+    words: "search_text",
+    order: "sku",
+};
+
+/// A listing with the words by which it is found.
+pub struct Indexed {
+    listing: Listing,
+    item_key: String,
+    search_text: String,
+}
+
+impl Engine {
+    pub async fn own_listings(
+        &self,
+        account: &Account,
+        slug: &str,
+        browse: &Browse,
+    ) -> Result<Paged<Listing>> {
+        let mut db = self.store.read().await?;
+        owned(&mut db, account, slug).await?;
+        OWN_LISTINGS.page(&mut db, slug, browse).await
+    }
+
+    pub async fn own_listing(&self, account: &Account, slug: &str, sku: &str) -> Result<Listing> {
+        let mut db = self.store.read().await?;
+        owned(&mut db, account, slug).await?;
+        find(&mut db, slug, sku).await?.ok_or(Error::NotFound("listing"))
+    }
+
+    pub async fn add_listing(
+        &self,
+        account: &Account,
+        slug: &str,
+        form: &ListingForm,
+    ) -> Result<Listing> {
+        let mut write = self.store.write().await?;
+        let listing = read_form(&mut write, account, slug, form).await?;
+        if find(write.db(), slug, &listing.sku).await?.is_some() {
+            let sku = &listing.sku;
+            return Err(Error::conflict(format!("This shop already lists the SKU “{sku}”.")));
+        }
+        let (count,): (u64,) = sql!("SELECT COUNT(*) FROM listings WHERE seller_slug = $1", slug)
+            .one(write.db())
+            .await?;
+        if count >= MAX_LISTINGS as u64 {
+            return Err(Error::conflict("A shop can have at most 100,000 listings."));
+        }
+        Indexed::insert(&mut write, slug, &[Indexed::new(listing.clone())]).await?;
+        write.commit().await?;
+        Ok(listing)
+    }
+
+    /// The SKU names the listing, and stays. `stock_shown` is the count with which the form was
+    /// opened: if the owner left it alone, what has been sold since is not put back on the shelf.
+    pub async fn change_listing(
+        &self,
+        account: &Account,
+        slug: &str,
+        form: &ListingForm,
+        stock_shown: Option<u32>,
+    ) -> Result<Listing> {
+        let mut write = self.store.write().await?;
+        let mut listing = read_form(&mut write, account, slug, form).await?;
+        let old = find(write.db(), slug, &form.sku).await?.ok_or(Error::NotFound("listing"))?;
+        if listing.stock == stock_shown {
+            listing.stock = old.stock;
+        }
+        let Indexed { listing, item_key, search_text } = Indexed::new(listing);
+        sql!(
+            "UPDATE listings SET title = $3, description = $4, category = $5, price_cents = $6, stock = $7,
+               item_key = $8, search_text = $9
+             WHERE seller_slug = $1 AND sku = $2",
+            slug, old.sku, listing.title, listing.description, listing.category, listing.price_cents, listing.stock,
+            item_key, search_text,
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(listing)
+    }
+
+    /// A purchase that was already decided keeps its cart.
+    pub async fn remove_listing(&self, account: &Account, slug: &str, sku: &str) -> Result<()> {
+        let mut write = self.store.write().await?;
+        owned(write.db(), account, slug).await?;
+        let removal = sql!("DELETE FROM listings WHERE seller_slug = $1 AND sku = $2", slug, sku);
+        if removal.run(write.db()).await? == 0 {
+            return Err(Error::NotFound("listing"));
+        }
+        write.commit().await
+    }
+}
+
+impl Indexed {
+    pub fn new(listing: Listing) -> Self {
+        Self { item_key: item_key(&listing.title), search_text: search_text(&listing), listing }
+    }
+
+    pub async fn replace(write: &mut Write, slug: &str, listings: &[Self]) -> Result<()> {
+        sql!("DELETE FROM listings WHERE seller_slug = $1", slug).run(write.db()).await?;
+        Self::insert(write, slug, listings).await
+    }
+
+    pub async fn insert(write: &mut Write, slug: &str, listings: &[Self]) -> Result<()> {
+        let columns = [
+            "seller_slug",
+            "sku",
+            "title",
+            "description",
+            "category",
+            "price_cents",
+            "stock",
+            "item_key",
+            "search_text",
+        ];
+        insert_all(write.db(), "listings", &columns, listings, |sql, row| {
+            let Listing { sku, title, description, category, price_cents, stock, .. } =
+                &row.listing;
+            let sql = sql.bind(slug).bind(sku).bind(title).bind(description).bind(category);
+            sql.bind(price_cents).bind(stock).bind(&row.item_key).bind(&row.search_text)
+        })
+        .await
+    }
+}
+
+async fn read_form(
+    write: &mut Write,
+    account: &Account,
+    slug: &str,
+    form: &ListingForm,
+) -> Result<Listing> {
+    let shop = owned(write.db(), account, slug).await?;
+    form.read(&catalog_setting(Some(shop.currency), write.now))
+        .map_err(|fault| Error::invalid(fault.field, fault.problem))
+}
+
+async fn find(db: &mut Db, slug: &str, sku: &str) -> Result<Option<Listing>> {
+    sql!("SELECT * FROM listings WHERE seller_slug = $1 AND sku = $2", slug, sku).optional(db).await
+}
+
+impl FromRow for Listing {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            sku: row.get("sku")?,
+            title: row.get("title")?,
+            description: row.get("description")?,
+            category: row.get("category")?,
+            price_cents: row.get("price_cents")?,
+            stock: row.get("stock")?,
+            market_price_cents: None,
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Shops as their owners run them: opened from a file, then edited a listing at a time.
+
+mod listing;
+mod name;
+mod reference;
+mod upload;
+
+use jiff::{Timestamp, tz::TimeZone};
+use procura_catalog::Setting;
+use procura_gate::Currency;
+use procura_rails::paypal::{RECEIVABLE, WHOLE_ONLY};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Account, Engine, Error, PayoutAddress, Result, Shop,
+    store::{Db, FromRow, Row, Write},
+};
+use listing::Indexed;
+pub use name::MAX_SHOP_NAME_CHARS;
+pub use reference::ReferencePrice;
+pub use upload::{Destination, Excerpt, Preview, Saved};
+
+pub const MAX_SHOPS: usize = 5;
+
+/// A shop's details as its owner typed them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewShop {
+    pub name: String,
+    pub currency: Currency,
+    pub payout_address: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct OwnShop {
+    pub shop: Shop,
+    pub listing_count: u64,
+}
+
+/// The currencies that a shop may price in.
+pub fn shop_currencies() -> impl Iterator<Item = Currency> {
+    RECEIVABLE.into_iter().filter_map(|code| code.parse().ok())
+}
+
+/// How a catalog in this currency is read now.
+pub fn catalog_setting(currency: Option<Currency>, now: Timestamp) -> Setting {
+    Setting {
+        currency,
+        whole_prices: currency.is_some_and(|currency| WHOLE_ONLY.contains(&currency.code())),
+        today: TimeZone::UTC.to_datetime(now).date(),
+    }
+}
+
+impl Engine {
+    pub async fn own_shops(&self, account: &Account) -> Result<Vec<OwnShop>> {
+        sql!(
+            "SELECT s.*, (SELECT COUNT(*) FROM listings l WHERE l.seller_slug = s.slug) AS listing_count
+             FROM sellers s WHERE s.account_id = $1 ORDER BY s.slug",
+            account.id
+        )
+        .all(&mut *self.store.read().await?)
+        .await
+    }
+
+    pub async fn own_shop(&self, account: &Account, slug: &str) -> Result<Shop> {
+        owned(&mut *self.store.read().await?, account, slug).await
+    }
+}
+
+async fn owned(db: &mut Db, account: &Account, slug: &str) -> Result<Shop> {
+    sql!("SELECT * FROM sellers WHERE slug = $1 AND account_id = $2", slug, account.id)
+        .optional(db)
+        .await?
+        .ok_or(Error::NotFound("shop"))
+}
+
+fn require_payable(currency: Currency) -> Result<()> {
+    if RECEIVABLE.contains(&currency.code()) {
+        return Ok(());
+    }
+    Err(Error::invalid("The currency", format!("{currency} is not one that PayPal can take")))
+}
+
+impl NewShop {
+    /// Runs before the preview, and again under the lock. Returns the details as they are stored.
+    async fn checked(&self, db: &mut Db, account: &Account) -> Result<Self> {
+        let name = name::tidy(&self.name)?;
+        require_payable(self.currency)?;
+        let PayoutAddress(payout_address) = self.payout_address.parse()?;
+        let shops = Shop::visible(db, &account.into()).await?;
+        let own = shops.iter().filter(|shop| shop.owner_id.as_ref() == Some(&account.id));
+        if own.count() >= MAX_SHOPS {
+            return Err(Error::conflict(format!("An account can have at most {MAX_SHOPS} shops.")));
+        }
+        name::require_distinct(&name, &shops)?;
+        Ok(Self { name, currency: self.currency, payout_address })
+    }
+
+    /// Returns the shop's slug.
+    async fn open(&self, write: &mut Write, account: &Account) -> Result<String> {
+        let Self { name, currency, payout_address } = self.checked(write.db(), account).await?;
+        let slug = name::new_slug(&name);
+        sql!(
+            "INSERT INTO sellers (slug, name, currency, account_id, visible_to)
+             VALUES ($1, $2, $3, $4, (SELECT id FROM accounts WHERE id = $4 AND demo = 1))",
+            slug,
+            name,
+            currency,
+            account.id
+        )
+        .run(write.db())
+        .await?;
+        sql!(
+            "INSERT INTO seats (account_id, seller_slug, payout_address) VALUES ($1, $2, $3)",
+            account.id,
+            slug,
+            payout_address
+        )
+        .run(write.db())
+        .await?;
+        Ok(slug)
+    }
+}
+
+impl FromRow for OwnShop {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self { shop: Shop::from_row(row)?, listing_count: row.get("listing_count")? })
+    }
+}

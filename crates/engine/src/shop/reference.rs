@@ -1,0 +1,90 @@
+//! Prices that the operator imports, so that an item with one seller still has a market.
+
+use std::collections::BTreeMap;
+
+use procura_catalog::Listing;
+use procura_gate::{Currency, Money};
+
+use crate::{
+    Account, Browse, Engine, Paged, Result,
+    catalog::{Shelf, item_key, median},
+    store::{FromRow, Row, Write, insert_all},
+};
+
+const REFERENCE_PRICES: Shelf = Shelf {
+    columns: "*",
+    rows: "reference_prices WHERE account_id = $1",
+    words: "(' ' || item_key)",
+    order: "currency, item_key",
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReferencePrice {
+    pub title: String,
+    pub price: Money,
+    item_key: String,
+}
+
+impl Engine {
+    pub async fn reference_prices(
+        &self,
+        account: &Account,
+        browse: &Browse,
+    ) -> Result<Paged<ReferencePrice>> {
+        REFERENCE_PRICES.page(&mut *self.store.read().await?, &account.id, browse).await
+    }
+
+    pub async fn clear_reference_prices(&self, account: &Account) -> Result<()> {
+        let mut write = self.store.write().await?;
+        sql!("DELETE FROM reference_prices WHERE account_id = $1", account.id)
+            .run(write.db())
+            .await?;
+        write.commit().await
+    }
+}
+
+impl ReferencePrice {
+    /// One price an item: the median of its rows.
+    pub(super) fn gather(listings: Vec<Listing>, currency: Currency) -> Vec<Self> {
+        let mut items = BTreeMap::new();
+        for Listing { title, price_cents, market_price_cents, .. } in listings {
+            let (_, prices) = items.entry(item_key(&title)).or_insert((title, Vec::new()));
+            prices.push(market_price_cents.unwrap_or(price_cents));
+        }
+        let priced = items.into_iter().filter_map(|(item_key, (title, prices))| {
+            Some(Self { title, price: Money::new(median(prices)?, currency), item_key })
+        });
+        priced.collect()
+    }
+
+    pub(super) async fn replace(
+        write: &mut Write,
+        account: &Account,
+        currency: Currency,
+        prices: &[Self],
+    ) -> Result<()> {
+        sql!(
+            "DELETE FROM reference_prices WHERE account_id = $1 AND currency = $2",
+            account.id,
+            currency
+        )
+        .run(write.db())
+        .await?;
+        let columns = ["account_id", "currency", "item_key", "title", "price_cents"];
+        insert_all(write.db(), "reference_prices", &columns, prices, |sql, row| {
+            let sql = sql.bind(&account.id).bind(&currency).bind(&row.item_key);
+            sql.bind(&row.title).bind(&row.price.cents)
+        })
+        .await
+    }
+}
+
+impl FromRow for ReferencePrice {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            title: row.get("title")?,
+            price: Money::new(row.get("price_cents")?, row.get("currency")?),
+            item_key: row.get("item_key")?,
+        })
+    }
+}
