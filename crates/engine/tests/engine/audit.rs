@@ -27,6 +27,7 @@ struct Replayed<'a> {
     mandate_id: &'a str,
     decided: &'a Decided,
     held_cents: i64,
+    spent_cents: i64,
     capture: Option<&'a LogEntry>,
 }
 
@@ -41,6 +42,7 @@ impl Rig {
             assert_eq!(replay.apply(self, &keys, entry, link), link.amount_cents, "{}", entry.line);
         }
         replay.check_books(self, &keys).await;
+        self.compare_books().await;
     }
 }
 
@@ -78,11 +80,23 @@ impl<'a> Replay<'a> {
         }
         let Some(id) = event.purchase_id() else { return 0 };
         let purchase = self.purchases.get_mut(id).unwrap();
-        assert!(purchase.held_cents > 0, "a record after the hold ended: {}", entry.line);
+        let needs_hold = matches!(
+            event,
+            Event::Approval { .. }
+                | Event::Charge { .. }
+                | Event::Capture { .. }
+                | Event::Release { .. }
+        );
+        assert!(!needs_hold || purchase.held_cents > 0, "the hold had ended: {}", entry.line);
         match (event, &mandate.passkey) {
             (Event::Release { .. }, _) => return -std::mem::take(&mut purchase.held_cents),
             (Event::Capture { .. }, _) => {
-                (purchase.held_cents, purchase.capture) = (0, Some(entry))
+                purchase.spent_cents = std::mem::take(&mut purchase.held_cents);
+                purchase.capture = Some(entry);
+            }
+            (Event::Refund { refunded_cents, .. }, _) if purchase.capture.is_some() => {
+                purchase.spent_cents -= refunded_cents;
+                return -refunded_cents;
             }
             (Event::Approval { assertion, .. }, Some(consent)) => {
                 let challenge = approval_challenge(id, purchase.decided.cart_hash).unwrap();
@@ -101,12 +115,12 @@ impl<'a> Replay<'a> {
         let used: i64 = (self.purchases.values())
             .filter(|it| it.mandate_id == mandate_id)
             .filter(|it| facts.period.is_none_or(|period| it.decided.facts.now >= period.start))
-            .map(|it| it.held_cents + it.spent_cents())
+            .map(|it| it.held_cents + it.spent_cents)
             .sum();
         assert_eq!(facts.usage.spent_cents + facts.usage.held_cents, used);
         let held_cents = if *verdict == Verdict::Block { 0 } else { cart.total_cents };
         assert!(held_cents == 0 || used + held_cents <= policy.budget.amount_cents);
-        let purchase = Replayed { mandate_id, decided, held_cents, capture: None };
+        let purchase = Replayed { mandate_id, decided, held_cents, spent_cents: 0, capture: None };
         assert!(self.purchases.insert(&decided.purchase_id, purchase).is_none());
         held_cents
     }
@@ -114,13 +128,11 @@ impl<'a> Replay<'a> {
     async fn check_books(&self, rig: &Rig, keys: &Jwks) {
         let mut captures = rig.world.paypal.captures().await.unwrap();
         captures.retain(|capture| capture.status == "COMPLETED");
-        let paid = self.purchases.values().filter(|it| it.capture.is_some());
-        assert_eq!(captures.len(), paid.count());
         let sql = "SELECT id, held_cents, spent_cents, receipt_jws FROM purchases";
         let rows = rig.world.database.rows(sql).await;
         assert_eq!(rows.len(), self.purchases.len());
         for (id, purchase) in &self.purchases {
-            let figures = format!("{id} {} {} ", purchase.held_cents, purchase.spent_cents());
+            let figures = format!("{id} {} {} ", purchase.held_cents, purchase.spent_cents);
             let jws = rows.iter().find_map(|row| row.strip_prefix(&figures)).expect(&figures);
             let Some(entry) = purchase.capture else {
                 assert_eq!(jws, "NULL");
@@ -144,11 +156,5 @@ impl<'a> Replay<'a> {
                 Event::Capture { purchase_id: (*id).into(), receipt_id: claims.id, payment };
             assert_eq!(entry.record.event, logged);
         }
-    }
-}
-
-impl Replayed<'_> {
-    fn spent_cents(&self) -> i64 {
-        self.capture.map_or(0, |_| self.decided.cart.total_cents)
     }
 }

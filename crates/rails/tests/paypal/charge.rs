@@ -20,6 +20,12 @@ async fn a_saved_wallet_pays_in_one_request() {
         currency: "USD".into(),
         cents: 900,
         status: "COMPLETED".into(),
+        fee_cents: 80,
+        returned_cents: 0,
+        pending_refunds: vec![],
+        tracking_numbers: vec![],
+        disputed: false,
+        evidence: None,
     };
     assert_eq!(rig.simulator.captures().await.unwrap(), [entry]);
     assert_eq!(rig.simulator.requests(Operation::GetOrder), 0);

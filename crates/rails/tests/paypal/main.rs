@@ -10,5 +10,6 @@ mod pages;
 mod relay;
 mod rig;
 mod session;
+mod settlement;
 mod strictness;
 mod wallet;

@@ -3,12 +3,13 @@
 use std::{env, fs, path::PathBuf};
 
 use boon::{Compiler, Draft, Schemas};
-use procura_rails::PaymentRail;
+use procura_rails::{Evidence, PaymentRail, Settlement, Shipment};
 use serde_json::{Value, json};
 
 use crate::{
     relay::{Exchange, Relay},
     rig::{ORDERS, Purchase, Rig},
+    settlement::{dollars, payout},
 };
 
 #[tokio::test]
@@ -53,6 +54,49 @@ async fn the_clients_requests_fit_paypals_specification() {
     }
 }
 
+#[tokio::test]
+#[ignore = "needs ../shared"]
+async fn the_requests_after_a_capture_fit_it_too() {
+    let mut rig = Rig::start().await;
+    let ((purchase, capture), wallet) = (rig.paid().await, rig.wallet().await);
+    let relay = Relay::insert(&mut rig, Exchange::pass).await;
+    let (paypal, capture_id) = (&rig.paypal, &capture.capture_id);
+    let shipments = ["Royal Mail", "Demo Couriers"]
+        .map(|carrier| Shipment { carrier: carrier.into(), number: "DC-1".into() });
+    for shipment in &shipments {
+        paypal.add_tracking(&capture.order_id, capture_id, shipment).await.unwrap();
+    }
+    let refund = paypal.refund(&purchase.id, capture_id, dollars(100)).await.unwrap();
+    paypal.look_up_refund(&refund.id).await.unwrap();
+    let batch_id = paypal.pay_out(payout(&purchase, "unclaimed@example.com")).await.unwrap();
+    rig.simulator.advance_clock(60).await.unwrap();
+    paypal.cancel_payout(&batch_id).await.unwrap();
+    let dispute_id = rig.simulator.open_dispute(capture_id, "UNAUTHORISED").await.unwrap();
+    paypal.disputes(capture_id).await.unwrap();
+    let evidence =
+        Evidence { notes: "Delivered [8].", shipment: shipments.last(), pdf: b"%PDF-1.7" };
+    paypal.provide_evidence(&dispute_id, evidence).await.unwrap();
+    paypal.wallet_exists(&wallet).await.unwrap();
+    let webhook = rig.simulator.take_webhooks().await.unwrap().remove(0);
+    paypal.verify_event(&webhook.headers, webhook.body.as_bytes()).await.unwrap().unwrap();
+    paypal.event_subject(&webhook.body).await.unwrap();
+
+    let specifications = [
+        Specification::orders(),
+        Specification::vault(),
+        Specification::disputes(),
+        Specification::webhooks(),
+        Specification::closed(load("payments_payment_v2.json")),
+        Specification::closed(load("payments_payouts_batch_v1.json")),
+    ];
+    assert_eq!(relay.seen().len(), 14);
+    for exchange in relay.seen() {
+        let specification = specifications.iter().find(|it| it.operation(&exchange).is_some());
+        let checked = specification.map(|it| it.check(&exchange));
+        assert_eq!(checked, Some(Ok(())), "{} {}", exchange.method, exchange.path);
+    }
+}
+
 struct Specification(Value);
 
 impl Specification {
@@ -67,6 +111,33 @@ impl Specification {
                 "usage_pattern": { "pattern": "^[0-9A-Z_]+$" },
             },
         });
+        // The call has no `transaction_id` or `status`, and takes `OTHER` as a carrier.
+        let schemas = &mut document["components"]["schemas"];
+        schemas["shipment_tracker"]["required"] = json!(["tracking_number", "carrier"]);
+        schemas["shipment_carrier"]["enum"].as_array_mut().unwrap().push(json!("OTHER"));
+        Self::closed(document)
+    }
+
+    fn disputes() -> Self {
+        let mut document = load("customer_disputes_v1.json");
+        // The file leaves out the `input` part, which is a list of its `evidence` schema.
+        let evidence =
+            json!({ "$ref": "#/components/schemas/evidence", "unevaluatedProperties": false });
+        let input = json!({ "required": ["evidences"], "properties": { "evidences": { "items": evidence } } });
+        document["paths"]["/v1/customer/disputes/{id}/provide-evidence"]["post"]["requestBody"]["content"]
+            ["application/json"] = json!({ "schema": input });
+        Self::closed(document)
+    }
+
+    fn webhooks() -> Self {
+        let mut document = load("notifications_webhooks_v1.json");
+        let fields =
+            &mut document["components"]["schemas"]["verify_webhook_signature"]["properties"];
+        // The event is PayPal's own, and the two patterns need a look-ahead.
+        fields["webhook_event"] = json!({ "type": "object", "additionalProperties": true });
+        for name in ["transmission_id", "transmission_sig"] {
+            fields[name].as_object_mut().unwrap().remove("pattern");
+        }
         Self::closed(document)
     }
 
@@ -85,16 +156,21 @@ impl Specification {
 
     fn check(&self, exchange: &Exchange) -> Result<(), String> {
         let (operation, id) = self.operation(exchange).ok_or("no such operation")?;
-        for reference in operation["parameters"].as_array().unwrap() {
-            let pointer = reference["$ref"].as_str().unwrap().trim_start_matches('#');
-            let parameter = self.0.pointer(pointer).unwrap();
+        let mut query: Vec<_> = exchange.path.split(['?', '&']).skip(1).collect();
+        for reference in operation["parameters"].as_array().into_iter().flatten() {
+            let pointer = reference["$ref"].as_str().map(|to| to.trim_start_matches('#'));
+            let parameter = pointer.map_or(reference, |pointer| self.0.pointer(pointer).unwrap());
             let name = parameter["name"].as_str().unwrap();
+            query.retain(|pair| !pair.starts_with(&format!("{name}=")));
             let given = if parameter["in"] == "path" { id } else { exchange.header(name) };
             if !given.is_empty() {
                 self.validate(&parameter["schema"], &json!(given))?;
             } else if parameter["required"] == true {
                 return Err(format!("{name} is missing"));
             }
+        }
+        if let Some(unknown) = query.first() {
+            return Err(format!("{unknown} is no parameter"));
         }
         match operation["requestBody"]["content"]["application/json"].get("schema") {
             Some(schema) => self.validate(schema, &exchange.request),
@@ -105,10 +181,14 @@ impl Specification {
 
     /// The operation, and what stands for `{id}` in its path.
     fn operation<'a>(&self, exchange: &'a Exchange) -> Option<(&Value, &'a str)> {
-        let mut parts: Vec<_> = exchange.path.split('/').collect();
-        let id = parts.get_mut(4).map_or("", |part| std::mem::replace(part, "{id}"));
-        let method = exchange.method.as_str().to_lowercase();
-        Some((self.0["paths"].get(parts.join("/"))?.get(method)?, id))
+        let parts: Vec<_> = exchange.path.split('?').next()?.split('/').collect();
+        let fits = |template: &str| {
+            let mut pairs = template.split('/').zip(&parts);
+            template.split('/').count() == parts.len()
+                && pairs.all(|(wanted, part)| wanted == *part || wanted.starts_with('{'))
+        };
+        let (_, methods) = self.0["paths"].as_object()?.iter().find(|(path, _)| fits(path))?;
+        Some((methods.get(exchange.method.as_str().to_lowercase())?, parts.get(4).unwrap_or(&"")))
     }
 
     fn validate(&self, schema: &Value, value: &Value) -> Result<(), String> {

@@ -41,9 +41,12 @@ impl Relay {
         let (record, api) = (Arc::clone(&seen), rig.simulator.api_url());
         let forward = move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| async move {
             let path = uri.to_string();
-            let request = serde_json::from_slice(&body).unwrap_or_default();
+            // Of a multipart body, the line that holds its JSON part.
+            let mut texts = [&*body].into_iter().chain(body.split(|byte| *byte == b'\n'));
+            let request =
+                texts.find_map(|text| serde_json::from_slice(text).ok()).unwrap_or_default();
             let onward = http().request(method.clone(), api.join(&path).unwrap());
-            let (status, reply) = send(onward.headers(headers.clone()).body(body)).await;
+            let (status, reply) = send(onward.headers(headers.clone()).body(body.clone())).await;
             let exchange = Exchange { method, path, headers, request, status, reply };
             record.lock().unwrap().push(exchange.clone());
             match alter(exchange) {
@@ -53,7 +56,7 @@ impl Relay {
         };
         let url = serve(Router::new().fallback(forward)).await;
         let config = PayPalConfig { base_url: url.clone(), ..config(&rig.simulator) };
-        rig.paypal = PayPal::new(config).unwrap();
+        rig.paypal = PayPal::new(config).unwrap().with_webhook_id(rig.simulator.webhook_id());
         Self { url, seen }
     }
 

@@ -1,0 +1,80 @@
+use procura_engine::{Book, MAX_NARRATIVE_CHARS, PurchaseState::*};
+use procura_proof::record::DisputeState;
+use procura_simulator::{Effect::*, Operation::*};
+use serde_json::json;
+
+use crate::{buyer::*, rig::*, seller::*};
+
+#[tokio::test]
+async fn a_dispute_holds_the_payout_until_it_is_won() {
+    let (rig, buyer) = start(json!({})).await;
+    let purchase = buyer.accepted(1).await;
+    rig.world.paypal.open_dispute(capture_id(&purchase), "UNAUTHORISED").await.unwrap();
+    rig.settle().await;
+    assert!(rig.payouts().await.is_empty(), "no webhook told of the dispute");
+    assert!(buyer.line(&purchase).await.reason.contains("dispute"));
+    rig.world.paypal.resolve_dispute(capture_id(&purchase), false).await.unwrap();
+    rig.hear().await;
+    rig.settle().await;
+    assert_eq!(rig.payouts().await, [("SUCCESS", 450)]);
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn evidence_reaches_paypal_once_with_its_pdf_and_tracking() {
+    let (rig, buyer) = start(json!({})).await;
+    let purchase = buyer.paid_out(1).await;
+    rig.add_tracking(&buyer.seat().await, &purchase.id, "ups", "1Z999").await.unwrap();
+    let id = rig.world.paypal.open_dispute(capture_id(&purchase), "UNAUTHORISED").await.unwrap();
+    rig.hear().await;
+    let case = rig.dispute_case(&buyer.account, &id).await.unwrap();
+    assert!(case.dispute.respond_by.is_some());
+    let narrative = case.draft_narrative();
+    assert!(narrative.chars().count() <= MAX_NARRATIVE_CHARS);
+    let cited: Vec<_> = narrative.lines().map(|claim| &claim[claim.len() - 4..]).collect();
+    assert_eq!(cited, (1..=8).map(|item| format!("[{item}].")).collect::<Vec<_>>());
+
+    let stranger = rig.buyer(json!({})).await;
+    rig.refuses("No such dispute", rig.submit_evidence(&stranger.account, &id, &narrative)).await;
+    rig.refuses("1 to 2000", rig.submit_evidence(&buyer.account, &id, &"x".repeat(2001))).await;
+    rig.fault(ProvideEvidence, LoseReply, 1);
+    rig.submit_evidence(&buyer.account, &id, &narrative).await.unwrap();
+    rig.settle().await;
+    let evidence = rig.at_paypal(&purchase).await.evidence.unwrap();
+    assert_eq!((evidence.notes, evidence.tracking_number), (narrative, Some("1Z999".into())));
+    assert_eq!(
+        (&*evidence.files[0].0, rig.world.paypal.requests(ProvideEvidence)),
+        ("evidence.pdf", 1)
+    );
+    let dispute = buyer.sale(&purchase).await.disputes.remove(0);
+    assert_eq!((dispute.state, dispute.is_sending()), (DisputeState::UnderReview, false));
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn a_dispute_lost_by_silence_is_booked_once_as_the_sellers_debt() {
+    let (rig, buyer) = start(json!({})).await;
+    let purchase = buyer.paid_out(2).await;
+    rig.world.paypal.refund_at_paypal(capture_id(&purchase), Some(100)).await.unwrap();
+    rig.world.paypal.open_dispute(capture_id(&purchase), "OTHER").await.unwrap();
+    rig.pass(11 * 24 * HOUR).await;
+    assert_eq!(buyer.sale(&purchase).await.disputes[0].lost_cents, 800);
+    assert_eq!((buyer.state(&purchase).await, buyer.book(Book::SellerDebt).await), (Refunded, 900));
+    assert_eq!(buyer.spent_and_held().await, (0, 0));
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn a_dispute_is_matched_before_the_seller_has_answered() {
+    let (rig, buyer) = start(json!({})).await;
+    let purchase = buyer.buy(turmeric(1)).await;
+    rig.world.paypal.open_dispute(capture_id(&purchase), "OTHER").await.unwrap();
+    rig.hear().await;
+    assert_eq!(rig.disputes(&buyer.account).await.unwrap()[0].0.purchase_id, purchase.id);
+    rig.reject_order(&buyer.seat().await, &purchase.id).await.unwrap();
+    rig.settle().await;
+    rig.hear().await;
+    assert!(!buyer.sale(&purchase).await.is_disputed());
+    assert_eq!(buyer.state(&purchase).await, Refunded);
+    rig.audit().await;
+}

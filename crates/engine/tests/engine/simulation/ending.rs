@@ -1,0 +1,104 @@
+//! How a run ends: the faults stop, an honest operator empties the queue, and the books are checked.
+
+use procura_engine::{Book, Job, Remedy};
+use procura_proof::record::SellerAnswer;
+use rand::RngExt;
+
+use super::Run;
+use crate::{buyer::Buyer, rig::HOUR};
+
+impl Run {
+    pub async fn wind_down(&mut self) {
+        let paypal = self.rig.world.paypal.clone();
+        paypal.clear_faults();
+        for capture in paypal.captures().await.unwrap() {
+            for refund_id in &capture.pending_refunds {
+                paypal.settle_refund(refund_id, self.random.random()).await.unwrap();
+            }
+            let for_buyer = self.random.random();
+            if paypal.resolve_dispute(&capture.capture_id, for_buyer).await.is_ok() && for_buyer {
+                self.meant_to_return.insert(capture.purchase_id, capture.cents);
+            }
+        }
+        for buyer in &self.everyone {
+            buyer.pay_out_to("demo-seller@example.com").await;
+        }
+        // From here on no webhook arrives, so reconciliation alone must find what is left.
+        for secs in [3 * HOUR, 73 * HOUR, 5, 73 * HOUR, 5, 10, 20] {
+            self.rig.pass(secs).await;
+            for buyer in self.everyone.clone() {
+                for job in buyer.queue().await {
+                    self.mend(&buyer, &job).await;
+                }
+            }
+        }
+    }
+
+    async fn mend(&mut self, buyer: &Buyer, job: &Job) {
+        let remedies = self.rig.remedies(job).await.unwrap();
+        let (remedy, reference) = match remedies.first() {
+            None => return,
+            Some(Remedy::AttachOrder) => {
+                let captures = self.rig.world.paypal.captures().await.unwrap();
+                let found = captures.into_iter().find(|it| it.purchase_id == job.subject_id);
+                found.map_or((Remedy::ReleaseHold, String::new()), |it| {
+                    (Remedy::AttachOrder, it.order_id)
+                })
+            }
+            Some(likeliest) => (*likeliest, String::new()),
+        };
+        self.rig.apply_remedy(&buyer.account, &job.id, remedy, &reference).await.unwrap();
+        self.count(&format!("operator: {}", remedy.as_ref()));
+    }
+
+    pub async fn check(&mut self) {
+        self.rig.audit().await;
+        let paypal = &self.rig.world.paypal;
+        let (captures, payouts) =
+            (paypal.captures().await.unwrap(), paypal.payouts().await.unwrap());
+        for buyer in self.everyone.clone() {
+            let (mut overpaid_cents, mut taken_back_cents) = (0, 0);
+            let own = self.purchases.iter().filter(|(it, _)| it.mandate_id == buyer.mandate_id);
+            for (_, purchase) in own.cloned().collect::<Vec<_>>() {
+                let state = buyer.state(&purchase).await;
+                assert!(!state.holds(), "{} still holds budget", purchase.id);
+                self.count(&format!("ended {}", state.as_ref()));
+                let Some(sale) = self.rig.sale_of(&purchase).await.unwrap() else { continue };
+                let capture = captures.iter().find(|it| it.capture_id == sale.capture_id).unwrap();
+                let paid = payouts
+                    .iter()
+                    .filter(|it| it.purchase_id == purchase.id && it.status == "SUCCESS");
+                for payout in paid {
+                    overpaid_cents += payout.cents;
+                    self.count("payouts");
+                }
+                if sale.answer == Some(SellerAnswer::Accepted) {
+                    let meant = self.meant_to_return.get(&purchase.id).copied().unwrap_or_default();
+                    assert_eq!(
+                        capture.returned_cents,
+                        meant.min(capture.cents),
+                        "refunds of {}",
+                        purchase.id
+                    );
+                    overpaid_cents -= capture.cents - capture.returned_cents;
+                    taken_back_cents += capture.returned_cents;
+                } else {
+                    assert_eq!(
+                        capture.returned_cents, capture.cents,
+                        "{} was not accepted",
+                        purchase.id
+                    );
+                }
+            }
+            // By PayPal's books the seller has all that it earned, and more only by way of a debt.
+            assert_eq!(overpaid_cents, buyer.book(Book::SellerDebt).await);
+            assert!((0..=taken_back_cents).contains(&overpaid_cents));
+            for book in
+                [Book::Unanswered, Book::OwedToSellers, Book::PayoutsInFlight, Book::OwedToBuyers]
+            {
+                assert_eq!(buyer.book(book).await, 0, "{book:?}");
+            }
+            assert!(buyer.queue().await.is_empty(), "{:?}", buyer.queue().await);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Seeded runs of purchases, answers, refunds, disputes, faults and crashes, in orders that no one
+//! would think to write. `PROCURA_SIMULATION_SEEDS` says how many.
+
+mod ending;
+mod steps;
+
+use std::collections::BTreeMap;
+
+use procura_engine::Purchase;
+use rand::{SeedableRng, rngs::StdRng};
+use serde_json::json;
+
+use crate::{buyer::Buyer, rig::Rig};
+
+const PURCHASES: usize = 100;
+const BUDGET_CENTS: i64 = 9_000;
+
+struct Run {
+    rig: Rig,
+    random: StdRng,
+    buyers: Vec<Buyer>,
+    /// Those whose mandates were revoked too.
+    everyone: Vec<Buyer>,
+    purchases: Vec<(Buyer, Purchase)>,
+    /// By purchase, the most that anyone meant to go back to its buyer.
+    meant_to_return: BTreeMap<String, i64>,
+    tally: BTreeMap<String, usize>,
+}
+
+#[tokio::test]
+async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
+    let seeds = std::env::var("PROCURA_SIMULATION_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let mut tally = BTreeMap::new();
+    for seed in 0..seeds {
+        println!("seed {seed}");
+        let mut run = Run {
+            rig: Rig::start().await,
+            random: StdRng::seed_from_u64(seed),
+            buyers: Vec::new(),
+            everyone: Vec::new(),
+            purchases: Vec::new(),
+            meant_to_return: BTreeMap::new(),
+            tally,
+        };
+        for _ in 0..3 {
+            run.add_buyer().await;
+        }
+        while run.purchases.len() < PURCHASES {
+            run.round().await;
+        }
+        run.wind_down().await;
+        run.check().await;
+        tally = run.tally;
+    }
+    println!("{tally:#?}");
+    for sign_of_life in
+        ["ended paid", "ended refunded", "ended blocked", "payouts", "disputes", "crashes"]
+    {
+        assert!(tally.contains_key(sign_of_life), "the runs had no {sign_of_life}");
+    }
+}
+
+impl Run {
+    async fn add_buyer(&mut self) {
+        let fields = json!({"budget": {"amountCents": BUDGET_CENTS, "period": "day"}, "askAboveCents": 1500, "askWindowMinutes": 0});
+        let buyer = self.rig.buyer(fields).await;
+        self.buyers.push(buyer.clone());
+        self.everyone.push(buyer);
+    }
+
+    fn count(&mut self, what: &str) {
+        *self.tally.entry(what.to_owned()).or_default() += 1;
+    }
+}

@@ -1,0 +1,154 @@
+//! What happens in a run, at random.
+
+use std::time::Duration;
+
+use procura_engine::{Error, Purchase, Result, StatusChange, new_id};
+use procura_simulator::{Effect, Effect::*, Operation, Operation::*};
+use rand::{
+    RngExt,
+    seq::{IndexedRandom, SliceRandom},
+};
+
+use super::{BUDGET_CENTS, Run};
+use crate::{buyer::*, rig::HOUR};
+
+const ANY_CALL: &[Effect] = &[
+    LoseRequest,
+    LoseReply,
+    EmptyReply,
+    RateLimit,
+    ServerErrorBefore,
+    ServerErrorAfter,
+    ExpireToken,
+];
+const FAULTS: [(&[Operation], &[Effect]); 5] = [
+    (&[Charge, Refund, Payout], ANY_CALL),
+    (&[Capture, GetOrder, GetPayout, CancelPayout, ListDisputes, ProvideEvidence, Track], ANY_CALL),
+    (&[Charge], &[InstrumentDeclined, CaptureDeclined, CaptureReviewed, Conflict, MinimalReply]),
+    (&[Refund, Payout], &[RefundPending, InsufficientFunds]),
+    (&[Webhook], &[Drop, Delay, Repeat, Reorder]),
+];
+
+impl Run {
+    /// Five purchases, a few faults, what people do about recent orders, and then some time.
+    pub async fn round(&mut self) {
+        for _ in 0..5 {
+            let buyer = self.buyers.choose(&mut self.random).unwrap().clone();
+            let purchase = buyer.propose(turmeric(self.random.random_range(1..5))).await;
+            let (spent, held) = buyer.spent_and_held().await;
+            assert!(spent + held <= BUDGET_CENTS);
+            self.purchases.push((buyer, purchase));
+        }
+        for _ in 0..3 {
+            let (operations, effects) = FAULTS.choose(&mut self.random).unwrap();
+            let operation = *operations.choose(&mut self.random).unwrap();
+            let effect = *effects.choose(&mut self.random).unwrap();
+            self.rig.fault(operation, effect, self.random.random_range(1..3));
+            self.count("faults");
+        }
+        for _ in 0..12 {
+            let recent = &self.purchases[self.purchases.len().saturating_sub(20)..];
+            let (buyer, purchase) = recent.choose(&mut self.random).unwrap().clone();
+            let purchase = buyer.reload(&purchase).await;
+            let outcome = match purchase.receipt_jws {
+                None => self.act_before_capture(&buyer, &purchase).await,
+                Some(_) => self.act_after_capture(&buyer, &purchase).await,
+            };
+            assert!(!matches!(outcome, Err(Error::Internal(_))), "{outcome:?}");
+        }
+        if self.random.random_ratio(1, 4) {
+            self.crash().await;
+        }
+        let mut webhooks = self.rig.world.paypal.take_webhooks().await.unwrap();
+        webhooks.shuffle(&mut self.random);
+        for webhook in webhooks {
+            self.rig.receive_webhook(&webhook.headers, webhook.body.as_bytes()).await.unwrap();
+            self.count("webhooks");
+        }
+        let secs = *[0, 1, 3, 3, 20, 150, 150, HOUR, 7 * HOUR].choose(&mut self.random).unwrap();
+        self.rig.pass(secs).await;
+    }
+
+    async fn act_before_capture(&mut self, buyer: &Buyer, purchase: &Purchase) -> Result<()> {
+        let (rig, account, id) = (self.rig.clone(), &buyer.account, &purchase.id);
+        match self.random.random_range(0..40) {
+            0..20 => rig.approve(account, id, None).await,
+            20..26 => {
+                let page = rig.begin_checkout(account, id, None).await?;
+                let order_id = page.query_pairs().find(|(name, _)| name == "token").unwrap().1;
+                // The buyer never comes back, so only a webhook or reconciliation tells of it.
+                rig.world.paypal.approve_order(&order_id).await.unwrap();
+                Ok(())
+            }
+            26..30 => rig.decline(account, id).await,
+            30 => {
+                rig.change_status(account, &buyer.mandate_id, StatusChange::Pause).await?;
+                rig.change_status(account, &buyer.mandate_id, StatusChange::Resume).await.map(drop)
+            }
+            31 if self.buyers.iter().any(|it| it.mandate_id == buyer.mandate_id) => {
+                buyer.set_status(StatusChange::Revoke).await;
+                self.buyers.retain(|it| it.mandate_id != buyer.mandate_id);
+                self.add_buyer().await;
+                self.count("revocations");
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn act_after_capture(&mut self, buyer: &Buyer, purchase: &Purchase) -> Result<()> {
+        let (rig, seat, id) = (self.rig.clone(), buyer.seat().await, &purchase.id);
+        let (paypal, capture_id) = (&rig.world.paypal, purchase.capture_id.as_ref().unwrap());
+        let (all, part) = (purchase.cart().total_cents, self.random.random_range(1..300));
+        let sale = buyer.sale(purchase).await;
+        let choice = match self.random.random_range(0..24) {
+            _ if sale.answer.is_none() && self.random.random_ratio(2, 3) => 0,
+            choice => choice,
+        };
+        let returns = match choice {
+            0..3 => rig.accept_order(&seat, id).await.map(|()| 0)?,
+            3..8 => rig.reject_order(&seat, id).await.map(|()| all)?,
+            8..11 => {
+                rig.refund_order(&seat, id, Some(part), Some(&new_id())).await.map(|()| part)?
+            }
+            11 => rig.refund_order(&seat, id, None, None).await.map(|()| all)?,
+            12 => paypal.refund_at_paypal(capture_id, Some(part)).await.map_or(0, |()| part),
+            13 => paypal.reverse(capture_id).await.map_or(0, |()| all),
+            14..17 => {
+                if paypal.open_dispute(capture_id, "UNAUTHORISED").await.is_ok() {
+                    self.count("disputes");
+                }
+                0
+            }
+            17 => paypal.resolve_dispute(capture_id, true).await.map_or(0, |()| all),
+            18 => paypal.resolve_dispute(capture_id, false).await.map_or(0, |()| 0),
+            19 => rig.add_tracking(&seat, id, "UPS", &format!("1Z{part}")).await.map(|()| 0)?,
+            20 => {
+                let names = ["unclaimed", "fail", "demo-seller", "demo-seller"];
+                buyer
+                    .pay_out_to(&format!("{}@example.com", names.choose(&mut self.random).unwrap()))
+                    .await;
+                0
+            }
+            _ => {
+                for dispute in &sale.disputes {
+                    let narrative =
+                        rig.dispute_case(&buyer.account, &dispute.id).await?.draft_narrative();
+                    rig.submit_evidence(&buyer.account, &dispute.id, &narrative).await?;
+                }
+                0
+            }
+        };
+        *self.meant_to_return.entry(id.clone()).or_default() += returns;
+        Ok(())
+    }
+
+    /// Cuts the running jobs off wherever they are, and starts another engine.
+    async fn crash(&mut self) {
+        let life = Duration::from_millis(self.random.random_range(1..120));
+        if tokio::time::timeout(life, self.rig.run_due_jobs()).await.is_err() {
+            self.count("crashes");
+        }
+        self.rig = self.rig.another().await;
+    }
+}
