@@ -6,7 +6,8 @@ use serde_json::json;
 use crate::running::*;
 
 /// These begin a visit, or act on nothing but the caller's own account.
-const OWN_BUSINESS: [&str; 11] = [
+const OWN_BUSINESS: [&str; 12] = [
+    "clear-reference-prices",
     "start-tour",
     "enter",
     "begin-registration",

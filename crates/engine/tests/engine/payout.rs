@@ -45,7 +45,7 @@ async fn of_answers_sent_at_once_only_one_kind_moves_money() {
 
 #[tokio::test]
 async fn whatever_befalls_a_payout_request_the_seller_is_paid_once() {
-    let (rig, buyer) = start(json!({})).await;
+    let (rig, buyer) = start(json!({"askAboveCents": null})).await;
     let effects = [
         LoseRequest,
         LoseReply,

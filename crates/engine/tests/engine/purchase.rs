@@ -31,7 +31,7 @@ async fn an_allowed_cart_is_held_then_paid_with_a_receipt() {
 async fn a_blocked_cart_moves_nothing_and_says_why() {
     let (rig, buyer) = start(json!({})).await;
     for (order, words) in [
-        (earbuds(), "which the mandate forbids"),
+        (earbuds(), "The mandate forbids electronics"),
         (order(PRIVATE, "TURMERIC", 1), "No seller has that slug"),
         (order("ravi-spices", PRIVATE, 1), "Line 1 is \"private remark\""),
         (order("ravi-spices", "TURMERIC\0", 1), "does not list the SKU on line 1"),

@@ -33,6 +33,7 @@ pub enum PayoutStatus {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PayoutEntry {
     pub batch_id: String,
+    pub sender_batch_id: String,
     /// The item's `sender_item_id`, or empty if it had none.
     pub purchase_id: String,
     pub receiver: String,
@@ -107,6 +108,7 @@ impl Books {
             fee_cents: payout.fee().minor_units(),
             status: payout.status.code(),
             batch_id: payout.id,
+            sender_batch_id: payout.sender_batch_id.unwrap_or_default(),
             purchase_id: payout.sender_item_id.unwrap_or_default(),
             receiver: payout.receiver,
         };

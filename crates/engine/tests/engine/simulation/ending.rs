@@ -1,7 +1,7 @@
 //! How a run ends: the faults stop, an honest operator empties the queue, and the books are checked.
 
 use procura_engine::{Book, Job, Remedy};
-use procura_proof::record::SellerAnswer;
+use procura_proof::record::{PayoutState, SellerAnswer};
 use rand::RngExt;
 
 use super::Run;
@@ -43,6 +43,16 @@ impl Run {
                 let found = captures.into_iter().find(|it| it.purchase_id == job.subject_id);
                 found.map_or((Remedy::ReleaseHold, String::new()), |it| {
                     (Remedy::AttachOrder, it.order_id)
+                })
+            }
+            Some(Remedy::AttachBatch) => {
+                let sale =
+                    self.rig.seller_order(&buyer.seat().await, &job.subject_id).await.unwrap().sale;
+                let payouts = self.rig.world.paypal.payouts().await.unwrap();
+                let lost = sale.payouts.iter().find(|it| it.state == PayoutState::Sending).unwrap();
+                let found = payouts.into_iter().find(|it| it.sender_batch_id == lost.id);
+                found.map_or((Remedy::PayAgain, String::new()), |it| {
+                    (Remedy::AttachBatch, it.batch_id)
                 })
             }
             Some(likeliest) => (*likeliest, String::new()),
