@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run build test test-rust test-browser test-postgres test-shared lint css sample
+.PHONY: run demo bench build test test-rust test-browser test-postgres test-shared lint css sample
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
@@ -12,6 +12,14 @@ run:
 	  echo "Port $(PORT) is busy. Stop what is using it, or choose another: make run PORT=$$(($(PORT) + 1))" >&2; exit 1; fi
 	@$(TOOLS); build_site; step "Starting the demo (Ctrl-C stops it)"; \
 	  exec "$$PROCURA_BIN" serve --demo --port $(PORT) --site-dir target/site $(ARGS)
+
+# Buys, exports the log and verifies it offline, with no browser.
+demo:
+	@$(TOOLS); need_rust; need_node; step "Building the server"; cargo build --locked; node scripts/demo.js
+
+# How fast the verifier is. Writes up to 1.5 GB under the target folder, and removes it.
+bench:
+	@$(TOOLS); need_rust; cargo bench --locked -p procura-proof --bench verify
 
 build:
 	@$(TOOLS); build_site
@@ -48,6 +56,7 @@ lint:
 css:
 	@$(TOOLS); need_node_packages; tailwindcss -i style/tailwind.css -o style/procura.css --minify
 
-# Records the landing page's sample again.
+# Records the samples of the landing and Break it pages again.
 sample: build
-	@$(TOOLS); node scripts/record-sample.js
+	@$(TOOLS); node scripts/record-sample.js; \
+	  PROCURA_SAMPLE_DIR="$$PWD/crates/proof/src/forge/sample" cargo test --workspace --test engine leaves_no_consent_unproven

@@ -58,6 +58,7 @@ for (const { width, colorScheme } of looks) {
         "seller",
         "operator",
         "verify",
+        "break-it",
       ]) {
         await inspect(name, `/${name}`);
       }

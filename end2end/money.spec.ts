@@ -1,25 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { Page } from "@playwright/test";
-import {
-  button,
-  demoBuyer,
-  expect,
-  expectAccessible,
-  hydrated,
-  link,
-  open,
-  test,
-} from "./fixtures";
-
-async function picture(page: Page, name: string) {
-  await expectAccessible(page);
-  const folder = process.env.PROCURA_SCREENSHOTS;
-  for (const width of [390, 1280]) {
-    await page.setViewportSize({ width, height: 844 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
-    if (folder) await page.screenshot({ path: `${folder}/${name}-${width}.png`, fullPage: true });
-  }
-}
+import { button, demoBuyer, expect, hydrated, link, open, picture, test } from "./fixtures";
 
 test("a stuck payout reaches the operator, and a corrected address pays it", async ({
   page,
@@ -115,6 +95,10 @@ test("a dispute is opened, answered with evidence, and its loss booked", async (
   await picture(page, "dispute");
   const pdf = await page.request.get((await link(page, "Evidence PDF").getAttribute("href")) ?? "");
   expect(await pdf.text()).toMatch(/^%PDF.*Ground turmeric/s);
+  const bundle = await page.request.get(
+    (await link(page, "Log bundle").getAttribute("href")) ?? "",
+  );
+  expect((await bundle.json())["records.jsonl"]).toContain('"kind":"dispute"');
   const narrative = page.getByLabel("Up to 2,000 characters");
   await narrative.fill(`${await narrative.inputValue()}\nThe operator adds a line [4].`);
   await button(page, "Submit to PayPal").click();

@@ -5,16 +5,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
+export const binary = process.env.PROCURA_BIN ?? "target/debug/procura";
+
 /**
  * Starts the built binary as a demo, on a free port and a throwaway data directory.
  * @param {string[]} flags
- * @returns {Promise<{ origin: string, stop: () => Promise<void> }>}
+ * @returns {Promise<{ origin: string, dataDir: string, stop: () => Promise<void> }>}
  */
 export async function startDemo(flags = []) {
   const dataDir = await mkdtemp(join(tmpdir(), "procura-"));
   const port = flags.includes("--port") ? [] : ["--port", "0"];
   const server = spawn(
-    process.env.PROCURA_BIN ?? "target/debug/procura",
+    binary,
     ["serve", "--demo", "--rate-limit", "0", "--data-dir", dataDir, ...port, ...flags],
     // An empty environment, so that no real database or PayPal credential is picked up.
     { env: {}, stdio: ["ignore", "pipe", "inherit"] },
@@ -25,7 +27,7 @@ export async function startDemo(flags = []) {
   };
   for await (const line of createInterface(server.stdout)) {
     const origin = line.match(/serving at (\S+)/)?.[1];
-    if (origin) return { origin, stop };
+    if (origin) return { origin, dataDir, stop };
   }
   throw new Error("The server stopped before it served.");
 }

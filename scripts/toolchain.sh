@@ -38,8 +38,12 @@ need_rust() {
   hash -r
 }
 
-need_node_packages() {
+need_node() {
   have npm || fail "Install Node.js 20 or newer. Or skip the wasm: cargo run -- serve --demo"
+}
+
+need_node_packages() {
+  need_node
   if [ node_modules/.package-lock.json -nt package-lock.json ]; then return; fi
   step "Installing Tailwind and the other Node packages"
   npm ci --ignore-scripts --no-audit --no-fund

@@ -23,6 +23,7 @@ mod visit;
 pub use islands::{VerifyForm, mark_hydrated};
 #[cfg(feature = "ssr")]
 pub use {
+    islands::{BundleCheck, BundleFiles, Place},
     pages::{App, LedgerQuery, shops::UploadForm},
     shell::{Site, content_security_policy, shell},
     simulation::{FaultSwitch, Simulation},

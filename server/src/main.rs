@@ -8,7 +8,7 @@ mod simulated;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{catalog, mandate, receipt, serve};
+use commands::{audit, catalog, keys, mandate, receipt, serve};
 
 /// Mandates that bound what an AI agent can spend, with receipts that prove it.
 #[derive(Parser)]
@@ -38,6 +38,12 @@ enum Command {
     /// Work with receipts
     #[command(subcommand)]
     Receipt(receipt::Command),
+    /// Export, check and explain the log
+    #[command(subcommand)]
+    Audit(audit::Command),
+    /// Work with the signing keys
+    #[command(subcommand)]
+    Keys(keys::Command),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +53,8 @@ fn main() -> ExitCode {
         Command::Catalog(command) => catalog::run(command),
         Command::Mandate(command) => mandate::run(command),
         Command::Receipt(command) => receipt::run(command),
+        Command::Audit(command) => audit::run(command),
+        Command::Keys(command) => keys::run(command),
     };
     commands::finish(outcome, json)
 }

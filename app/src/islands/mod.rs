@@ -1,6 +1,8 @@
 //! The live parts. Each is first rendered as working HTML, which hydration then improves.
 
 mod browser_zone;
+mod bundle_check;
+mod bundle_drop;
 mod copy;
 mod editor;
 mod live;
@@ -13,6 +15,8 @@ pub use verifier::VerifyForm;
 #[cfg(feature = "ssr")]
 pub use {
     browser_zone::ZoneField,
+    bundle_check::{BundleCheck, BundleFiles},
+    bundle_drop::BundleDrop,
     copy::CopyButton,
     editor::{Drafting, MandateEditor, Source},
     live::{LIVE_HEADER, LiveUpdates},

@@ -40,6 +40,15 @@ pub struct Checked {
     place: Place,
 }
 
+impl Place {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Browser => "Checked in your browser. Nothing was sent anywhere.",
+            Self::Server => "Checked by the server, because wasm is not running in this browser.",
+        }
+    }
+}
+
 impl VerifyForm {
     /// With `tamper`, the cart's total is changed first, and stays changed.
     pub fn check(&mut self, now: Timestamp, place: Place) -> Checked {
@@ -140,12 +149,7 @@ pub fn Verifier(form: VerifyForm, editable: bool, checked: Option<Checked>) -> i
 
 #[component]
 fn Outcome(checked: Checked) -> impl IntoView {
-    let place = match checked.place {
-        Place::Browser => "Checked in your browser. Nothing was sent anywhere.",
-        Place::Server => {
-            "Checked by the server, because the wasm bundle is not running in this browser."
-        }
-    };
+    let place = checked.place.in_words();
     view! {
         <Callout tone=if checked.valid { Tone::Good } else { Tone::Bad }>
             <p class="font-semibold">{checked.headline}</p>

@@ -1,6 +1,7 @@
 //! One module a page. Each loads what it needs through the engine and composes it.
 
 mod approvals;
+mod break_it;
 mod dashboard;
 mod gate;
 mod landing;
@@ -50,6 +51,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/purchases/:id") ssr=ssr() view=|| page(Dashboard, purchase::load) />
                 <Route path=path!("/purchases/:id/receipt") ssr=ssr() view=|| page(Dashboard, receipt::load) />
                 <Route path=path!("/verify") ssr=ssr() view=|| page(Verify, verify::load) />
+                <Route path=path!("/break-it") ssr=ssr() view=|| page(BreakIt, break_it::load) />
                 <Route path=path!("/seller") ssr=ssr() view=|| page(Seller, seller::orders) />
                 <Route path=path!("/seller/statement") ssr=ssr() view=|| page(Statement, seller::statement) />
                 <Route path=path!("/seller/settings") ssr=ssr() view=|| page(SellerSettings, seller::settings) />

@@ -3,14 +3,14 @@ use procura_engine::Result;
 
 use crate::{
     VerifyForm, Visit,
-    islands::{Place, Verifier},
+    islands::{BundleCheck, BundleDrop, Place, Verifier},
     page::{Address, Page},
     parts::{Heading, Panel},
 };
 
 /// A posted form arrives as context, when the browser could not check it itself.
 pub async fn load(visit: Visit, _: Address) -> Result<Page> {
-    let engine = &visit.engine;
+    let (engine, bundle_checked) = (&visit.engine, use_context::<BundleCheck>());
     let (form, checked) = match use_context::<VerifyForm>() {
         Some(mut posted) => {
             let checked = posted.check(engine.now(), Place::Server);
@@ -25,17 +25,24 @@ pub async fn load(visit: Visit, _: Address) -> Result<Page> {
         ),
     };
     let command = format!(
-        "curl -o jwks.json {}\nprocura receipt verify --jws receipt.jws --cart cart.json --seller SLUG --jwks jwks.json --mode audit",
+        "procura audit verify --bundle procura-bundle.json --trust procura-trust.json\n\ncurl -o jwks.json {}\nprocura receipt verify --jws receipt.jws --cart cart.json --seller SLUG --jwks jwks.json --mode audit",
         engine.url("/.well-known/jwks.json")
     );
+    let server_trust = engine.audit_log().trust().await?;
     let body = view! {
-        <Heading title="Verify a receipt"
-            lead="Paste a receipt and its cart. The keys start as this server's own; replace them with a copy that you kept, to trust it less." />
-        <div class="card"><Verifier form editable=true checked /></div>
+        <Heading title="Verify" lead="A receipt proves one purchase. A bundle proves that every decision followed from a signed mandate, and that the budget held." />
+        <Panel title="A log bundle">
+            <p class="note">"Drop the files on their boxes. Every decision is made again, with the spending worked out from the records."</p>
+            <BundleDrop server_trust checked=bundle_checked />
+        </Panel>
+        <Panel title="A receipt">
+            <p class="note">"Paste a receipt and its cart. The keys start as this server's own; replace them with a copy that you kept, to trust it less."</p>
+            <Verifier form editable=true checked />
+        </Panel>
         <Panel title="Or with no browser">
-            <p class="note">"The command line runs the same check offline. Like this page, audit mode ignores the receipt's age."</p>
+            <p class="note">"The command line runs the same checks offline. Like this page, audit mode ignores the receipt's age."</p>
             <pre class="code">{command}</pre>
         </Panel>
     };
-    Ok(Page::new("Verify a receipt", body))
+    Ok(Page::new("Verify", body))
 }

@@ -14,6 +14,7 @@ const WIDTH: &str = "mx-auto w-full max-w-6xl px-4 sm:px-6";
 pub enum Section {
     Public,
     Verify,
+    BreakIt,
     Dashboard,
     Mandates,
     Gate,
@@ -37,7 +38,7 @@ const ROLES: [(&str, &[Section]); 4] = {
         ("Buyer", &[Dashboard, Mandates, Gate, Approvals, Wallet]),
         ("Seller", &[Seller, Statement, Shops, SellerSettings]),
         ("Operator", &[Operator, Disputes, Books, Prices, Faults]),
-        ("Verify", &[Verify]),
+        ("Verify", &[Verify, BreakIt]),
     ]
 };
 
@@ -45,7 +46,8 @@ impl Section {
     fn entry(self) -> (&'static str, &'static str) {
         match self {
             Self::Public => ("/", "Home"),
-            Self::Verify => ("/verify", "Verify"),
+            Self::Verify => ("/verify", "Check"),
+            Self::BreakIt => ("/break-it", "Break it"),
             Self::Dashboard => ("/dashboard", "Dashboard"),
             Self::Mandates => ("/mandates", "Mandates"),
             Self::Gate => ("/gate", "Gate"),

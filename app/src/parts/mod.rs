@@ -5,6 +5,7 @@ mod badge;
 mod browse;
 mod connect;
 mod decision;
+mod evidence;
 mod frame;
 mod layout;
 mod mandate;
@@ -19,6 +20,7 @@ pub use badge::{Badge, StateBadge, VerdictBadge};
 pub use browse::{PageLinks, Place, SearchBox, counted, grouped};
 pub use connect::ConnectAgent;
 pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
+pub use evidence::KeepEvidence;
 pub use frame::{Frame, Section};
 pub use layout::{
     ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, TextField, When,

@@ -69,6 +69,7 @@ impl Engine {
         let engine =
             Self { store: Arc::new(store), keys: Arc::new(keys), config: Arc::new(config) };
         engine.ensure_signing_key().await?;
+        engine.audit_log().note_site(&engine.relying_party()).await?;
         if engine.is_demo() {
             engine.stock_demo_sellers().await?;
         }

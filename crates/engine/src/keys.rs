@@ -26,40 +26,28 @@ use crate::{
 
 pub struct KeyRing {
     dir: PathBuf,
-    loaded: Mutex<HashMap<String, Arc<EncodingKey>>>,
+    loaded: Mutex<HashMap<String, Arc<PrivateKey>>>,
+}
+
+pub struct PrivateKey {
+    kid: String,
+    for_tokens: EncodingKey,
+    pub for_notes: SigningKey,
 }
 
 impl Engine {
     /// Every public key that has ever signed, newest first.
     pub async fn jwks(&self) -> Result<Jwks> {
-        let rows: Vec<(Json<Jwk>,)> = sql!("SELECT jwk FROM signing_keys ORDER BY seq DESC")
-            .all(&mut *self.store.read().await?)
-            .await?;
-        Ok(Jwks { keys: rows.into_iter().map(|(jwk,)| jwk.0).collect() })
+        public_keys(&mut *self.store.read().await?).await
     }
 
     pub(crate) async fn ensure_signing_key(&self) -> Result<()> {
         let mut write = self.store.write().await?;
         match active_kid(write.db()).await? {
             Some(kid) => drop(self.keys.load(&kid)?),
-            None => drop(self.add_signing_key(&mut write).await?),
+            None => drop(self.keys.add(&mut write).await?),
         }
         write.commit().await
-    }
-
-    /// The file comes first: a crash before the commit leaves only a key that nothing names.
-    async fn add_signing_key(&self, write: &mut Write) -> Result<Jwk> {
-        let jwk = self.keys.generate()?;
-        let audit = write.log(Event::Key { jwk: jwk.clone() }).await?;
-        sql!(
-            "INSERT INTO signing_keys (seq, kid, jwk) VALUES ($1, $2, $3)",
-            audit.seq,
-            jwk.kid,
-            serde_json::to_string(&jwk)?
-        )
-        .run(write.db())
-        .await?;
-        Ok(jwk)
     }
 
     pub(crate) async fn sign(
@@ -68,12 +56,22 @@ impl Engine {
         typ: &str,
         claims: &(impl Serialize + Sync),
     ) -> Result<String> {
-        let kid = active_kid(write.db()).await?.ok_or_else(|| Error::internal("no signing key"))?;
-        let key = self.keys.load(&kid)?;
-        let header =
-            Header { typ: Some(typ.to_owned()), kid: Some(kid), ..Header::new(Algorithm::EdDSA) };
-        jsonwebtoken::encode(&header, claims, &key).map_err(Error::internal)
+        self.keys.active(write.db()).await?.sign(typ, claims)
     }
+}
+
+impl PrivateKey {
+    pub fn sign(&self, typ: &str, claims: &impl Serialize) -> Result<String> {
+        let (typ, kid) = (Some(typ.to_owned()), Some(self.kid.clone()));
+        let header = Header { typ, kid, ..Header::new(Algorithm::EdDSA) };
+        jsonwebtoken::encode(&header, claims, &self.for_tokens).map_err(Error::internal)
+    }
+}
+
+pub async fn public_keys(db: &mut Db) -> Result<Jwks> {
+    let rows: Vec<(Json<Jwk>,)> =
+        sql!("SELECT jwk FROM signing_keys ORDER BY seq DESC").all(db).await?;
+    Ok(Jwks { keys: rows.into_iter().map(|(jwk,)| jwk.0).collect() })
 }
 
 async fn active_kid(db: &mut Db) -> Result<Option<String>> {
@@ -86,6 +84,26 @@ impl KeyRing {
         let dir = data_dir.join("keys");
         create_data_dir(&dir)?;
         Ok(Self { dir, loaded: Mutex::default() })
+    }
+
+    /// Asked of the database each time, so that a running server follows a rotation.
+    pub async fn active(&self, db: &mut Db) -> Result<Arc<PrivateKey>> {
+        self.load(&active_kid(db).await?.ok_or_else(|| Error::internal("no signing key"))?)
+    }
+
+    /// The file comes first: a crash before the commit leaves only a key that nothing names.
+    pub async fn add(&self, write: &mut Write) -> Result<Jwk> {
+        let jwk = self.generate()?;
+        let audit = write.log(Event::Key { jwk: jwk.clone() }).await?;
+        sql!(
+            "INSERT INTO signing_keys (seq, kid, jwk) VALUES ($1, $2, $3)",
+            audit.seq,
+            jwk.kid,
+            serde_json::to_string(&jwk)?
+        )
+        .run(write.db())
+        .await?;
+        Ok(jwk)
     }
 
     fn path(&self, kid: &str) -> PathBuf {
@@ -105,7 +123,7 @@ impl KeyRing {
         Ok(jwk)
     }
 
-    fn load(&self, kid: &str) -> Result<Arc<EncodingKey>> {
+    fn load(&self, kid: &str) -> Result<Arc<PrivateKey>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(key) = loaded.get(kid) {
             return Ok(key.clone());
@@ -118,12 +136,12 @@ impl KeyRing {
             ))
         };
         let der = fs::read(&path).map_err(|cause| unusable(format!("cannot be read ({cause})")))?;
-        if !SigningKey::from_pkcs8_der(&der)
-            .is_ok_and(|key| Jwk::from(key.verifying_key()).kid == kid)
-        {
-            return Err(unusable("does not hold that key".to_owned()));
-        }
-        let key = Arc::new(EncodingKey::from_ed_der(&der));
+        let for_notes = SigningKey::from_pkcs8_der(&der)
+            .ok()
+            .filter(|key| Jwk::from(key.verifying_key()).kid == kid)
+            .ok_or_else(|| unusable("does not hold that key".to_owned()))?;
+        let for_tokens = EncodingKey::from_ed_der(&der);
+        let key = Arc::new(PrivateKey { kid: kid.to_owned(), for_tokens, for_notes });
         loaded.insert(kid.to_owned(), key.clone());
         Ok(key)
     }

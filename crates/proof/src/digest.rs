@@ -1,6 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 /// A SHA-256 hash, written as lowercase hex.
@@ -11,6 +12,22 @@ pub struct Digest(pub [u8; 32]);
 /// The RFC 8785 form of a value.
 pub fn canonical_json(value: &impl Serialize) -> serde_json::Result<String> {
     serde_json_canonicalizer::to_string(value)
+}
+
+/// The same text as [`canonical_json`], several times sooner for what the log holds: with ASCII
+/// keys and small integers, RFC 8785 is only sorted, compact JSON.
+pub(crate) fn canonical_json_fast(value: &impl Serialize) -> serde_json::Result<String> {
+    fn is_plain(value: &Value) -> bool {
+        match value {
+            Value::Number(number) => number.as_i64().is_some_and(|n| n.unsigned_abs() <= 1 << 53),
+            Value::Array(items) => items.iter().all(is_plain),
+            Value::Object(fields) => fields.iter().all(|(key, it)| key.is_ascii() && is_plain(it)),
+            _ => true,
+        }
+    }
+    let mut value = serde_json::to_value(value)?;
+    value.sort_all_objects();
+    if is_plain(&value) { serde_json::to_string(&value) } else { canonical_json(&value) }
 }
 
 impl Digest {

@@ -76,7 +76,7 @@ pub struct Jwk {
 }
 
 impl Jwk {
-    fn verifying_key(&self) -> Option<VerifyingKey> {
+    pub fn verifying_key(&self) -> Option<VerifyingKey> {
         if self.kty != "OKP" || self.crv != "Ed25519" {
             return None;
         }

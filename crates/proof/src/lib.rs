@@ -3,13 +3,20 @@
 //! Keys and the time always come from the caller, never from the evidence or a clock, so the
 //! server, the command line and the browser share one verifier.
 
+pub mod audit;
+pub mod bundle;
 mod bytes;
+pub mod checkpoint;
 mod digest;
+pub mod forge;
 pub mod jws;
 pub mod mandate;
+pub mod merkle;
+pub mod note;
 pub mod passkey;
 pub mod receipt;
 pub mod record;
+pub mod trust;
 
 pub use bytes::Base64Url;
 pub use digest::{Digest, canonical_json};

@@ -132,19 +132,17 @@ pub fn verify_mandate(
     let verified = jws::verify(token, keys).ok_or(BadSignature)?;
     let claims: MandateClaims = serde_json::from_slice(&verified.payload).map_err(|_| Malformed)?;
     let terms = &claims.terms;
-    if verified.typ.as_deref() != Some(MANDATE_TYP)
-        || claims.v != 1
-        || terms.readback_version != READBACK_VERSION
-    {
+    if verified.typ.as_deref() != Some(MANDATE_TYP) || claims.v != 1 {
         return Err(Malformed);
     }
+    let render = renderer(terms.readback_version).ok_or(Malformed)?;
     if Digest::of_json(&terms.policy).ok() != Some(terms.policy_hash) {
         return Err(PolicyHash);
     }
     if Digest::of(&terms.readback) != terms.readback_hash {
         return Err(ReadbackHash);
     }
-    if readback(&terms.policy) != terms.readback {
+    if render(&terms.policy) != terms.readback {
         return Err(ReadbackText);
     }
     match (claims.confirmation, &claims.passkey) {
@@ -156,4 +154,18 @@ pub fn verify_mandate(
         _ => return Err(Malformed),
     }
     Ok(claims)
+}
+
+/// Every wording that has ever been signed. A new one is added here, and none is removed.
+fn renderer(version: u32) -> Option<fn(&Policy) -> String> {
+    match version {
+        1 => Some(readback),
+        _ => None,
+    }
+}
+
+/// What a token claims, whoever signed it.
+pub(crate) fn read_unverified(token: &str) -> Option<MandateClaims> {
+    let [_, payload, _] = jws::split(token)?;
+    serde_json::from_slice(&payload.parse::<Base64Url>().ok()?.0).ok()
 }

@@ -79,6 +79,11 @@ struct ClientData {
 }
 
 impl Assertion {
+    /// Where it says that it was made, before any check.
+    pub(crate) fn claimed_origin(&self) -> Option<String> {
+        Some(serde_json::from_slice::<ClientData>(&self.client_data_json.0).ok()?.origin)
+    }
+
     /// Returns the authenticator's signature counter.
     pub fn verify(
         &self,

@@ -1,6 +1,10 @@
 //! Subcommands. Each returns a report or a failure, and only this module prints or exits.
 
+pub mod audit;
+mod bundle_files;
 pub mod catalog;
+mod data_dir;
+pub mod keys;
 pub mod mandate;
 pub mod receipt;
 pub mod serve;
@@ -17,7 +21,7 @@ use procura_engine::Error;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+const MIB: u64 = 1024 * 1024;
 
 pub type Outcome = Result<Report, Failure>;
 
@@ -80,13 +84,14 @@ pub fn switch() -> BoolishValueParser {
 
 /// A small text file. The error names the file and the cause.
 fn read_text(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| format!("cannot read {}: {cause}", path.display()))? as u64
-        > MAX_INPUT_BYTES
-    {
-        return Err(format!("{} is larger than 1 MiB", path.display()));
+    read_text_up_to(path, 1)
+}
+
+fn read_text_up_to(path: &Path, most_mib: u64) -> Result<String, String> {
+    let (mut bytes, most) = (Vec::new(), most_mib * MIB);
+    let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| format!("cannot read {}: {cause}", path.display()))? as u64 > most {
+        return Err(format!("{} is larger than {most_mib} MiB", path.display()));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),

@@ -166,7 +166,7 @@ fn parse_origin(text: &str) -> Result<Url, &'static str> {
 }
 
 /// Secrets come from the environment only, where a process list does not show them.
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

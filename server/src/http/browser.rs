@@ -14,7 +14,7 @@ use axum::{
 };
 use futures_util::{StreamExt, stream};
 use procura_app::{LedgerQuery, Onward, Visit};
-use procura_engine::{Engine, Result};
+use procura_engine::{Engine, Error, Result};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +35,9 @@ pub fn routes() -> Router<Engine> {
         .route("/ledger.csv", get(ledger_csv))
         .route("/seller/statement.csv", get(statement_csv))
         .route("/operator/disputes/{id}/evidence.pdf", get(evidence_pdf))
+        .route("/operator/disputes/{id}/bundle", get(dispute_bundle))
+        .route("/mandates/{id}/bundle", get(mandate_bundle))
+        .route("/mandates/{id}/trust.json", get(mandate_trust))
         .route("/events", get(events))
 }
 
@@ -146,6 +149,41 @@ async fn evidence_pdf(
         "evidence.pdf",
         visit.engine.dispute_case(visit.account()?, &id).await?.pdf(),
     ))
+}
+
+#[derive(Deserialize)]
+struct Since {
+    /// The size of an earlier checkpoint.
+    since: Option<u64>,
+}
+
+async fn mandate_bundle(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+    Query(Since { since }): Query<Since>,
+) -> Result<Response, Refusal> {
+    let bundle = visit.engine.mandate_bundle(visit.account()?, &id, since).await?;
+    download_json("procura-bundle.json", serde_json::to_vec(&bundle))
+}
+
+async fn dispute_bundle(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+) -> Result<Response, Refusal> {
+    let bundle = visit.engine.dispute_bundle(visit.account()?, &id).await?;
+    download_json("procura-bundle.json", serde_json::to_vec(&bundle))
+}
+
+async fn mandate_trust(
+    Browser(visit): Browser,
+    Path(id): Path<String>,
+) -> Result<Response, Refusal> {
+    let trust = visit.engine.mandate_trust(visit.account()?, &id).await?;
+    download_json("procura-trust.json", serde_json::to_vec_pretty(&trust))
+}
+
+fn download_json(name: &str, json: serde_json::Result<Vec<u8>>) -> Result<Response, Refusal> {
+    Ok(download("application/json", name, json.map_err(Error::from)?))
 }
 
 fn download(content_type: &str, name: &str, bytes: Vec<u8>) -> Response {

@@ -5,12 +5,15 @@ mod assets;
 mod browser;
 mod guard;
 mod pages;
+mod posted_bundle;
 mod refusal;
 mod upload;
 
 use std::{path::PathBuf, sync::Arc};
 
 use axum::{Extension, Router, middleware::from_fn, middleware::from_fn_with_state};
+use leptos::prelude::LeptosOptions;
+use procura_app::Site;
 use procura_engine::Engine;
 use procura_simulator::Simulator;
 use tokio_util::sync::CancellationToken;
@@ -29,13 +32,17 @@ pub struct Settings {
 pub fn router(engine: Engine, settings: Settings) -> Router {
     let simulation =
         settings.simulator.clone().map(|simulator| Arc::new(Simulated(simulator)) as _);
+    let options = LeptosOptions::builder().output_name("procura").build();
+    let wasm = settings.site_dir.is_some().then(|| options.clone());
+    let site = Site { engine: engine.clone(), wasm, simulation };
     // These trust a cookie, so they take posts from our own pages only. The API trusts none.
-    let for_browsers = pages::routes(&engine, settings.site_dir.is_some(), simulation)
+    let for_browsers = pages::routes(&site, options)
         .merge(browser::routes().with_state(engine.clone()).layer(Extension(settings.stopping)))
         .merge(settings.simulator.map(|simulator| simulator.pages()).unwrap_or_default())
         .layer(from_fn_with_state(engine.clone(), guard::same_origin));
     let uploads = upload::routes()
         .with_state(engine.clone())
+        .merge(posted_bundle::routes(site))
         .route_layer(from_fn_with_state(engine.clone(), guard::same_origin));
     api::routes(engine)
         .merge(for_browsers)

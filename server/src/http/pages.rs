@@ -1,7 +1,5 @@
 //! Mounts the Leptos pages and their server functions.
 
-use std::sync::Arc;
-
 use axum::{
     Form, Router,
     extract::{FromRequest, Request},
@@ -11,14 +9,11 @@ use axum::{
 };
 use leptos::prelude::{LeptosOptions, provide_context};
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
-use procura_app::{App, Simulation, Site, VerifyForm, shell};
-use procura_engine::Engine;
+use procura_app::{App, Site, VerifyForm, shell};
 
 use super::refusal::Refusal;
 
-pub fn routes(engine: &Engine, has_wasm: bool, simulation: Option<Arc<dyn Simulation>>) -> Router {
-    let options = LeptosOptions::builder().output_name("procura").build();
-    let site = Site { engine: engine.clone(), wasm: has_wasm.then(|| options.clone()), simulation };
+pub fn routes(site: &Site, options: LeptosOptions) -> Router {
     let [for_context, for_shell, for_verify, for_fallback] = std::array::from_fn(|_| site.clone());
     Router::new()
         .leptos_routes_with_context(
@@ -52,13 +47,18 @@ async fn not_found(site: Site, request: Request) -> Response {
         .get(header::ACCEPT)
         .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
     if from_browser && request.method() == Method::GET {
-        return render(site, None, request).await;
+        return render(site, None::<()>, request).await;
     }
     Refusal::new(StatusCode::NOT_FOUND, "not_found", "No such route. /openapi.json lists them.")
         .into_response()
 }
 
-async fn render(site: Site, posted: Option<VerifyForm>, request: Request) -> Response {
+/// The page finds `posted` in its context.
+pub async fn render(
+    site: Site,
+    posted: Option<impl Clone + Send + Sync + 'static>,
+    request: Request,
+) -> Response {
     let for_shell = site.clone();
     let context = move || {
         provide_context(site.clone());

@@ -1,4 +1,4 @@
-//! The one route that takes a large body: a catalog file, from a signed-in browser.
+//! A catalog file, which is too large for the usual body limit, from a signed-in browser.
 
 use axum::{
     Router,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::running::*;
 
 /// The exit status, and what was printed to either stream.
-fn run(command: &mut Command) -> (i32, String) {
+pub fn run(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (
         output.status.code().unwrap(),

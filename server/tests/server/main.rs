@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod agent_api;
+mod audit;
 mod browser_guards;
 mod command_line;
 mod running;

@@ -7,7 +7,10 @@ use procura_engine::{Purchase, Result};
 use crate::{
     Visit,
     page::{Address, Page},
-    parts::{BudgetMeter, Heading, LiveRegion, MandateTabs, NoMandate, Panel, StatusBadge, chosen},
+    parts::{
+        BudgetMeter, Heading, KeepEvidence, LiveRegion, MandateTabs, NoMandate, Panel, StatusBadge,
+        chosen,
+    },
 };
 use burn_down::BurnDownChart;
 pub use ledger::LedgerQuery;
@@ -33,6 +36,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (status, expired, href) =
         (mandate.status, mandate.has_expired(now), format!("/mandates/{}", mandate.id));
     let gate = format!("/gate?mandate={}", mandate.id);
+    let evidence = view! { <KeepEvidence mandate_id=mandate.id.clone() passkey=mandate.current.claims.passkey.is_some() /> };
     let chart = view! { <BurnDownChart burn_down policy=policy.clone() now zone /> };
     let body = view! {
         <Heading title="Dashboard"><a href=gate class="btn">"Send a cart"</a></Heading>
@@ -51,6 +55,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
             <Panel title="Burn-down" class="flex flex-col">{chart}</Panel>
         </LiveRegion>
         {ledger}
+        {evidence}
     };
     Ok(Page::new("Dashboard", body).live())
 }

@@ -7,8 +7,8 @@ use crate::{
     Visit,
     page::{Address, Page},
     parts::{
-        Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading, LiveRegion,
-        MandateControls, Panel, ReceiptToken, StatusBadge,
+        Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading, KeepEvidence,
+        LiveRegion, MandateControls, Panel, ReceiptToken, StatusBadge,
     },
     ui::{Callout, Glyph, Readback, Tone},
 };
@@ -25,6 +25,7 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
     let (token, origin, gate) =
         (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));
     let connect = usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token /> });
+    let evidence = view! { <KeepEvidence mandate_id=id.clone() passkey=mandate.current.claims.passkey.is_some() /> };
     let body = view! {
         <Heading title=mandate.agent_name>
             {usable.then(|| view! { <a href=gate class="btn btn-primary">"Send a cart"</a> })}
@@ -43,7 +44,7 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
                 </LiveRegion>
                 <SignedTerms revision=mandate.current />
             </div>
-            <div class="min-w-0 space-y-6">{connect}<DecisionFeed purchases /></div>
+            <div class="min-w-0 space-y-6">{connect}{evidence}<DecisionFeed purchases /></div>
         </div>
     };
     Ok(Page::new("Mandate", body).live())

@@ -54,7 +54,7 @@ pub async fn dispute(visit: Visit, address: Address) -> Result<Page> {
     let lead = format!("{}. PayPal's case {}.", dispute.reason_in_words(), dispute.id);
     let (pdf, bundle) = (
         format!("/operator/disputes/{}/evidence.pdf", dispute.id),
-        format!("/mandates/{}/bundle", sale.mandate_id),
+        format!("/operator/disputes/{}/bundle", dispute.id),
     );
     let at_paypal = simulation().map(|simulation| simulation.payment_page(&sale.capture_id));
     let items =

@@ -15,8 +15,16 @@ const CONCURRENCY: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Engine {
-    /// Runs jobs until `stop` resolves, then lets the running ones finish.
+    /// Runs jobs and signs checkpoints until `stop` resolves, then lets the running jobs finish.
     pub async fn work(&self, stop: impl Future<Output = ()>) {
+        let log = self.audit_log();
+        tokio::select! {
+            () = self.run_jobs(stop) => {}
+            () = log.keep_signing() => {}
+        }
+    }
+
+    async fn run_jobs(&self, stop: impl Future<Output = ()>) {
         let mut stop = std::pin::pin!(stop);
         let mut running = JoinSet::new();
         loop {

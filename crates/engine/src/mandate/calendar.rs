@@ -1,7 +1,8 @@
 //! Time zones and budget periods. The zone database stays here, out of the gate and the browser.
 
-use jiff::{Timestamp, ToSpan, tz::TimeZone};
-use procura_gate::{Period, PeriodBounds, Policy, Seller, compile::Setting};
+use jiff::{Timestamp, tz::TimeZone};
+use procura_gate::{PeriodBounds, Policy, Seller, compile::Setting};
+use procura_proof::audit;
 
 use crate::{Error, Result};
 
@@ -19,27 +20,12 @@ pub fn setting_in(zone_name: &str, now: Timestamp, sellers: Vec<Seller>) -> Resu
 
 /// The budget period that holds `now`, or `None` for a budget that never turns over.
 pub fn period_at(policy: &Policy, now: Timestamp) -> Result<Option<PeriodBounds>> {
-    let zone = time_zone(&policy.time_zone)?;
-    let today = zone.to_datetime(now).date();
-    let (first_day, length) = match policy.budget.period {
-        Period::Once => return Ok(None),
-        Period::Day => (today, 1.day()),
-        Period::Week => (
-            today.checked_sub(i64::from(today.weekday().to_monday_zero_offset()).days())?,
-            1.week(),
-        ),
-        Period::Month => (today.first_of_month(), 1.month()),
-        Period::Year => (today.first_of_year(), 1.year()),
-    };
-    Ok(Some(PeriodBounds {
-        start: zone.to_timestamp(first_day.into())?,
-        end: zone.to_timestamp(first_day.checked_add(length)?.into())?,
-    }))
+    Ok(audit::period_at(policy.budget.period, &time_zone(&policy.time_zone)?, now)?)
 }
 
 #[cfg(test)]
 mod tests {
-    use procura_gate::{Budget, Currency};
+    use procura_gate::{Budget, Currency, Period};
 
     use super::*;
 

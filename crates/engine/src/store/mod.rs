@@ -16,6 +16,7 @@ pub use batch::insert_all;
 pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, require_storable};
 pub use write::Write;
 
+pub const SQLITE_FILE: &str = "procura.db";
 const SQLITE_SETUP: &str =
     "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
@@ -70,7 +71,7 @@ impl Store {
 }
 
 fn sqlite_url(data_dir: &Path) -> Result<String> {
-    let file = std::path::absolute(data_dir.join("procura.db"))?;
+    let file = std::path::absolute(data_dir.join(SQLITE_FILE))?;
     let url = Url::from_file_path(file)
         .map_err(|()| Error::invalid("--data-dir", "is not a usable path"))?;
     Ok(format!("sqlite://{}?mode=rwc", url.path()))

@@ -1,5 +1,5 @@
 //! What must hold after any scenario, worked out from the log and compared with the tables, the
-//! receipts and PayPal's books.
+//! receipts and PayPal's books. The offline verifier must accept the same log.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use procura_proof::{
 };
 use serde_json::{Value, json};
 
-use crate::{buyer::PRIVATE, rig::Rig};
+use crate::{buyer::PRIVATE, evidence::assert_valid, rig::Rig};
 
 #[derive(Default)]
 struct Replay<'a> {
@@ -43,6 +43,8 @@ impl Rig {
         }
         replay.check_books(self, &keys).await;
         self.compare_books().await;
+        let (bundle, trust) = self.whole_log().await;
+        assert_eq!(assert_valid(&bundle, &trust, &[]).tally.records, log.len() as u64);
     }
 }
 

@@ -3,7 +3,7 @@ use procura_proof::record::DisputeState;
 use procura_simulator::{Effect::*, Operation::*};
 use serde_json::json;
 
-use crate::{buyer::*, rig::*, seller::*};
+use crate::{buyer::*, evidence::assert_valid, rig::*, seller::*};
 
 #[tokio::test]
 async fn a_dispute_holds_the_payout_until_it_is_won() {
@@ -36,6 +36,10 @@ async fn evidence_reaches_paypal_once_with_its_pdf_and_tracking() {
 
     let stranger = rig.buyer(json!({})).await;
     rig.refuses("No such dispute", rig.submit_evidence(&stranger.account, &id, &narrative)).await;
+    rig.refuses("No such dispute", rig.dispute_bundle(&stranger.account, &id)).await;
+    let bundle = rig.dispute_bundle(&buyer.account, &id).await.unwrap();
+    assert_valid(&bundle, &rig.audit_log().trust().await.unwrap(), &[]);
+    assert!(bundle.records.contains(&id) && !bundle.records.contains(&stranger.mandate_id));
     rig.refuses("1 to 2000", rig.submit_evidence(&buyer.account, &id, &"x".repeat(2001))).await;
     rig.fault(ProvideEvidence, LoseReply, 1);
     rig.submit_evidence(&buyer.account, &id, &narrative).await.unwrap();

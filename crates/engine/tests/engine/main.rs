@@ -12,6 +12,8 @@ mod buyer;
 mod catalog;
 mod database;
 mod dispute;
+mod evidence;
+mod forgery;
 mod ledger;
 mod mandate;
 mod passkey;

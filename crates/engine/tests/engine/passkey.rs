@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{buyer::*, rig::Rig};
 
 impl Buyer {
-    async fn register(&self, passkey: &Passkey) -> Result<()> {
+    pub async fn register(&self, passkey: &Passkey) -> Result<()> {
         let begun = self.rig.begin_passkey_registration(&self.account).await?;
         let challenge = begun.options.public_key.challenge.as_ref();
         let answer = passkey.register(Ceremony::new(&self.rig.relying_party(), challenge));
@@ -18,13 +18,13 @@ impl Buyer {
         passkey.sign(&Ceremony { counter, ..ceremony })
     }
 
-    async fn sign_revision(&self, passkey: &Passkey, counter: u32) -> Result<Signed> {
+    pub async fn sign_revision(&self, passkey: &Passkey, counter: u32) -> Result<Signed> {
         let begun = self.rig.begin_signing(&self.account, self.revision(json!({})).await).await?;
         let assertion = self.touch(passkey, &begun.passkey, counter);
         self.rig.finish_signing(&self.account, &begun.ceremony, assertion).await
     }
 
-    async fn consent(&self, passkey: &Passkey, purchase: &Purchase) -> Option<Assertion> {
+    pub async fn consent(&self, passkey: &Passkey, purchase: &Purchase) -> Option<Assertion> {
         let request = self.rig.approval_request(purchase).await.unwrap().unwrap();
         Some(self.touch(passkey, &request, 0))
     }

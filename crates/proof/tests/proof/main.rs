@@ -1,8 +1,14 @@
 #![cfg(test)]
 
+mod case;
+mod checks;
+mod hostile;
 mod issuer;
 mod mandate;
+mod merkle;
+mod note;
 mod passkey;
 mod published;
 mod receipt;
 mod record;
+mod verifier;

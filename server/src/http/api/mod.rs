@@ -1,6 +1,7 @@
 //! The JSON API. Each route and its OpenAPI entry come from one place.
 
 mod agent;
+mod audit;
 mod demo;
 mod extract;
 mod public;
@@ -37,6 +38,10 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(public::catalog))
         .routes(routes!(public::verify_receipt))
         .routes(routes!(public::paypal_webhook))
+        .routes(routes!(audit::checkpoint))
+        .routes(routes!(audit::proof))
+        .routes(routes!(audit::consistency))
+        .routes(routes!(audit::trust))
         .routes(routes!(seller::orders))
         .routes(routes!(seller::order))
         .routes(routes!(seller::accept))

@@ -1,0 +1,110 @@
+//! An operator forges the log that the engine wrote, with the engine's own key.
+
+use std::fs;
+
+use ed25519_dalek::{SigningKey, pkcs8::DecodePrivateKey};
+use procura_engine::known_zone;
+use procura_proof::{
+    bundle::Bundle,
+    forge::{Aid, Forgery, Forgery::*, Issuer},
+    jws,
+    trust::Trust,
+};
+use procura_testkit::{Ceremony, Passkey};
+use serde_json::{Value, json};
+
+use crate::{
+    buyer::*,
+    evidence::{assert_valid, check},
+    rig::Rig,
+};
+
+/// A passkey's mandate with an allowed, a blocked and an approved cart, and the last receipt.
+async fn history() -> (Rig, Buyer, String) {
+    let (rig, earlier) = start(json!({})).await;
+    let (account, passkey) = (&earlier.account, Passkey::es256());
+    earlier.register(&passkey).await.unwrap();
+    let begun = rig.begin_signing(account, draft("Cook", json!({}))).await.unwrap();
+    let assertion = passkey.sign(&Ceremony::new(&rig.relying_party(), &begun.passkey.challenge.0));
+    let signed = rig.finish_signing(account, &begun.ceremony, assertion).await.unwrap();
+    let buyer = Buyer::holding(&rig, account, signed);
+    buyer.buy(turmeric(1)).await;
+    buyer.buy(earbuds()).await;
+    let held = buyer.buy(gift_set()).await;
+    rig.approve(account, &held.id, buyer.consent(&passkey, &held).await).await.unwrap();
+    rig.pass(0).await;
+    let receipt = buyer.reload(&held).await.receipt_jws.unwrap();
+    (rig, buyer, receipt)
+}
+
+fn real_issuer(rig: &Rig, trust: &Trust) -> Issuer {
+    let file = rig.world.dir.path().join(format!("keys/{}.pk8", trust.jwks.keys[0].kid));
+    let key = SigningKey::from_pkcs8_der(&fs::read(file).unwrap()).unwrap();
+    Issuer::new(key.to_bytes(), &trust.log_keys[0].name, rig.relying_party())
+}
+
+#[tokio::test]
+async fn no_forgery_survives() {
+    let (rig, buyer, receipt) = history().await;
+    let ((bundle, trust), (_, pinned)) = (rig.whole_log().await, buyer.bundle(None).await);
+    assert_valid(&bundle, &pinned, &[&bundle.checkpoint, &receipt]);
+    let issuer = real_issuer(&rig, &trust);
+    for &forgery in Forgery::ALL {
+        let forged = forgery.apply(&bundle, &issuer).unwrap();
+        let outcome = |trust, kept: &[&str]| {
+            check(&forged, trust, kept).failure.map_or("valid".into(), |it| it.headline())
+        };
+        let unaided = match forgery {
+            EditAmount => "request.cart fails at record 3",
+            RebuildHashes => "log.checkpoint fails",
+            DeletePurchase => "log.totals fails at record 3",
+            WidenPolicy => "mandate.passkey fails at record 2",
+            InventApproval => "bounds.approval fails at record 8",
+            AllowBlocked => "replay.decision fails at record 6",
+            RewriteTotals | RewriteFact | CutTail | SwapPasskey | RelabelAsSession => "valid",
+        };
+        assert_eq!(outcome(&trust, &[]), unaided, "{forgery:?}");
+        match forgery.aid() {
+            None => assert_ne!(unaided, "valid"),
+            Some(Aid::Pin) => assert_eq!(outcome(&pinned, &[]), "mandate.pin fails at record 2"),
+            Some(Aid::Checkpoint) => {
+                assert_eq!(outcome(&trust, &[&bundle.checkpoint]), "log.kept fails");
+                assert_eq!(outcome(&trust, &[&receipt]), "receipt.kept fails at record 10");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_specimen_bears_no_signature_of_the_real_key_and_no_forgery_of_it_survives() {
+    let (rig, buyer, _) = history().await;
+    let specimen = rig.specimen(&buyer.account, &buyer.mandate_id).await.unwrap();
+    assert!(specimen.control(known_zone).ok);
+    for &forgery in Forgery::ALL {
+        let trial = specimen.try_forgery(forgery, known_zone).unwrap();
+        assert!(!trial.aided.unwrap_or(trial.unaided).ok, "{forgery:?}");
+    }
+    let (_, real) = buyer.bundle(None).await;
+    assert_eq!(
+        check(specimen.bundle(), &real, &[]).failure.unwrap().headline(),
+        "log.checkpoint fails"
+    );
+    let Bundle { records, receipts, .. } = specimen.bundle();
+    let mandate: Value = records.lines().next().unwrap().parse().unwrap();
+    for token in receipts.lines().chain([mandate["jws"].as_str().unwrap()]) {
+        assert!(jws::verify(token, &real.jwks).is_none());
+    }
+}
+
+/// `make sample` sets the variable, to record the history that the "Break it" page falls back on.
+#[tokio::test]
+async fn a_passkey_mandates_bundle_leaves_no_consent_unproven() {
+    let (_, buyer, _) = history().await;
+    let (bundle, trust) = buyer.bundle(None).await;
+    let tally = assert_valid(&bundle, &trust, &[]).tally;
+    assert_eq!([tally.session_consents, tally.session_approvals, tally.unpinned_consents], [0; 3]);
+    if let Ok(dir) = std::env::var("PROCURA_SAMPLE_DIR") {
+        fs::write(format!("{dir}/bundle.json"), format!("{:#}\n", json!(bundle))).unwrap();
+        fs::write(format!("{dir}/trust.json"), format!("{:#}\n", json!(trust))).unwrap();
+    }
+}

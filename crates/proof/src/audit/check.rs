@@ -1,0 +1,107 @@
+//! The checks by id. docs/audit.md lists the same meanings, and a test keeps the two equal.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! checks {
+    ($($name:ident $id:literal $meaning:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Check {
+            $(#[serde(rename = $id)] $name,)*
+        }
+
+        impl Check {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub fn id(self) -> &'static str {
+                match self { $(Self::$name => $id,)* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$name => $meaning,)* }
+            }
+        }
+    };
+}
+
+checks! {
+    LogCheckpoint "log.checkpoint" "A trusted log key signed the checkpoint."
+    LogCanonical "log.canonical" "Each line is a record of a known version, in RFC 8785 form."
+    LogSequence "log.sequence" "Records are in order, and the whole log has no gap."
+    LogInclusion "log.inclusion" "Each record of a mandate's bundle is in the checkpoint's tree."
+    LogRoot "log.root" "The whole log hashes to the checkpoint's size and root."
+    LogHead "log.head" "A mandate's bundle has exactly the records that its signed head counts."
+    LogLink "log.link" "Each record counts and names the one before it on its mandate."
+    LogTotals "log.totals" "Running totals carry over, add up, and move by what the record says."
+    LogKey "log.key" "Every key that the log announces is in the trust file."
+    LogConsistency "log.consistency" "The bundle's consistency proof leads from its older checkpoint."
+    LogKept "log.kept" "The bundle extends every checkpoint and head that you kept."
+    MandateSignature "mandate.signature" "A trusted key signed each mandate, for a trusted origin."
+    MandateHashes "mandate.hashes" "The policy and the readback match their hashes."
+    MandateReadback "mandate.readback" "The readback is the one that the policy renders to."
+    MandatePasskey "mandate.passkey" "The mandate's passkey signed exactly these terms."
+    MandatePin "mandate.pin" "A pinned mandate is signed by the pinned passkey."
+    MandateRevision "mandate.revision" "Revisions count up, and keep the currency and the passkey."
+    MandatePolicy "mandate.policy" "Each decision used the policy of the revision then in force."
+    MandateClosed "mandate.closed" "No decision rests on an agent's key, whose closed mandates cannot be checked."
+    MandateStatus "mandate.status" "Decisions saw each pause and revocation, and a revocation is final."
+    RequestCart "request.cart" "Each cart hash is that of the logged cart."
+    RequestPayment "request.payment" "Each capture is for the cart's total, on the decision's rail, with a reference."
+    TimeOrder "time.order" "Time never runs backwards, and a decision used its record's time."
+    TimeLife "time.life" "Each charge began while the mandate was active and unexpired."
+    TimePeriod "time.period" "Each decision used the budget period that holds its time."
+    TimeReuse "time.reuse" "No purchase id, capture id, receipt id or signing nonce is used twice."
+    BoundsBudget "bounds.budget" "No hold took spending past the budget."
+    BoundsHold "bounds.hold" "A hold moves only in the allowed steps, and ends at most once."
+    BoundsAuthority "bounds.authority" "Nothing was charged or captured without an ALLOW or an approval."
+    BoundsApproval "bounds.approval" "Under a passkey mandate, that passkey signed each approval."
+    BoundsRefund "bounds.refund" "Refunds follow a capture and never exceed it."
+    BoundsSettlement "bounds.settlement" "A shipment or payout follows an acceptance, and payouts never exceed the capture."
+    ReceiptSignature "receipt.signature" "Each capture has one receipt, signed by a trusted key."
+    ReceiptAgreement "receipt.agreement" "Each receipt says what its records say."
+    ReceiptKept "receipt.kept" "Every receipt that you kept has its record in the bundle."
+    ReplayVersion "replay.version" "Each decision's ruleset is one that this verifier has."
+    ReplayDecision "replay.decision" "Deciding again gives the same verdict and twelve results."
+    ReplayUsage "replay.usage" "Each decision's spend, counts and windows follow from the earlier records."
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub check: Check,
+    /// `None` when the fault is in no one record.
+    pub seq: Option<u64>,
+    pub detail: String,
+}
+
+pub(super) type Checked<T = ()> = Result<T, Failure>;
+
+impl Check {
+    pub(super) fn fails(self, detail: impl Into<String>) -> Failure {
+        Failure { check: self, seq: None, detail: printable(&detail.into()) }
+    }
+}
+
+/// Text from the evidence must not move a terminal's cursor, or start a line of its own.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+impl Failure {
+    pub(super) fn at(self, seq: u64) -> Self {
+        Self { seq: self.seq.or(Some(seq)), ..self }
+    }
+
+    /// `log.totals fails at record 7`.
+    pub fn headline(&self) -> String {
+        let place = self.seq.map(|seq| format!(" at record {seq}")).unwrap_or_default();
+        format!("{} fails{place}", self.check.id())
+    }
+}
+
+/// Fails the named check, with a formatted detail, unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $check:ident, $($detail:tt)+) => {
+        if !$holds {
+            return Err($crate::audit::Check::$check.fails(format!($($detail)+)));
+        }
+    };
+}

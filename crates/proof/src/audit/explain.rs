@@ -1,0 +1,151 @@
+//! One record's story in plain sentences. It reads the bundle, and checks nothing.
+
+use std::io::{self, BufRead};
+
+use procura_gate::{Currency, Money, RuleResult, Verdict};
+use serde::Serialize;
+
+use super::{Check, Lines, check::printable};
+use crate::{
+    mandate::{MandateClaims, read_unverified},
+    record::{Decided, Event, Record},
+};
+
+/// `open` gives the records from their start, and is called twice so that none need be held.
+pub fn explain<R: BufRead>(
+    open: impl Fn() -> io::Result<R>,
+    seq: u64,
+) -> Result<Vec<String>, String> {
+    let target =
+        containing(&open, &format!("\"seq\":{seq},"))?.into_iter().find(|it| it.seq == seq);
+    let target = target.ok_or_else(|| format!("the bundle has no record {seq}"))?;
+    let mut sentences = vec![format!("Record {seq} is of kind “{}”.", target.event.as_ref())];
+    let Some(link) = &target.link else {
+        sentences.push(tell(&target, None));
+        return Ok(sentences);
+    };
+    let story = match target.event.purchase_id() {
+        Some(id) => containing(&open, &format!("\"purchaseId\":\"{id}\""))?,
+        None => vec![target.clone()],
+    };
+    let began = story.first().map_or(seq, |first| first.seq);
+    let signing =
+        containing(&open, &format!("\"kind\":\"mandate\",\"mandateId\":\"{}\"", link.mandate_id))?;
+    let signing = signing.into_iter().rfind(|record| record.seq <= began);
+    let currency = signing.as_ref().and_then(claims).map(|claims| claims.terms.policy.currency);
+    let earlier = signing.iter().filter(|record| record.seq < began);
+    sentences.extend(earlier.chain(&story).map(|record| tell(record, currency)));
+    sentences.push(format!(
+        "After record {seq}, the mandate had {} spent or on hold over its whole life.",
+        amount(link.spent_after_cents, currency)
+    ));
+    Ok(sentences)
+}
+
+fn containing<R: BufRead>(
+    open: impl Fn() -> io::Result<R>,
+    text: &str,
+) -> Result<Vec<Record>, String> {
+    let mut lines = Lines::new(open().map_err(|cause| cause.to_string())?, Check::LogCanonical);
+    let mut records = Vec::new();
+    while let Some(line) = lines.next().map_err(|failure| failure.detail)? {
+        if line.contains(text) {
+            records.push(
+                serde_json::from_str(line)
+                    .map_err(|cause| format!("a record is malformed: {cause}"))?,
+            );
+        }
+    }
+    Ok(records)
+}
+
+fn claims(record: &Record) -> Option<MandateClaims> {
+    let Event::Mandate { jws, .. } = &record.event else { return None };
+    read_unverified(jws)
+}
+
+fn tell(record: &Record, currency: Option<Currency>) -> String {
+    let money = |cents: &i64| amount(*cents, currency);
+    let what = match &record.event {
+        Event::Key { jwk } => format!("the operator began to sign with key {}.", jwk.kid),
+        Event::Mandate { .. } => match claims(record) {
+            Some(MandateClaims { terms, passkey, .. }) => format!(
+                "the buyer {} revision {} of mandate {}. It reads: “{}”",
+                if passkey.is_some() {
+                    "used a passkey to sign"
+                } else {
+                    "confirmed, with no passkey,"
+                },
+                terms.revision,
+                terms.id,
+                terms.readback
+            ),
+            None => "a mandate was logged that cannot be read.".to_owned(),
+        },
+        Event::Pause => "the mandate was paused.".to_owned(),
+        Event::Resume => "the mandate was resumed.".to_owned(),
+        Event::Revocation => "the mandate was revoked for good.".to_owned(),
+        Event::Decision(decided) => decision(decided),
+        Event::Approval { assertion: Some(_), .. } => {
+            "the buyer approved it with a passkey.".to_owned()
+        }
+        Event::Approval { .. } => "the buyer approved it, with no passkey.".to_owned(),
+        Event::Charge { .. } => "the mandate was still active, and the charge began.".to_owned(),
+        Event::InDoubt { .. } => "the processor's answer was lost, so the hold stayed.".to_owned(),
+        Event::Settling { .. } => "the processor had the payment pending.".to_owned(),
+        Event::Capture { receipt_id, payment, .. } => format!(
+            "{} was captured through {} as {}, and receipt {receipt_id} was issued.",
+            money(&payment.amount_cents),
+            payment.processor,
+            payment.capture_id
+        ),
+        Event::Release { reason, .. } => format!("the hold was released: {}.", words(reason)),
+        Event::LateCapture { payment, .. } => {
+            format!(
+                "{} arrived after the release, and got no receipt.",
+                money(&payment.amount_cents)
+            )
+        }
+        Event::Answer { answer, .. } => format!("the seller's answer was: {}.", words(answer)),
+        Event::Shipment { .. } => "the seller shipped the order.".to_owned(),
+        Event::Refund { cause, refunded_cents, .. } => {
+            format!("{} went back to the buyer (cause: {}).", money(refunded_cents), words(cause))
+        }
+        Event::Payout { state, payout_cents, .. } => {
+            format!("the seller's payout of {} was {}.", money(payout_cents), words(state))
+        }
+        Event::Dispute { dispute_id, state, .. } => {
+            format!("dispute {dispute_id} stood at: {}.", words(state))
+        }
+    };
+    let when = record.at.strftime("%H:%M:%S UTC on %-d %B %Y");
+    printable(&format!("At {when} (record {}), {what}", record.seq))
+}
+
+fn decision(Decided { cart, verdict, outcomes, facts, .. }: &Decided) -> String {
+    let items: Vec<_> =
+        cart.items.iter().map(|it| format!("{} × {}", it.quantity, it.title)).collect();
+    let asked =
+        if items.is_empty() { "nothing that is listed".to_owned() } else { items.join("; ") };
+    let seller = if facts.seller_known { &cart.seller.name } else { "an unknown seller" };
+    let answer = match verdict {
+        Verdict::Allow => "allowed it, as no rule objected",
+        Verdict::Ask => "held it for the buyer",
+        Verdict::Block => "blocked it",
+    };
+    let objections =
+        outcomes.iter().filter(|it| matches!(it.result, RuleResult::Ask | RuleResult::Block));
+    let mut why: String = objections.map(|it| format!(" {}.", it.detail)).collect();
+    if Verdict::from(facts.intent) != Verdict::Allow {
+        why += &format!(" The intent check said: {}.", words(&facts.intent));
+    }
+    format!("the agent asked {seller} for {asked}, at {}. The gate {answer}.{why}", cart.total())
+}
+
+fn amount(cents: i64, currency: Option<Currency>) -> String {
+    currency.map_or_else(|| format!("{cents} minor units"), |it| Money::new(cents, it).to_string())
+}
+
+fn words(name: &impl Serialize) -> String {
+    serde_json::to_string(name).unwrap_or_default().trim_matches('"').replace('_', " ")
+}

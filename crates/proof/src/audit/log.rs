@@ -1,0 +1,188 @@
+//! Whether the lines are the ones that the operator signed for, whatever they say.
+
+use std::io::BufRead;
+
+use jiff::Timestamp;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Check, Checked, Lines, lines::require_unconverted};
+use crate::{
+    Digest,
+    bundle::{Bundle, Consistency},
+    checkpoint::{Checkpoint, Head},
+    digest::canonical_json_fast,
+    merkle::{self, Frontier},
+    receipt::{AuditRef, ReceiptClaims},
+    record::{RECORD_VERSION, Record},
+    trust::{Kept, Trust},
+};
+
+pub struct Log<'a, R> {
+    pub checkpoint: Checkpoint,
+    pub head: Option<Head>,
+    pub receipts: Lines<R>,
+    records: Lines<R>,
+    proofs: Lines<R>,
+    /// Of the records read. Only for the whole log is this the checkpoint's tree.
+    tree: Frontier,
+    last: Option<(AuditRef, Timestamp)>,
+    kept: &'a Kept,
+    unmet_heads: Vec<&'a Head>,
+    unmet_receipts: Vec<&'a ReceiptClaims>,
+}
+
+impl<'a, R: BufRead> Log<'a, R> {
+    pub fn open(bundle: Bundle<R>, trust: &Trust, kept: &'a Kept) -> Checked<Self> {
+        require!(!bundle.checkpoint.is_empty(), LogCheckpoint, "The bundle has no checkpoint.");
+        require_unconverted(&bundle.checkpoint, Check::LogCheckpoint)?;
+        require_unconverted(&bundle.head, Check::LogHead)?;
+        require_unconverted(&bundle.consistency, Check::LogConsistency)?;
+        let checkpoint = Checkpoint::open(&bundle.checkpoint, &trust.log_keys)
+            .ok_or_else(|| Check::LogCheckpoint.fails(UNSIGNED))?;
+        let head = (!bundle.head.is_empty()).then(|| {
+            let head = bundle.head.strip_suffix('\n').and_then(|it| Head::open(it, &trust.jwks));
+            head.filter(|head| (head.tree_size, head.root_hash) == checkpoint.tree()).ok_or_else(
+                || Check::LogHead.fails("No trusted key signed this head for this checkpoint."),
+            )
+        });
+        let head = head.transpose()?;
+        let proven = (!bundle.consistency.is_empty())
+            .then(|| older_checkpoint(&bundle.consistency, &checkpoint, trust))
+            .transpose()?;
+        for old in &kept.checkpoints {
+            check_kept(old, &checkpoint, proven.as_ref(), head.is_some())?;
+        }
+        Ok(Self {
+            checkpoint,
+            head,
+            receipts: Lines::new(bundle.receipts, Check::ReceiptSignature),
+            records: Lines::new(bundle.records, Check::LogCanonical),
+            proofs: Lines::new(bundle.proofs, Check::LogInclusion),
+            tree: Frontier::default(),
+            last: None,
+            kept,
+            unmet_heads: kept.heads.iter().collect(),
+            unmet_receipts: kept.receipts.iter().collect(),
+        })
+    }
+
+    /// The next record, with its leaf hash.
+    pub fn next(&mut self) -> Checked<Option<(Record, Digest)>> {
+        // A line that cannot be read has no seq of its own, so it is named by the earliest possible.
+        let expected = self.last.map_or(0, |(last, _)| last.seq.saturating_add(1));
+        let Some(line) = self.records.next().map_err(|it| it.at(expected))? else {
+            return Ok(None);
+        };
+        let record =
+            exactly::<Record>(line).filter(|it| it.v == RECORD_VERSION).ok_or_else(|| {
+                let line = self.tree.size() + 1;
+                let detail = format!("Line {line} is not a version 1 record in canonical form.");
+                Check::LogCanonical.fails(detail).at(expected)
+            })?;
+        let hash = Digest::leaf(line);
+        self.place(&record, hash, expected).map_err(|it| it.at(record.seq))?;
+        Ok(Some((record, hash)))
+    }
+
+    fn place(&mut self, record: &Record, hash: Digest, expected: u64) -> Checked {
+        let seq = record.seq;
+        let in_order = seq == expected || (seq > expected && self.head.is_some());
+        require!(in_order, LogSequence, "Record {expected} should come next.");
+        self.tree.push(hash);
+        if let Some(head) = &self.head {
+            let (size, root) = self.checkpoint.tree();
+            let proof: Option<Vec<Digest>> = self.proofs.next()?.and_then(exactly);
+            let included = proof.is_some_and(|it| merkle::includes(seq, hash, size, root, &it));
+            require!(included, LogInclusion, "This is not the record that the checkpoint covers.");
+            let own = record.link.as_ref().is_some_and(|link| link.mandate_id == head.mandate_id);
+            require!(own, LogHead, "The record is not of the mandate that the head names.");
+        } else {
+            for old in self.kept.checkpoints.iter().filter(|old| old.size == self.tree.size()) {
+                require!(old.root == self.tree.root(), LogKept, "{REWRITTEN}");
+            }
+        }
+        let onward = self.last.is_none_or(|(_, at)| at <= record.at);
+        require!(onward, TimeOrder, "The record is dated before the one that it follows.");
+        let here = AuditRef { seq, record_hash: hash };
+        self.unmet_heads.retain(|head| head.last_hash != hash);
+        self.unmet_receipts.retain(|receipt| receipt.audit != Some(here));
+        self.last = Some((here, record.at));
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Checked {
+        let (count, last) = (self.tree.size(), self.last.map(|(last, _)| last.record_hash));
+        match &self.head {
+            Some(head) => require!(
+                (head.record_count, Some(head.last_hash)) == (count, last),
+                LogHead,
+                "These {count} records are not the {} that the head was signed for.",
+                head.record_count
+            ),
+            None => require!(
+                (count, self.tree.root()) == self.checkpoint.tree(),
+                LogRoot,
+                "These {count} records are not the {} that the checkpoint was signed for.",
+                self.checkpoint.size
+            ),
+        }
+        require!(self.proofs.next()?.is_none(), LogInclusion, "A proof belongs to no record.");
+        require!(self.receipts.next()?.is_none(), ReceiptSignature, "A receipt has no capture.");
+        if let Some(head) = self.unmet_heads.first() {
+            let id = &head.mandate_id;
+            let detail =
+                format!("The bundle lacks the record that your head of mandate {id} ends on.");
+            return Err(Check::LogKept.fails(detail));
+        }
+        let Some(receipt) = self.unmet_receipts.first() else { return Ok(()) };
+        let detail = format!("The bundle lacks the record that your receipt {} names.", receipt.id);
+        let seq = receipt.audit.map(|audit| audit.seq);
+        Err(super::Failure { seq, ..Check::ReceiptKept.fails(detail) })
+    }
+}
+
+const UNSIGNED: &str = "No log key in the trust file signed this checkpoint. It was changed, is another server's, or has a newer key than the file.";
+const REWRITTEN: &str = "The history up to the checkpoint that you kept has been rewritten.";
+
+/// Reads text that is exactly the canonical form of a `T`, so with no unknown field either.
+fn exactly<T: Serialize + DeserializeOwned>(text: &str) -> Option<T> {
+    let value = serde_json::from_str(text).ok()?;
+    (canonical_json_fast(&value).ok()? == text).then_some(value)
+}
+
+fn older_checkpoint(text: &str, newer: &Checkpoint, trust: &Trust) -> Checked<Checkpoint> {
+    let proven = || {
+        let Consistency { checkpoint, proof } = exactly(text.strip_suffix('\n')?)?;
+        let old = Checkpoint::open(&checkpoint, &trust.log_keys)?;
+        (old.origin == newer.origin && merkle::extends(old.tree(), newer.tree(), &proof))
+            .then_some(old)
+    };
+    proven().ok_or_else(|| {
+        Check::LogConsistency.fails("The proof does not join two signed checkpoints.")
+    })
+}
+
+/// The whole log is compared with a kept root later, when that many records have been read.
+fn check_kept(
+    old: &Checkpoint,
+    new: &Checkpoint,
+    proven: Option<&Checkpoint>,
+    partial: bool,
+) -> Checked {
+    require!(old.origin == new.origin, LogKept, "The checkpoint that you kept is of another log.");
+    let (then, now) = (old.size, new.size);
+    require!(
+        then <= now,
+        LogKept,
+        "You kept a checkpoint of {then} records, and this one has {now}."
+    );
+    match [Some(new), proven].into_iter().flatten().find(|known| known.size == then) {
+        Some(known) => require!(known.root == old.root, LogKept, "{REWRITTEN}"),
+        None => require!(
+            !partial,
+            LogKept,
+            "The bundle has no proof from your checkpoint of {then} records. Export it with --since, or keep an earlier bundle instead."
+        ),
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! A mandate's record: who signed it, and whether it may follow the revision before.
+
+use procura_gate::MandateStatus;
+
+use super::{Chain, Check, Checked, Given, chain::InForce};
+use crate::{
+    Digest,
+    mandate::{MandateError, read_unverified, verify_mandate},
+    receipt::MandateRef,
+    record::MandateLink,
+};
+
+pub(super) fn revise(
+    given: &mut Given,
+    chain: &mut Chain,
+    link: &MandateLink,
+    jws: &str,
+) -> Checked {
+    let trust = given.trust;
+    // The token only chooses among the trust file's sites.
+    let site = trust.site(&read_unverified(jws).map(|claims| claims.iss).unwrap_or_default());
+    let claims = verify_mandate(jws, &trust.jwks, &site).map_err(|error| {
+        let check = match error {
+            MandateError::BadSignature | MandateError::Malformed => Check::MandateSignature,
+            MandateError::PolicyHash | MandateError::ReadbackHash => Check::MandateHashes,
+            MandateError::ReadbackText => Check::MandateReadback,
+            MandateError::Passkey(_) => Check::MandatePasskey,
+        };
+        check.fails(format!("The mandate is refused: {error}."))
+    })?;
+    require!(claims.iss == site.origin, MandateSignature, "It was issued for {:?}.", claims.iss);
+    let (terms, consent) = (claims.terms, claims.passkey);
+    let passkey = consent.as_ref().map(|consent| consent.public_key.clone());
+
+    let pins: Vec<_> = trust.pins_on(&link.mandate_id, terms.revision).collect();
+    for pin in &pins {
+        require!(passkey.is_some(), MandatePin, "It claims no passkey, and yours is pinned to it.");
+        let pinned = passkey.as_ref() == Some(&pin.public_key);
+        require!(
+            pinned,
+            MandatePin,
+            "It is signed by another passkey than the one that you pinned."
+        );
+    }
+    require!(terms.id == link.mandate_id, MandateRevision, "The token is another mandate's.");
+    let next = chain.in_force.as_ref().map_or(1, |old| u64::from(old.revision) + 1);
+    require!(
+        u64::from(terms.revision) == next,
+        MandateRevision,
+        "Revision {next} should come next."
+    );
+    if let Some(old) = &chain.in_force {
+        require!(
+            old.policy.currency == terms.policy.currency,
+            MandateRevision,
+            "The currency changed."
+        );
+        let same_hand = old.passkey.is_none() || old.passkey == passkey;
+        require!(same_hand, MandateRevision, "It was changed without the passkey that signed it.");
+    }
+    require!(chain.status != MandateStatus::Revoked, MandateStatus, "It was revoked before this.");
+    if let Some(consent) = consent {
+        given.use_once("signing nonce", consent.nonce.0)?;
+    }
+
+    given.tally.mandates += u64::from(terms.revision == 1);
+    given.tally.session_consents += u64::from(passkey.is_none());
+    given.tally.unpinned_consents += u64::from(passkey.is_some() && pins.is_empty());
+    chain.in_force = Some(Box::new(InForce {
+        revision: terms.revision,
+        reference: MandateRef {
+            id: terms.id,
+            policy_hash: terms.policy_hash,
+            jws_hash: Digest::of(jws),
+        },
+        policy: terms.policy,
+        passkey,
+        binds_agent: terms.cnf.is_some(),
+    }));
+    Ok(())
+}

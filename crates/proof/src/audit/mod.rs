@@ -1,0 +1,164 @@
+//! The verifier. It reads a bundle once, in order, and stops at the first check that fails.
+
+#[macro_use]
+mod check;
+mod chain;
+mod decision;
+mod explain;
+mod lines;
+mod log;
+mod mandate;
+mod purchase;
+mod receipt;
+mod report;
+pub(crate) mod spending;
+
+use std::{
+    collections::{HashMap, HashSet},
+    io::BufRead,
+};
+
+use jiff::tz::TimeZone;
+
+use crate::{
+    Digest,
+    bundle::Bundle,
+    record::{Event, Record},
+    trust::{Kept, Trust},
+};
+use chain::Chain;
+use check::Checked;
+pub use check::{Check, Failure};
+pub use decision::period_at;
+pub use explain::explain;
+use lines::Lines;
+use log::Log;
+use purchase::Purchase;
+pub(crate) use receipt::Promise;
+pub use report::{Report, Tally};
+
+/// Looks up an IANA zone. Where there is no zone database, it finds none; UTC is always known.
+pub type Zones = fn(&str) -> Option<TimeZone>;
+
+pub fn verify(bundle: Bundle<impl BufRead>, trust: &Trust, kept: &Kept, zones: Zones) -> Report {
+    let mut audit = Audit {
+        given: Given { trust, zones, used: HashSet::new(), tally: Tally::default() },
+        chains: HashMap::new(),
+        purchases: HashMap::new(),
+    };
+    let failure = audit.read(bundle, kept).err();
+    Report::new(failure, audit.given.tally, kept)
+}
+
+struct Audit<'a> {
+    given: Given<'a>,
+    chains: HashMap<String, Chain>,
+    purchases: HashMap<Key, Purchase>,
+}
+
+/// What every check may consult or count in.
+struct Given<'a> {
+    trust: &'a Trust,
+    zones: Zones,
+    used: HashSet<Key>,
+    tally: Tally,
+}
+
+/// Half of a SHA-256, which stands for an id in a fraction of the memory.
+type Key = [u8; 16];
+
+fn key(kind: &str, id: impl AsRef<[u8]>) -> Key {
+    let hash = Digest::of_parts(&[kind.as_bytes(), b"\n", id.as_ref()]);
+    hash.0.first_chunk().copied().unwrap_or_default()
+}
+
+impl Given<'_> {
+    fn use_once(&mut self, kind: &str, id: impl AsRef<[u8]>) -> Checked {
+        require!(self.used.insert(key(kind, id)), TimeReuse, "This {kind} was used before.");
+        Ok(())
+    }
+}
+
+impl Audit<'_> {
+    fn read(&mut self, bundle: Bundle<impl BufRead>, kept: &Kept) -> Checked {
+        let mut log = Log::open(bundle, self.given.trust, kept)?;
+        self.given.tally.tree_size = log.checkpoint.size;
+        self.given.tally.mandate_id = log.head.as_ref().map(|head| head.mandate_id.clone());
+        while let Some((record, hash)) = log.next()? {
+            self.apply(&record, hash, &mut log.receipts).map_err(|it| it.at(record.seq))?;
+            self.given.tally.records += 1;
+        }
+        log.finish()?;
+        self.given.tally.open_holds =
+            self.purchases.values().filter(|it| it.holds()).count() as u64;
+        self.check_pins_were_met()
+    }
+
+    fn apply(
+        &mut self,
+        record: &Record,
+        hash: Digest,
+        receipts: &mut Lines<impl BufRead>,
+    ) -> Checked {
+        let given = &mut self.given;
+        let link = match (&record.link, &record.event) {
+            (None, Event::Key { jwk }) => {
+                let trusted =
+                    given.trust.jwks.keys.iter().any(|key| key.kid == jwk.kid && key.x == jwk.x);
+                require!(trusted, LogKey, "The trust file does not hold key {:?}.", jwk.kid);
+                return Ok(());
+            }
+            (None, _) | (_, Event::Key { .. }) => {
+                return Err(Check::LogLink.fails("All records but keys belong to a mandate."));
+            }
+            (Some(link), _) => link,
+        };
+        let number = self.chains.len();
+        let chain =
+            self.chains.entry(link.mandate_id.clone()).or_insert_with(|| Chain::new(number));
+        chain.extend(link, hash)?;
+        let moved_cents = match (&record.event, record.event.purchase_id()) {
+            (Event::Decision(decided), _) => decision::check(given, chain, record.at, decided)?
+                .map_or(0, |purchase| {
+                    self.purchases.insert(key("purchase", &decided.purchase_id), purchase);
+                    decided.cart.total_cents
+                }),
+            (_, Some(id)) => {
+                let purchase = self.purchases.get_mut(&key("purchase", id));
+                let purchase = purchase.filter(|it| it.chain == chain.number).ok_or_else(|| {
+                    Check::BoundsAuthority
+                        .fails("This mandate has no ALLOW or ASK for this purchase.")
+                })?;
+                purchase.advance(given, chain, (record, hash), receipts)?
+            }
+            (Event::Mandate { jws, .. }, _) => {
+                mandate::revise(given, chain, link, jws).map(|()| 0)?
+            }
+            (event, None) => chain.change_status(event).map(|()| 0)?,
+        };
+        require!(
+            link.amount_cents == moved_cents,
+            LogTotals,
+            "The record moves the total by {}, and should move it by {moved_cents}.",
+            link.amount_cents
+        );
+        Ok(())
+    }
+
+    /// Otherwise a pinned revision could be escaped by leaving it out.
+    fn check_pins_were_met(&self) -> Checked {
+        let only = self.given.tally.mandate_id.as_ref();
+        for pin in &self.given.trust.pins {
+            let terms = self.chains.get(&pin.mandate_id).and_then(|chain| chain.terms().ok());
+            require!(
+                only.is_some_and(|id| *id != pin.mandate_id)
+                    || terms.is_some_and(|terms| terms.revision >= pin.revision),
+                MandatePin,
+                "The bundle lacks revision {} of mandate {}, which the trust file pins. Is the bundle older than the file?",
+                pin.revision,
+                pin.mandate_id
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! What the verifier found, and what it had to take on the operator's word.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Check, Failure};
+use crate::trust::Kept;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub ok: bool,
+    pub failure: Option<Failure>,
+    /// Up to the failure, if there is one.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Empty after a failure, when nothing is vouched for.
+    pub not_proven: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    /// `None` for the whole log.
+    pub mandate_id: Option<String>,
+    pub tree_size: u64,
+    pub records: u64,
+    pub mandates: u64,
+    pub allowed: u64,
+    pub asked: u64,
+    pub blocked: u64,
+    pub receipts: u64,
+    pub open_holds: u64,
+    pub session_consents: u64,
+    pub session_approvals: u64,
+    pub unpinned_consents: u64,
+    pub unchecked_periods: u64,
+}
+
+impl Report {
+    pub(super) fn new(failure: Option<Failure>, tally: Tally, kept: &Kept) -> Self {
+        let ok = failure.is_none();
+        let not_proven = if ok { not_proven(&tally, kept) } else { Vec::new() };
+        Self { ok, failure, tally, not_proven }
+    }
+
+    pub fn headline(&self) -> String {
+        match &self.failure {
+            Some(failure) => format!("Not valid: {}", failure.headline()),
+            None => format!("Valid: none of the {} checks fails", Check::ALL.len()),
+        }
+    }
+
+    pub fn findings(&self) -> Vec<String> {
+        if let Some(Failure { check, detail, .. }) = &self.failure {
+            return vec![detail.clone(), format!("What must hold: {}", check.meaning())];
+        }
+        let Tally { allowed, asked, blocked, .. } = self.tally;
+        let (records, size) = (count(self.tally.records, "record"), self.tally.tree_size);
+        vec![
+            match &self.tally.mandate_id {
+                Some(id) => format!("{records} of mandate {id}, from a log of {size}."),
+                None => {
+                    format!("The whole log: {records}, {}.", count(self.tally.mandates, "mandate"))
+                }
+            },
+            format!(
+                "{} replayed ({allowed} ALLOW, {asked} ASK, {blocked} BLOCK), {} matched, {} still open.",
+                count(allowed + asked + blocked, "decision"),
+                count(self.tally.receipts, "receipt"),
+                count(self.tally.open_holds, "hold")
+            ),
+        ]
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.\n{}", self.headline(), self.findings().join("\n"))?;
+        if self.ok {
+            write!(
+                f,
+                "\n\nThis rests on the operator's word alone:\n- {}",
+                self.not_proven.join("\n- ")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
+    let always = [
+        "Catalog facts: prices, categories, stock, screening and market medians.",
+        "The intent verdicts, and that the agent sent these carts.",
+        "Times, saved wallets, and what the payment processor did.",
+    ];
+    let counted = [
+        (tally.session_consents, "Consent to", "mandate revision", "confirmed without a passkey"),
+        (tally.session_approvals, "Consent to", "purchase", "approved without a passkey"),
+        (
+            tally.unpinned_consents,
+            "Whose passkey signed",
+            "mandate revision",
+            "with no pin in the trust file",
+        ),
+        (
+            tally.unchecked_periods,
+            "The period bounds of",
+            "decision",
+            "in a time zone that only the command line can look up",
+        ),
+    ];
+    let counted = counted.into_iter().filter(|(number, ..)| *number > 0);
+    let counted =
+        counted.map(|(number, what, noun, why)| format!("{what} {} {why}.", count(number, noun)));
+    always.map(str::to_owned).into_iter().chain(counted).chain(completeness(tally, kept)).collect()
+}
+
+fn completeness(tally: &Tally, kept: &Kept) -> Vec<String> {
+    let checkpoint = kept.checkpoints.iter().map(|checkpoint| checkpoint.size).max();
+    let receipt = kept.receipts.iter().filter_map(|receipt| Some(receipt.audit?.seq)).max();
+    let head = kept.heads.iter().map(|head| head.record_count).max();
+    let anchors = [
+        checkpoint.map(|size| format!("the {} of your checkpoint", count(size, "record"))),
+        receipt.map(|seq| format!("record {seq}, for the mandate of your last receipt")),
+        head.map(|most| format!("the {} that you kept of the mandate", count(most, "record"))),
+    ];
+    let anchors: Vec<_> = anchors.into_iter().flatten().collect();
+    let history = if anchors.is_empty() {
+        "Completeness: you kept no checkpoint or receipt, so a history that was rewritten and signed again would also pass.".to_owned()
+    } else {
+        format!("Completeness past {}.", anchors.join(", and past "))
+    };
+    let excerpt =
+        "That the log holds no other record of this mandate. Only the whole log shows that.";
+    [history].into_iter().chain(tally.mandate_id.as_ref().map(|_| excerpt.to_owned())).collect()
+}

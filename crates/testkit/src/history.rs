@@ -1,0 +1,188 @@
+//! Writes the records of an honest server, with no server.
+
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use procura_gate::{
+    Cart, CartItem, Category, Facts, Intent, ListingFacts, MandateStatus, Policy, RULESET_VERSION,
+    Rail, Seller, Usage, Verdict,
+};
+use procura_proof::{
+    Base64Url, Digest,
+    audit::period_at,
+    forge::{Bookkeeper, Issuer},
+    mandate::{
+        Confirmation, MANDATE_TYP, MandateClaims, PasskeyConsent, Terms, approval_challenge,
+    },
+    passkey::{Assertion, RelyingParty},
+    receipt::Payment,
+    record::{Decided, Event, MandateLink, PayWith, RECORD_VERSION, Record},
+};
+
+use crate::{Ceremony, Passkey};
+
+/// Its records have their totals and results, and get their numbers and links when sealed.
+pub struct History {
+    pub issuer: Issuer,
+    pub passkey: Passkey,
+    pub records: Vec<Record>,
+    pub now: Timestamp,
+    books: Bookkeeper,
+    mandates: HashMap<String, (Terms, MandateStatus)>,
+    ids: u64,
+}
+
+/// A decision, as the records after it name it.
+pub struct Bought {
+    pub id: String,
+    pub verdict: Verdict,
+    mandate: String,
+    cart_hash: Digest,
+    cents: i64,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (origin, rp_id) = ("https://procura.example".into(), "procura.example".into());
+        let issuer = Issuer::new([7; 32], "procura.example/log", RelyingParty { origin, rp_id });
+        let (records, books, mandates, ids) = Default::default();
+        let (passkey, now) = (Passkey::es256(), "2027-01-15T12:00:00Z".parse().unwrap());
+        let jwk = issuer.trust().jwks.keys.remove(0);
+        let mut history = Self { issuer, passkey, records, now, books, mandates, ids };
+        history.push(None, Event::Key { jwk });
+        history
+    }
+}
+
+impl History {
+    /// A mandate, or its next revision.
+    pub fn sign(&mut self, id: &str, policy: Policy, confirmation: Confirmation) {
+        let revision = self.mandates.get(id).map_or(1, |(terms, _)| terms.revision + 1);
+        let terms = Terms::new(id.into(), revision, policy).unwrap();
+        let nonce = Base64Url(self.new_id().into_bytes());
+        let passkey = (confirmation == Confirmation::Passkey).then(|| PasskeyConsent {
+            assertion: self.touch(terms.challenge(&nonce).unwrap()),
+            public_key: self.passkey.public_key(),
+            nonce,
+        });
+        let status = self.mandates.get(id).map_or(MandateStatus::Active, |(_, status)| *status);
+        self.mandates.insert(id.into(), (terms.clone(), status));
+        let (iss, iat) = (self.issuer.site.origin.clone(), self.now.as_second());
+        let claims = MandateClaims { v: 1, iss, iat, terms, confirmation, passkey };
+        let jws = self.issuer.sign(MANDATE_TYP, &claims).unwrap();
+        self.log(id, Event::Mandate { jws, words_hash: None });
+    }
+
+    pub fn decide(&mut self, mandate: &str, category: Category, cents: i64) -> Bought {
+        let (Terms { policy, revision, .. }, status) = self.mandates[mandate].clone();
+        let (id, sku, title) = (self.new_id(), "JAR".to_owned(), "A jar, 200 g".to_owned());
+        let listing = ListingFacts {
+            sku: sku.clone(),
+            stock: None,
+            flagged: false,
+            likelier_category: None,
+            market_median_cents: Some(cents),
+        };
+        let cart = Cart {
+            seller: Seller { slug: "shop".into(), name: "The Shop".into() },
+            currency: policy.currency,
+            items: vec![CartItem { sku, title, category, unit_price_cents: cents, quantity: 1 }],
+            total_cents: cents,
+        };
+        let facts = Facts {
+            now: self.now,
+            status,
+            rail: Rail::Paypal,
+            wallet_linked: true,
+            seller_known: true,
+            unknown_lines: Vec::new(),
+            listings: vec![listing],
+            period: period_at(policy.budget.period, &TimeZone::UTC, self.now).unwrap(),
+            usage: Usage::default(),
+            intent: Intent::Consistent,
+        };
+        let cart_hash = Digest::of_json(&cart).unwrap();
+        let decided = Decided {
+            purchase_id: id.clone(),
+            revision,
+            ruleset_version: RULESET_VERSION.into(),
+            policy,
+            cart,
+            cart_hash,
+            facts,
+            verdict: Verdict::Block,
+            outcomes: Vec::new(),
+            request_hash: Digest::of(&id),
+        };
+        self.log(mandate, Event::Decision(Box::new(decided)));
+        let verdict = match &self.records.last().unwrap().event {
+            Event::Decision(decided) => decided.verdict,
+            _ => Verdict::Block,
+        };
+        Bought { id, verdict, mandate: mandate.into(), cart_hash, cents }
+    }
+
+    pub fn approve(&mut self, &Bought { ref id, ref mandate, cart_hash, .. }: &Bought) {
+        let assertion = Some(self.touch(approval_challenge(id, cart_hash).unwrap()));
+        let (purchase_id, pay_with) = (id.clone(), PayWith::SavedWallet);
+        self.log(mandate, Event::Approval { purchase_id, cart_hash, pay_with, assertion });
+    }
+
+    /// A charge and its capture.
+    pub fn pay(&mut self, bought: &Bought) {
+        self.follow(bought, |purchase_id| Event::Charge { purchase_id });
+        let (receipt_id, payment) = (self.new_id(), self.payment(bought));
+        self.follow(bought, |purchase_id| Event::Capture { purchase_id, receipt_id, payment });
+    }
+
+    pub fn payment(&mut self, bought: &Bought) -> Payment {
+        Payment {
+            processor: "paypal".into(),
+            order_id: self.new_id(),
+            capture_id: self.new_id(),
+            amount_cents: bought.cents,
+            captured_at: self.now,
+        }
+    }
+
+    pub fn follow(&mut self, bought: &Bought, event: impl FnOnce(String) -> Event) {
+        self.log(&bought.mandate, event(bought.id.clone()));
+    }
+
+    pub fn log(&mut self, mandate: &str, event: Event) {
+        let status = &mut self.mandates.get_mut(mandate).unwrap().1;
+        *status = match event {
+            Event::Pause => MandateStatus::Paused,
+            Event::Resume => MandateStatus::Active,
+            Event::Revocation => MandateStatus::Revoked,
+            _ => *status,
+        };
+        let link = MandateLink {
+            mandate_id: mandate.into(),
+            mandate_seq: 0,
+            prev_hash: None,
+            spent_before_cents: 0,
+            amount_cents: 0,
+            spent_after_cents: 0,
+        };
+        self.push(Some(link), event);
+    }
+
+    fn push(&mut self, link: Option<MandateLink>, event: Event) {
+        let salt = Digest::of(self.new_id()).0[..16].into();
+        let mut record = Record { v: RECORD_VERSION, seq: 0, at: self.now, salt, link, event };
+        self.books.restate(&mut record);
+        self.records.push(record);
+        self.now += SignedDuration::from_secs(1);
+    }
+
+    fn touch(&self, challenge: Digest) -> Assertion {
+        self.passkey.sign(&Ceremony::new(&self.issuer.site, &challenge.0))
+    }
+
+    /// As long as a UUID.
+    fn new_id(&mut self) -> String {
+        self.ids += 1;
+        format!("{:036}", self.ids)
+    }
+}

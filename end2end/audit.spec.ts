@@ -1,0 +1,136 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import {
+  addAuthenticator,
+  agent,
+  button,
+  demoBuyer,
+  expect,
+  link,
+  open,
+  picture,
+  test,
+  tokenOn,
+  WORDS,
+} from "./fixtures";
+
+async function download(page: Page, name: string) {
+  const [file] = await Promise.all([page.waitForEvent("download"), link(page, name).click()]);
+  return readFile(await file.path(), "utf8");
+}
+
+function choose(page: Page, label: string, files: Record<string, string>) {
+  const chosen = Object.entries(files).map(([name, text]) => {
+    return { name, mimeType: "text/plain", buffer: Buffer.from(text) };
+  });
+  return page.getByLabel(label, { exact: true }).setInputFiles(chosen);
+}
+
+/** Signs with a passkey, saves the trust file at once, and sends an ASK, a BLOCK and another ASK. */
+async function passkeyBuyer(page: Page, origin: string) {
+  await addAuthenticator(page);
+  await open(page, "/mandates/new");
+  await page.getByLabel("What may your agent buy?").fill(WORDS);
+  await button(page, "Review and sign").click();
+  await button(page, "Sign with a passkey").click();
+  const buyer = agent(origin, await tokenOn(page));
+  const trust = await download(page, "Trust file");
+  await buyer.buy("ravi-spices", "TURMERIC");
+  await buyer.buy("volt-electronics", "EARBUDS");
+  await buyer.buy("ravi-spices", "GIFT-SET");
+  return trust;
+}
+
+test("a downloaded bundle is checked in the browser, offline", async ({ page, server }) => {
+  const trust = await passkeyBuyer(page, server.origin);
+  expect(JSON.parse(trust).pins).toMatchObject([{ revision: 1, publicKey: { kty: "EC" } }]);
+  await picture(page, "mandate-proof");
+  await open(page, "/dashboard");
+  await picture(page, "dashboard-proof");
+  const bundle = await download(page, "Log bundle");
+  await open(page, "/verify");
+  await page.context().setOffline(true);
+
+  const result = page.getByTestId("bundle-result");
+  await choose(page, "Bundle", { "bundle.json": bundle });
+  await expect(result).toContainText(/^Valid.*3 decisions replayed.*no pin.*server's own/s);
+  await choose(page, "Trust file", { "trust.json": trust });
+  await expect(result).toContainText(/^Valid.*in your browser.*your trust file/s);
+  await expect(result).not.toContainText("no pin");
+  await choose(page, "Kept earlier", { "older.json": bundle });
+  await expect(result).toContainText("the 4 records that you kept");
+  await picture(page, "verify-bundle");
+
+  const folder = JSON.parse(bundle);
+  await choose(page, "Bundle", {
+    ...folder,
+    "records.jsonl": folder["records.jsonl"].replace("450", "451"),
+  });
+  await expect(result).toContainText("log.inclusion fails at record");
+  await choose(page, "Bundle", folder);
+  await expect(result).toContainText(/^Valid/);
+  await choose(page, "Bundle", { "<b>trust.json": trust });
+  await expect(result).toContainText("<b>trust.json is not a bundle");
+});
+
+const FORGERIES = {
+  "Edit the amount": /Caught: request\.cart/,
+  "Rebuild the hashes": /Caught: log\.checkpoint/,
+  "Delete and sign again": /Caught: log\.totals/,
+  "Rewrite the totals": /Not caught.*Caught: log\.kept/s,
+  "Rewrite a fact": /Not caught.*Caught: log\.kept/s,
+  "Cut off the tail": /Not caught.*Caught: log\.kept/s,
+  "Widen the policy": /Caught: mandate\.passkey/,
+  "Invent an approval": /Caught: bounds\.approval/,
+  "Swap the passkey": /Not caught.*Caught: mandate\.pin/s,
+  "Claim there was no passkey": /Not caught.*Caught: mandate\.pin/s,
+  "Allow the blocked cart": /Caught: replay\.decision/,
+};
+
+test("every forgery of the visitor's own copy is caught", async ({ page, server }) => {
+  await passkeyBuyer(page, server.origin);
+  await link(page, "Try to forge it").click();
+  await expect(page.getByTestId("copy")).toContainText(/your mandate.*Valid/s);
+  await expect(page.getByText("throwaway key")).toBeVisible();
+  for (const [name, finding] of Object.entries(FORGERIES)) {
+    await link(page, name).click();
+    await expect(link(page, name)).toHaveAttribute("aria-current", "true");
+    await expect(page.getByTestId("trial"), name).toContainText(finding);
+    await expect(page.getByTestId("trial"), name).not.toContainText("sample");
+    if (name === "Cut off the tail") await picture(page, "break-it");
+  }
+});
+
+test("the sample stands in for what a visitor lacks, and the page says so", async ({
+  page,
+  server,
+}) => {
+  await page.goto("/break-it");
+  await expect(page.getByTestId("copy")).toContainText(/recorded sample.*Valid/s);
+  await demoBuyer(page, server.origin);
+  await page.goto("/break-it");
+  await link(page, "Widen the policy").click();
+  await expect(page.getByTestId("trial")).toContainText(/recorded sample.*mandate\.passkey/s);
+});
+
+test.describe("with no JavaScript", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("the server checks the bundle, and says so", async ({ page, server }) => {
+    const buyer = await demoBuyer(page, server.origin);
+    // Enough to pass the 64 KiB that other routes take.
+    for (let cart = 0; cart < 25; cart++) await buyer.buy("volt-electronics", "EARBUDS");
+    const bundle = await download(page, "Log bundle");
+    expect(bundle.length).toBeGreaterThan(64 * 1024);
+    await page.goto("/verify");
+    for (const [text, finding] of [
+      [bundle, /^Valid.*25 BLOCK.*Checked by the server/s],
+      [bundle.replace("2400", "2401"), /log\.inclusion fails/],
+      [" ".repeat(8 * 1024 * 1024), /8 MiB/],
+    ] as const) {
+      await choose(page, "Bundle", { "bundle.json": text });
+      await button(page, "Check the bundle").click();
+      await expect(page.getByTestId("bundle-result")).toContainText(finding);
+    }
+  });
+});
