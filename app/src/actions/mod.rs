@@ -4,6 +4,7 @@
 mod approval;
 mod demo;
 mod mandate;
+mod model;
 mod operator;
 mod purchase;
 mod seller;

@@ -73,6 +73,7 @@ impl Drafting {
 }
 
 /// `replaces` is the id of the mandate being changed. A `fresh` draft takes the browser's zone.
+/// `model` names the one that can be asked to read the words.
 #[island]
 pub fn MandateEditor(
     start: Drafting,
@@ -80,6 +81,7 @@ pub fn MandateEditor(
     sellers: Vec<Seller>,
     replaces: Option<String>,
     fresh: bool,
+    model: Option<String>,
 ) -> impl IntoView {
     let words_box = NodeRef::<Textarea>::new();
     let (first_words, fields_open) = (start.words.clone(), start.source == Source::Fields);
@@ -123,6 +125,14 @@ pub fn MandateEditor(
         if awake.get() && state.read().source == Source::Fields { "fields" } else { "words" }
     };
 
+    let understood = move || {
+        state.with(|state| {
+            state.source == Source::Fields
+                || state.questions.is_empty()
+                || state.words.trim().is_empty()
+        })
+    };
+
     view! {
         <form method="get" action="/mandates/review" class="grid items-start gap-6 lg:grid-cols-5 lg:grid-rows-[auto_1fr]">
             {replaces.map(|id| view! { <Hidden name="replaces" value=id /> })}
@@ -148,6 +158,9 @@ pub fn MandateEditor(
                     {move || if awake.get() { "Review and sign" } else { "Review these words" }}
                     <Icon glyph=Glyph::ARROW />
                 </button>
+                {model.map(|model| view! {
+                    <button formmethod="post" formaction="/actions/draft-mandate" class="btn w-full" hidden=understood>{format!("Ask {model} to draft it")}</button>
+                })}
             </section>
             <details class="card group lg:col-span-3" open=fields_open>
                 <summary class="flex items-center justify-between gap-4 font-semibold">

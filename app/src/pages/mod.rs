@@ -10,6 +10,7 @@ mod operator;
 mod purchase;
 mod receipt;
 mod seller;
+mod shopping;
 pub mod shops;
 mod tour;
 mod verify;
@@ -44,6 +45,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/mandates/review") ssr=ssr() view=|| page(Mandates, mandate::review) />
                 <Route path=path!("/mandates/:id") ssr=ssr() view=|| page(Mandates, mandate::show) />
                 <Route path=path!("/mandates/:id/change") ssr=ssr() view=|| page(Mandates, mandate::change) />
+                <Route path=path!("/shop") ssr=ssr() view=|| page(Shopping, shopping::load) />
                 <Route path=path!("/gate") ssr=ssr() view=|| page(Gate, gate::load) />
                 <Route path=path!("/approvals") ssr=ssr() view=|| page(Approvals, approvals::all) />
                 <Route path=path!("/approvals/:id") ssr=ssr() view=|| page(Approvals, approvals::one) />
@@ -59,6 +61,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/operator/disputes") ssr=ssr() view=|| page(Disputes, operator::disputes) />
                 <Route path=path!("/operator/disputes/:id") ssr=ssr() view=|| page(Disputes, operator::dispute) />
                 <Route path=path!("/operator/books") ssr=ssr() view=|| page(Books, operator::books) />
+                <Route path=path!("/operator/models") ssr=ssr() view=|| page(Models, operator::models) />
                 <Route path=path!("/operator/faults") ssr=ssr() view=|| page(Faults, operator::faults) />
                 <Route path=path!("/seller/shops") ssr=ssr() view=|| page(Shops, shops::overview) />
                 <Route path=path!("/seller/shops/:id") ssr=ssr() view=|| page(Shops, shops::listings) />

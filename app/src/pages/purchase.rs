@@ -33,6 +33,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         audit: purchase.audit,
         intent: decision.facts.intent,
         intent_detail: purchase.intent_detail.clone(),
+        intent_model: purchase.intent_model.clone(),
         payment: payment_summary(&purchase),
         payment_facts: payment_facts(&purchase, engine.is_simulated()),
         receipt_jws: purchase.receipt_jws.clone(),

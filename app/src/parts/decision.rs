@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use procura_engine::{Purchase, PurchaseState};
-use procura_gate::{Outcome, RuleResult, Verdict};
+use procura_gate::{Intent, Outcome, RuleResult, Verdict};
 
 use super::{Badge, Disclosure, Empty, StateBadge, VerdictBadge, When};
 use crate::ui::{Callout, Glyph, Tone};
@@ -32,8 +32,11 @@ pub fn Objections(purchase: Purchase) -> impl IntoView {
         .map(|outcome| (format!("{}.", outcome.detail), outcome.remedy.clone()))
         .collect();
     if Verdict::from(purchase.decision.facts.intent) == verdict {
-        reasons
-            .push((purchase.intent_detail, Some("Keep the cart to what was asked for".to_owned())));
+        let checked = purchase.decision.facts.intent != Intent::Unavailable;
+        reasons.push((
+            purchase.intent_detail,
+            checked.then(|| "Keep the cart to what was asked for".to_owned()),
+        ));
     }
     let reasons = reasons.into_iter().map(|(detail, remedy)| view! {
         <div class="not-first:pt-2">

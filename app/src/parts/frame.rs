@@ -17,6 +17,7 @@ pub enum Section {
     BreakIt,
     Dashboard,
     Mandates,
+    Shopping,
     Gate,
     Approvals,
     Wallet,
@@ -28,6 +29,7 @@ pub enum Section {
     Disputes,
     Books,
     Prices,
+    Models,
     Faults,
 }
 
@@ -35,9 +37,9 @@ pub enum Section {
 const ROLES: [(&str, &[Section]); 4] = {
     use Section::*;
     [
-        ("Buyer", &[Dashboard, Mandates, Gate, Approvals, Wallet]),
+        ("Buyer", &[Dashboard, Mandates, Shopping, Gate, Approvals, Wallet]),
         ("Seller", &[Seller, Statement, Shops, SellerSettings]),
-        ("Operator", &[Operator, Disputes, Books, Prices, Faults]),
+        ("Operator", &[Operator, Disputes, Books, Prices, Models, Faults]),
         ("Verify", &[Verify, BreakIt]),
     ]
 };
@@ -50,6 +52,7 @@ impl Section {
             Self::BreakIt => ("/break-it", "Break it"),
             Self::Dashboard => ("/dashboard", "Dashboard"),
             Self::Mandates => ("/mandates", "Mandates"),
+            Self::Shopping => ("/shop", "Shop"),
             Self::Gate => ("/gate", "Gate"),
             Self::Approvals => ("/approvals", "Approvals"),
             Self::Wallet => ("/wallet", "Wallet"),
@@ -61,6 +64,7 @@ impl Section {
             Self::Disputes => ("/operator/disputes", "Disputes"),
             Self::Books => ("/operator/books", "Books"),
             Self::Prices => ("/operator/prices", "Prices"),
+            Self::Models => ("/operator/models", "Models"),
             Self::Faults => ("/operator/faults", "Faults"),
         }
     }

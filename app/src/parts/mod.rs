@@ -9,6 +9,7 @@ mod evidence;
 mod frame;
 mod layout;
 mod mandate;
+mod model_draft;
 mod purchase_list;
 mod receipt;
 mod refusal;
@@ -26,6 +27,7 @@ pub use layout::{
     ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, TextField, When,
 };
 pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
+pub use model_draft::DraftNotice;
 pub use purchase_list::{CartLines, Pager, PurchaseList};
 pub use receipt::{ReceiptToken, verify_form};
 pub use refusal::{Problem, TourButton, Welcome, error_in_words};

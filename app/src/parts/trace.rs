@@ -24,6 +24,7 @@ pub struct Story {
     pub audit: AuditRef,
     pub intent: Intent,
     pub intent_detail: String,
+    pub intent_model: Option<String>,
     pub payment: (Tone, String),
     pub payment_facts: Vec<(&'static str, String)>,
     pub receipt_jws: Option<String>,
@@ -41,6 +42,7 @@ pub fn TraceSteps(story: Story) -> impl IntoView {
         audit,
         intent,
         intent_detail,
+        intent_model,
         payment,
         payment_facts,
         receipt_jws,
@@ -58,6 +60,10 @@ pub fn TraceSteps(story: Story) -> impl IntoView {
     );
     let intent_tone =
         if intent == Intent::Skipped { Tone::Quiet } else { Verdict::from(intent).into() };
+    let intent_method = match intent_model {
+Some(model) => format!("This check matched words and categories, and also turned to the model {model}. The stricter finding counts, and none can let a cart through."),
+None => "This check matched words and categories, with no model. It can hold a cart for approval, and can never let one through.".to_owned(),
+};
     let (receipt_tone, receipt_summary) = match receipt_jws {
         Some(_) => {
             (Tone::Good, "Signed, and binding the mandate, the cart and the payment together.")
@@ -85,7 +91,7 @@ pub fn TraceSteps(story: Story) -> impl IntoView {
             </Step>
             <Step name="Intent" tone=intent_tone summary=intent_detail>
                 <p class="note">
-                    "The cart is compared with what the buyer typed in Procura, or else with the mandate. This check matched words and categories, with no model. It can hold a cart for approval, and can never let one through."
+                    "The cart is compared with what the buyer typed in Procura, or else with the mandate. "{intent_method}
                 </p>
             </Step>
             <Step name="Payment" tone=payment.0 summary=payment.1>

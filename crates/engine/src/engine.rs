@@ -10,7 +10,7 @@ use procura_proof::passkey::RelyingParty;
 use procura_rails::{PaymentRail, Settlement};
 use url::{Host, Url};
 
-use crate::{DemoPayer, Error, Result, keys::KeyRing, store::Store};
+use crate::{DemoPayer, Error, ModelSetup, Result, keys::KeyRing, store::Store};
 
 /// A cheap handle to all use cases.
 #[derive(Clone)]
@@ -18,6 +18,7 @@ pub struct Engine {
     pub(crate) store: Arc<Store>,
     pub(crate) keys: Arc<KeyRing>,
     pub(crate) config: Arc<Config>,
+    pub(crate) model: Option<Arc<ModelSetup>>,
 }
 
 pub struct Config {
@@ -66,8 +67,12 @@ impl Engine {
         let store =
             Store::open(config.database_url.as_deref(), &config.data_dir, config.clock.clone())
                 .await?;
-        let engine =
-            Self { store: Arc::new(store), keys: Arc::new(keys), config: Arc::new(config) };
+        let engine = Self {
+            store: Arc::new(store),
+            keys: Arc::new(keys),
+            config: Arc::new(config),
+            model: None,
+        };
         engine.ensure_signing_key().await?;
         engine.audit_log().note_site(&engine.relying_party()).await?;
         if engine.is_demo() {

@@ -15,6 +15,7 @@ mod catalog;
 mod demo;
 mod dispute;
 mod engine;
+mod errand;
 mod error;
 mod intent;
 mod jobs;
@@ -22,6 +23,7 @@ mod keys;
 mod live;
 mod log;
 mod mandate;
+mod model;
 mod operator;
 mod passkey;
 mod payment;
@@ -48,6 +50,7 @@ pub use catalog::{Browse, Catalog, Paged, Product, SearchHit, Shop, Viewer};
 pub use demo::{DEMO_WORDS, DemoPayer};
 pub use dispute::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS};
 pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock};
+pub use errand::{Errand, ErrandState, ErrandStep, MAX_ERRAND_CHARS, NewErrand, StepKind};
 pub use error::{Error, Result};
 pub use jobs::{Job, JobAttempt, JobKind, JobState};
 pub use log::LogEntry;
@@ -55,6 +58,7 @@ pub use mandate::{
     Agent, BudgetStatus, BurnDown, Mandate, MandateDraft, Replaces, Revision, Signed,
     SigningRequest, StatusChange, setting_in, time_zone,
 };
+pub use model::{CallState, Cost, ModelCall, ModelDay, ModelDraft, ModelSetup, ModelUse, Prices};
 pub use operator::Remedy;
 pub use passkey::{PasskeyRegistration, PasskeyRequest};
 pub use payout::Payout;

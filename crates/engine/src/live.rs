@@ -40,7 +40,7 @@ impl Engine {
         self.watch(patience, reload, |purchase| !purchase.state.holds()).await
     }
 
-    async fn watch<T, F: Future<Output = Result<T>>>(
+    pub(crate) async fn watch<T, F: Future<Output = Result<T>>>(
         &self,
         patience: Duration,
         look: impl Fn() -> F,

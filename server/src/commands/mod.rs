@@ -6,6 +6,7 @@ pub mod catalog;
 mod data_dir;
 pub mod keys;
 pub mod mandate;
+mod model_options;
 pub mod receipt;
 pub mod serve;
 

@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{Failure, Outcome, Report, switch};
+use super::{Failure, Outcome, Report, model_options::ModelOptions, switch};
 use crate::{
     http::{self, Settings},
     simulated::Simulated,
@@ -54,6 +54,8 @@ pub struct Options {
     /// The folder that cargo-leptos built; without it, pages work with no wasm
     #[arg(long, env = "PROCURA_SITE_DIR")]
     site_dir: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelOptions,
 }
 
 pub fn run(options: Options) -> Outcome {
@@ -68,6 +70,7 @@ pub fn run(options: Options) -> Outcome {
 }
 
 async fn serve(options: Options) -> Outcome {
+    let model = options.model.setup(variable)?;
     let listener = listen(SocketAddr::new(options.host, options.port)).await?;
     let origin = match options.origin {
         Some(origin) => origin,
@@ -118,6 +121,14 @@ async fn serve(options: Options) -> Outcome {
         clock: system_clock(),
     })
     .await?;
+    if let Some(model) = &model {
+        eprintln!(
+            "Using the model {}, for at most {} a day.",
+            model.client.model(),
+            model.daily_cap
+        );
+    }
+    let engine = engine.with_model(model);
 
     let stopping = CancellationToken::new();
     let settings = Settings {

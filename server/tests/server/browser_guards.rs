@@ -6,8 +6,9 @@ use serde_json::json;
 use crate::running::*;
 
 /// These begin a visit, or act on nothing but the caller's own account.
-const OWN_BUSINESS: [&str; 12] = [
+const OWN_BUSINESS: [&str; 13] = [
     "clear-reference-prices",
+    "draft-mandate",
     "start-tour",
     "enter",
     "begin-registration",

@@ -5,5 +5,6 @@ mod agent_api;
 mod audit;
 mod browser_guards;
 mod command_line;
+mod models;
 mod running;
 mod seller_api;

@@ -74,6 +74,7 @@ impl Sample {
             audit: paid.audit,
             intent: paid.intent,
             intent_detail: paid.intent_detail,
+            intent_model: None,
             receipt_jws: Some(paid.receipt_jws),
             keys: jwks,
         };

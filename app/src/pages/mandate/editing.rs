@@ -1,7 +1,9 @@
 //! The editor's three addresses: a new mandate, a change, and the submitted form.
 
 use leptos::prelude::*;
-use procura_engine::{Error, Mandate, MandateDraft, Replaces, Result, Viewer, setting_in};
+use procura_engine::{
+    Error, Mandate, MandateDraft, ModelDraft, ModelUse, Replaces, Result, Viewer, setting_in,
+};
 use procura_gate::{
     PolicyForm,
     compile::{Setting, compile},
@@ -12,8 +14,15 @@ use crate::{
     Visit,
     islands::{Drafting, MandateEditor, Source},
     page::{Address, Page},
-    parts::{Heading, error_in_words},
+    parts::{DraftNotice, Heading, error_in_words},
 };
+
+/// Where the editor's first state came from.
+enum Opening {
+    Fresh,
+    Resumed,
+    Drafted { model: String, warnings: Vec<String> },
+}
 
 pub async fn write(visit: Visit, _: Address) -> Result<Page> {
     let engine = &visit.engine;
@@ -23,7 +32,7 @@ pub async fn write(visit: Visit, _: Address) -> Result<Page> {
     let setting = setting(&visit, "UTC").await?;
     let drafting = Drafting::read(Source::Words, String::new(), PolicyForm::blank(), &setting);
     let agent_name = engine.unused_agent_name(visit.account().ok(), "My agent").await?;
-    Ok(editor_page(drafting, agent_name, setting, None, true))
+    Ok(editor_page(&visit, drafting, agent_name, setting, None, Opening::Fresh))
 }
 
 pub async fn change(visit: Visit, address: Address) -> Result<Page> {
@@ -35,12 +44,27 @@ pub async fn change(visit: Visit, address: Address) -> Result<Page> {
     let form = PolicyForm::in_zone(mandate.policy(), &setting.zone);
     let drafting =
         Drafting::read(if same { Source::Words } else { Source::Fields }, words, form, &setting);
-    Ok(editor_page(drafting, mandate.agent_name, setting, Some(mandate.id), false))
+    Ok(editor_page(
+        &visit,
+        drafting,
+        mandate.agent_name,
+        setting,
+        Some(mandate.id),
+        Opening::Resumed,
+    ))
 }
 
 /// Shows the draft for signing, or the editor again with what stands in the way.
 pub async fn review(visit: Visit, address: Address) -> Result<Page> {
-    let form: PolicyForm = address.query()?;
+    let mut form: PolicyForm = address.query()?;
+    let mut opening = Opening::Resumed;
+    if !form.get("draft").is_empty() {
+        let ModelDraft { model, content, warnings } =
+            visit.engine.mandate_draft(visit.account()?, form.get("draft")).await?;
+        (form, opening) = (content, Opening::Drafted { model, warnings });
+        form.set("from", "fields");
+        form.set("edit", "1");
+    }
     let old = match form.get("replaces") {
         "" => None,
         id => Some(visit.engine.mandate(visit.account()?, id).await?),
@@ -78,7 +102,7 @@ pub async fn review(visit: Visit, address: Address) -> Result<Page> {
         Ok(_) => {}
         Err(error) => drafting.questions.push(error_in_words(&error)),
     }
-    Ok(editor_page(drafting, agent_name, setting, old.map(|mandate| mandate.id), false))
+    Ok(editor_page(&visit, drafting, agent_name, setting, old.map(|mandate| mandate.id), opening))
 }
 
 async fn setting(visit: &Visit, zone_name: &str) -> Result<Setting> {
@@ -102,13 +126,19 @@ fn draft(
 }
 
 fn editor_page(
+    visit: &Visit,
     start: Drafting,
     agent_name: String,
     setting: Setting,
     replaces: Option<String>,
-    fresh: bool,
+    opening: Opening,
 ) -> Page {
+    let model = visit.engine.model_for(ModelUse::Mandate).map(str::to_owned);
     let (title, lead) = match replaces {
+        None if model.is_some() => (
+            "Write a mandate",
+            "Say it as you would to a person. A grammar reads it as you type. A model reads it only if the grammar cannot, and you ask.",
+        ),
         None => (
             "Write a mandate",
             "Say it as you would to a person. No model reads it, and words that cannot be enforced become a question.",
@@ -118,9 +148,16 @@ fn editor_page(
             "You will see the old and the new side by side before you sign. Spending so far still counts.",
         ),
     };
-    let sellers = setting.sellers;
+    let (sellers, fresh) = (setting.sellers, matches!(opening, Opening::Fresh));
+    let notice = match opening {
+        Opening::Drafted { model, warnings } => {
+            let advice = "It may have misread you. Code wrote the readback from its fields, so read that before you sign.";
+            Some(view! { <DraftNotice model advice warnings /> })
+        }
+        Opening::Fresh | Opening::Resumed => None,
+    };
     Page::new(
         title,
-        view! { <Heading title lead /><MandateEditor start agent_name sellers replaces fresh /> },
+        view! { <Heading title lead />{notice}<MandateEditor start agent_name sellers replaces fresh model /> },
     )
 }

@@ -2,13 +2,19 @@
 
 use jiff::tz::TimeZone;
 use leptos::prelude::*;
-use procura_engine::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS, Result, Sale};
+use procura_engine::{
+    Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS, ModelDraft, ModelUse, Result, Sale,
+};
 use procura_proof::record::DisputeState;
+use serde::Deserialize;
 
 use crate::{
     Visit,
     page::{Address, Page},
-    parts::{Disclosure, DisputeBadge, Empty, Heading, LiveRegion, Panel, When},
+    parts::{
+        ActionButton, Disclosure, DisputeBadge, DraftNotice, Empty, Heading, LiveRegion, Panel,
+        When,
+    },
     simulation::simulation,
     ui::{Callout, Glyph, Hidden, Icon, TextArea, Tone},
 };
@@ -46,9 +52,21 @@ fn Row(dispute: Dispute, sale: Sale) -> impl IntoView {
     }
 }
 
+#[derive(Deserialize)]
+struct Choice {
+    draft: Option<String>,
+}
+
 pub async fn dispute(visit: Visit, address: Address) -> Result<Page> {
     let case = visit.engine.dispute_case(visit.account()?, &address.id()).await?;
     let narrative = case.dispute.narrative.clone().unwrap_or_else(|| case.draft_narrative());
+    let draft = match address.query::<Choice>()?.draft {
+        Some(id) => {
+            Some(visit.engine.narrative_draft(visit.account()?, &case.dispute.id, &id).await?)
+        }
+        None => None,
+    };
+    let model = visit.engine.model_for(ModelUse::Dispute).map(str::to_owned);
     let DisputeCase { dispute, sale, purchase, items } = case;
     let title = format!("{} disputed at {}", sale.money(dispute.cents), purchase.seller_name());
     let lead = format!("{}. PayPal's case {}.", dispute.reason_in_words(), dispute.id);
@@ -70,7 +88,7 @@ pub async fn dispute(visit: Visit, address: Address) -> Result<Page> {
         <div class="grid items-start gap-6 lg:grid-cols-2">
             <Panel title="Evidence"><ol class="rows" data-testid="evidence">{items}</ol></Panel>
             <Panel title="Narrative">
-                {if editable { view! { <NarrativeForm id narrative /> }.into_any() } else { view! { <p class="text-sm leading-relaxed whitespace-pre-wrap">{narrative}</p> }.into_any() }}
+                {if editable { view! { <NarrativeForm id narrative draft model /> }.into_any() } else { view! { <p class="text-sm leading-relaxed whitespace-pre-wrap">{narrative}</p> }.into_any() }}
             </Panel>
         </div>
     };
@@ -118,9 +136,23 @@ fn Item(number: u32, item: EvidenceItem) -> impl IntoView {
 }
 
 #[component]
-fn NarrativeForm(id: String, narrative: String) -> impl IntoView {
+fn NarrativeForm(
+    id: String,
+    narrative: String,
+    draft: Option<ModelDraft<String>>,
+    model: Option<String>,
+) -> impl IntoView {
+    let (narrative, author) = match draft {
+        Some(ModelDraft { model, content, warnings }) => {
+            let advice = "Code checked each sentence's citation and figures, and not its meaning, so read it against the evidence.";
+            (content, view! { <DraftNotice model advice warnings /> }.into_any())
+        }
+        None => (narrative, view! { <p class="note">"Code drafted this from the evidence, and each claim cites its item. The PDF goes with it."</p> }.into_any()),
+    };
+    let fields = vec![("id", id.clone())];
     view! {
-        <p class="note">"Code drafted this from the evidence, and each claim cites its item. The PDF goes with it."</p>
+        {author}
+        {model.map(|model| view! { <ActionButton action="draft-narrative" fields>{format!("Draft it with {model}")}</ActionButton> })}
         <form method="post" action="/actions/submit-evidence" class="space-y-4">
             <Hidden name="id" value=id />
             <TextArea name="narrative" label="Up to 2,000 characters" value=narrative rows=20 class="leading-relaxed" max_chars=MAX_NARRATIVE_CHARS />

@@ -4,9 +4,11 @@ mod books;
 mod disputes;
 mod faults;
 mod jobs;
+mod models;
 mod overview;
 
 pub use books::books;
 pub use disputes::{dispute, disputes};
 pub use faults::faults;
+pub use models::models;
 pub use overview::overview;

@@ -9,6 +9,7 @@ use crate::{
 };
 
 /// An order at the catalog's prices, with what the gate needs to know of its listings.
+#[derive(Clone)]
 pub struct Priced {
     pub cart: Cart,
     pub seller_known: bool,

@@ -1,6 +1,7 @@
 //! Disputes: following them at the processor, and answering them with evidence.
 
 mod evidence;
+mod narrative;
 mod pdf;
 
 use jiff::Timestamp;

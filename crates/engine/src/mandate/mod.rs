@@ -2,6 +2,7 @@
 
 mod budget;
 mod calendar;
+mod model_draft;
 mod signing;
 mod status;
 

@@ -38,6 +38,8 @@ pub struct Purchase {
     pub decision: Decided,
     pub audit: AuditRef,
     pub intent_detail: String,
+    /// The model that the intent check asked, if it asked one.
+    pub intent_model: Option<String>,
     pub approval_deadline: Option<Timestamp>,
     pub pay_with: PayWith,
     /// From this moment only the processor's answer can end the hold.
@@ -166,6 +168,7 @@ impl FromRow for Purchase {
             decision: *decision,
             audit,
             intent_detail: row.get("intent_detail")?,
+            intent_model: row.get("intent_model")?,
             approval_deadline: row.get("approval_deadline")?,
             pay_with: row.get("pay_with")?,
             committed_at: row.get("committed_at")?,

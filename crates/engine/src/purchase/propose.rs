@@ -9,7 +9,7 @@ use procura_proof::{
 
 use super::{Order, Purchase, PurchaseState, order, select_purchases};
 use crate::{
-    APPROVAL_WAIT, Account, Agent, Engine, Error, JobKind, Mandate, Result,
+    APPROVAL_WAIT, Account, Agent, Engine, Error, JobKind, Mandate, ModelUse, Result,
     catalog::{self, Priced, stock},
     intent::{self, IntentCheck},
     mandate::{period_at, usage},
@@ -51,34 +51,42 @@ impl Engine {
         require_storable("Idempotency-Key", key)?;
         order.validate()?;
         let mut priced = catalog::price(&mut *self.store.read().await?, mandate, &order).await?;
-        let intent = intent::check(
-            mandate.policy(),
-            &priced.cart,
-            order.request.as_deref().filter(|_| request_is_own),
-        );
-
-        let mut write = self.store.write().await?;
-        let earlier: Option<Purchase> = sql!(
-            select_purchases!("WHERE p.mandate_id = $1 AND p.idempotency_key = $2"),
-            mandate.id,
-            key
-        )
-        .optional(write.db())
-        .await?;
-        if let Some(earlier) = earlier {
-            return if earlier.order == order { Ok(earlier) } else { Err(Error::KeyReused) };
+        let typed = order.request.as_deref().filter(|_| request_is_own);
+        let mut intent = intent::check(mandate.policy(), &priced.cart, typed);
+        // At most twice: a model is asked with the lock released, and then everything is read again.
+        loop {
+            let mut write = self.store.write().await?;
+            let earlier: Option<Purchase> = sql!(
+                select_purchases!("WHERE p.mandate_id = $1 AND p.idempotency_key = $2"),
+                mandate.id,
+                key
+            )
+            .optional(write.db())
+            .await?;
+            if let Some(earlier) = earlier {
+                return if earlier.order == order { Ok(earlier) } else { Err(Error::KeyReused) };
+            }
+            // Read again under the lock: it may have been paused or changed a moment ago.
+            let mandate = Mandate::load(write.db(), &mandate.id).await?;
+            stock::recount(&mut write, &mut priced).await?;
+            let (cart, facts) = gather_facts(&mut write, &mandate, priced.clone(), &intent).await?;
+            let model_is_due = intent.model.is_none()
+                && !cart.items.is_empty()
+                && self.model_for(ModelUse::Intent).is_some();
+            // A model can only tighten, so a cart that is blocked anyway costs no call.
+            if model_is_due && decide(mandate.policy(), &cart, &facts).verdict != Verdict::Block {
+                drop(write);
+                intent = self.second_opinion(&mandate, &cart, typed, intent).await;
+                continue;
+            }
+            let purchase = record(&mut write, &mandate, key, &order, cart, facts, &intent).await?;
+            if purchase.state.holds() {
+                stock::take(&mut write, &purchase.id, purchase.cart()).await?;
+            }
+            // A crash before this commit leaves nothing. After it, the job carries the purchase on.
+            write.commit().await?;
+            return Ok(purchase);
         }
-        // Read again under the lock: it may have been paused or changed a moment ago.
-        let mandate = Mandate::load(write.db(), &mandate.id).await?;
-        stock::recount(&mut write, &mut priced).await?;
-        let (cart, facts) = gather_facts(&mut write, &mandate, priced, &intent).await?;
-        let purchase = record(&mut write, &mandate, key, &order, cart, facts, &intent).await?;
-        if purchase.state.holds() {
-            stock::take(&mut write, &purchase.id, purchase.cart()).await?;
-        }
-        // A crash before this commit leaves nothing. After it, the job carries the purchase on.
-        write.commit().await?;
-        Ok(purchase)
     }
 }
 
@@ -138,10 +146,10 @@ async fn record(
     let audit = write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided))).await?;
     sql!(
         "INSERT INTO purchases (id, account_id, mandate_id, idempotency_key, seq, decided_at, order_json, order_salt,
-           intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
+           intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with, intent_model)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
         id, mandate.account_id, mandate.id, key, audit.seq, now, order_json, order_salt,
-        intent.detail, seller_slug, search_text, verdict, state, held_cents, state.holds(), deadline, PayWith::SavedWallet,
+        intent.detail, seller_slug, search_text, verdict, state, held_cents, state.holds(), deadline, PayWith::SavedWallet, intent.model,
     )
     .run(write.db())
     .await?;

@@ -16,6 +16,7 @@ mod evidence;
 mod forgery;
 mod ledger;
 mod mandate;
+mod models;
 mod passkey;
 mod payment;
 mod payout;

@@ -8,7 +8,7 @@ use std::{
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
-use procura_engine::{Config, DemoPayer, Engine, Error, Result};
+use procura_engine::{Config, DemoPayer, Engine, Error, ModelSetup, Result};
 use procura_rails::paypal::{PayPal, PayPalConfig};
 use procura_simulator::{Effect, Fault, Operation, Simulator, SimulatorConfig};
 use tempfile::TempDir;
@@ -83,6 +83,10 @@ impl Rig {
     /// A second server on the same database, or the first one after a restart.
     pub async fn another(&self) -> Self {
         Self { engine: Engine::open(self.world.config()).await.unwrap(), world: self.world.clone() }
+    }
+
+    pub fn using(self, model: ModelSetup) -> Self {
+        Self { engine: self.engine.with_model(Some(model)), ..self }
     }
 
     pub fn set_clock(&self, time: &str) {

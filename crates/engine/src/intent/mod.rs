@@ -1,6 +1,8 @@
 //! The intent check with no model: is this cart what the person asked for? Matching words cannot
 //! be sure that it is not, so the worst that it says is `needs_human`.
 
+mod second_opinion;
+
 use std::collections::BTreeSet;
 
 use procura_gate::{Cart, CartItem, Category, Intent, Policy, compile::categories_named};
@@ -8,9 +10,19 @@ use procura_gate::{Cart, CartItem, Category, Intent, Policy, compile::categories
 const FILLER: &[&str] =
     &["a", "an", "and", "for", "in", "me", "my", "of", "or", "some", "the", "to", "with"];
 
+/// Requests that ask for whatever a supermarket basket holds.
+const ROUTINES: &[&str] =
+    &["weekly shop", "big shop", "usual shop", "food shop", "grocery", "groceries"];
+const BASKET: [Category; 7] = {
+    use Category::*;
+    [Groceries, Alcohol, Household, PersonalCare, Health, Baby, Pet]
+};
+
 pub struct IntentCheck {
     pub result: Intent,
     pub detail: String,
+    /// The model that was also asked.
+    pub model: Option<String>,
 }
 
 /// `typed` is what the person wrote in Procura. An outside agent's own account of the request is
@@ -20,6 +32,7 @@ pub fn check(policy: &Policy, cart: &Cart, typed: Option<&str>) -> IntentCheck {
         return IntentCheck {
             result: Intent::Skipped,
             detail: "The cart has no listed item to compare.".to_owned(),
+            model: None,
         };
     }
     let (stray, reference) = match typed.and_then(|request| strays_from_request(cart, request)) {
@@ -33,10 +46,12 @@ pub fn check(policy: &Policy, cart: &Cart, typed: Option<&str>) -> IntentCheck {
         None => IntentCheck {
             result: Intent::Consistent,
             detail: format!("Every item matches {reference}."),
+            model: None,
         },
         Some(item) => IntentCheck {
             result: Intent::NeedsHuman,
             detail: format!("{} does not match {reference}.", item.title),
+            model: None,
         },
     }
 }
@@ -44,6 +59,10 @@ pub fn check(policy: &Policy, cart: &Cart, typed: Option<&str>) -> IntentCheck {
 /// The first item that the request does not cover, or `None` if it names no goods at all.
 fn strays_from_request<'a>(cart: &'a Cart, request: &str) -> Option<Option<&'a CartItem>> {
     let mut named = categories_named(request);
+    let lowercase = request.to_lowercase();
+    if ROUTINES.iter().any(|routine| lowercase.contains(routine)) {
+        named.extend(BASKET);
+    }
     if named.contains(&Category::Groceries) {
         named.extend([Category::Spices, Category::Beverages]);
     }

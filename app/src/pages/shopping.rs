@@ -1,0 +1,143 @@
+//! Ask the built-in agent for something, and watch each step that it takes.
+
+use jiff::tz::TimeZone;
+use leptos::prelude::*;
+use procura_engine::{
+    Errand, ErrandState, ErrandStep, MAX_ERRAND_CHARS, ModelUse, Result, StepKind, new_id,
+};
+use serde::Deserialize;
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{
+        Badge, BudgetMeter, DecisionCard, Disclosure, Empty, Heading, LiveRegion, MandateTabs,
+        NoMandate, When, chosen,
+    },
+    ui::{Callout, Glyph, Hidden, Icon, TextArea, Tone},
+};
+
+const ERRANDS_SHOWN: u32 = 3;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
+    mandate: String,
+}
+
+pub async fn load(visit: Visit, address: Address) -> Result<Page> {
+    let (engine, account, choice) = (&visit.engine, visit.account()?, address.query::<Choice>()?);
+    let heading = view! { <Heading title="Shop" lead="No agent of your own? Ask ours. It names no price, and every cart that it sends meets the same gate." /> };
+    let mandates = engine.mandates(account).await?;
+    let Some(mandate) = chosen(&mandates, &choice.mandate).cloned() else {
+        return Ok(Page::new("Shop", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
+    };
+    let (policy, budget, zone) =
+        (mandate.policy().clone(), engine.budget(&mandate).await?, mandate.zone());
+    let errands = engine.errands(account, &mandate.id, ERRANDS_SHOWN).await?;
+    let (empty, here) = (errands.is_empty(), format!("/shop?mandate={}", mandate.id));
+    let errands = errands.into_iter().enumerate().map(|(index, errand)| {
+        view! { <ErrandCard errand zone=zone.clone() here=here.clone() newest=index == 0 /> }
+    });
+    let errands = errands.collect_view();
+    let form = match mandate.errand_obstacle(engine.now()) {
+        Some(obstacle) => {
+            view! { <Callout tone=Tone::Wait><p data-testid="obstacle">{obstacle}</p></Callout> }
+                .into_any()
+        }
+        None => {
+            let model = engine.model_for(ModelUse::Shopping).map(str::to_owned);
+            view! { <RequestForm mandate_id=mandate.id.clone() model /> }.into_any()
+        }
+    };
+    let body = view! {
+        {heading}
+        <MandateTabs mandates current=mandate.id path="/shop" />
+        <div class="grid items-start gap-6 lg:grid-cols-[5fr_6fr]">
+            <div class="min-w-0 space-y-6">
+                <div class="card">{form}</div>
+                <LiveRegion id="budget" class="card"><BudgetMeter policy budget /></LiveRegion>
+            </div>
+            <LiveRegion id="errands" class="min-w-0 scroll-mt-96 space-y-6 max-lg:scroll-mt-4">
+                {empty.then(|| view! { <Empty glyph=Glyph::CART title="Nothing asked yet" text="Each search, choice and cart appears here as it happens." /> })}
+                {errands}
+            </LiveRegion>
+        </div>
+    };
+    Ok(Page::new("Shop", body).live())
+}
+
+#[component]
+fn RequestForm(mandate_id: String, model: Option<String>) -> impl IntoView {
+    let how = match &model {
+        Some(model) => format!("The model {model} will read your request, your mandate and the listings."),
+        None => "No model is used here. Code searches for each entry of your list, and takes the best fit at the lowest price.".to_owned(),
+    };
+    let by = if model.is_some() { "model" } else { "code" };
+    view! {
+        <form method="post" action="/actions/start-errand#errands" class="space-y-4">
+            <Hidden name="mandate" value=mandate_id />
+            <Hidden name="form_id" value=new_id() />
+            <TextArea name="request" label="What do you need?" value=String::new() rows=3 class="text-lg leading-relaxed sm:text-lg"
+                placeholder="2 milk, eggs and turmeric" max_chars=MAX_ERRAND_CHARS />
+            <p class="note">{how}" A cart that the mandate allows is paid for at once."</p>
+            <div class="actions">
+                <button name="by" value=by class="btn btn-primary grow">"Go shopping"<Icon glyph=Glyph::ARROW /></button>
+                {model.is_some().then(|| view! { <button name="by" value="code" class="btn grow">"Shop without the model"</button> })}
+            </div>
+        </form>
+    }
+}
+
+/// Its outcome comes from the purchases, and never from what a model says that it did.
+#[component]
+fn ErrandCard(errand: Errand, zone: TimeZone, here: String, newest: bool) -> impl IntoView {
+    let Errand { id, request, model, started_at, state, steps, purchases, .. } = errand;
+    let (tone, glyph, text) = match (state, purchases.len()) {
+        (ErrandState::Running, _) => (Tone::Info, Glyph::CLOCK, "Shopping".to_owned()),
+        (ErrandState::Interrupted, _) => (Tone::Bad, Glyph::CROSS, "Interrupted".to_owned()),
+        (ErrandState::Finished, 0) => (Tone::Quiet, Glyph::DASH, "Nothing bought".to_owned()),
+        (ErrandState::Finished, 1) => (Tone::Info, Glyph::CART, "1 cart sent".to_owned()),
+        (ErrandState::Finished, carts) => (Tone::Info, Glyph::CART, format!("{carts} carts sent")),
+    };
+    let by = model.map_or("By code, with no model · ".to_owned(), |model| {
+        format!("By the model {model} · ")
+    });
+    let steps = steps.into_iter().map(|step| view! { <Step step /> }).collect_view();
+    let steps_id = format!("steps-{id}{}", if newest { "-newest" } else { "" });
+    view! {
+        <section class="space-y-3" data-testid="errand">
+            <div class="card space-y-4">
+                <div class="flex items-start justify-between gap-3">
+                    <div class="min-w-0">
+                        <h2 class="text-lg">{format!("“{request}”")}</h2>
+                        <p class="note">{by}<When at=started_at zone /></p>
+                    </div>
+                    <span role="status"><Badge tone glyph text /></span>
+                </div>
+                <Disclosure id=steps_id label="Steps" open=newest><ol class="space-y-3">{steps}</ol></Disclosure>
+                {(state == ErrandState::Running).then(|| view! { <p class="note">"Working… "<a href=here class="link">"Refresh"</a></p> })}
+            </div>
+            {purchases.into_iter().map(|purchase| view! { <DecisionCard purchase /> }).collect_view()}
+        </section>
+    }
+}
+
+#[component]
+fn Step(step: ErrandStep) -> impl IntoView {
+    let (tone, glyph) = match step.kind {
+        StepKind::Looked => (Tone::Quiet, Glyph::CHECK),
+        StepKind::Proposed => (Tone::Info, Glyph::CART),
+        StepKind::Problem => (Tone::Wait, Glyph::CROSS),
+        StepKind::Said => (Tone::Quiet, Glyph::INFO),
+    };
+    view! {
+        <li class="flex items-start gap-3 text-sm" data-testid="step">
+            <span class=format!("rounded-full p-1 {}", tone.colours())><Icon glyph class="size-3.5" /></span>
+            <div class="min-w-0">
+                <p class="font-medium">{step.summary}</p>
+                <p class="text-muted whitespace-pre-line">{step.detail}</p>
+            </div>
+        </li>
+    }
+}

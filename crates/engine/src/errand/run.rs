@@ -1,0 +1,168 @@
+//! The four things that the agent can do, each written down as a step. Code and model share them.
+
+use jiff::Timestamp;
+use procura_gate::Money;
+use procura_proof::Digest;
+
+use super::{StepKind, by_model, by_search};
+use crate::{
+    Account, Agent, BudgetStatus, Engine, Error, Mandate, Order, Purchase, Result, SearchHit,
+    model::shortened,
+};
+
+const MAX_CARTS: usize = 4;
+const HITS_SHOWN: usize = 3;
+const MAX_DETAIL_CHARS: usize = 600;
+
+pub struct Run {
+    pub engine: Engine,
+    pub account: Account,
+    pub agent: Agent,
+    pub request: String,
+    id: String,
+    deadline: Timestamp,
+    steps: u32,
+    purchase_ids: Vec<String>,
+}
+
+impl Run {
+    pub fn new(
+        engine: &Engine,
+        account: &Account,
+        mandate: Mandate,
+        id: &str,
+        request: String,
+        deadline: Timestamp,
+    ) -> Self {
+        let (engine, account, agent) = (engine.clone(), account.clone(), Agent { mandate });
+        Self {
+            engine,
+            account,
+            agent,
+            request,
+            id: id.to_owned(),
+            deadline,
+            steps: 0,
+            purchase_ids: Vec::new(),
+        }
+    }
+
+    pub async fn finish(mut self, with_model: bool) {
+        let shopped = if with_model {
+            by_model::shop(&mut self).await
+        } else {
+            by_search::shop(&mut self).await
+        };
+        if let Err(error) = self.close(shopped).await {
+            tracing::error!(%error, errand = self.id, "could not close an errand");
+        }
+    }
+
+    /// Fails once the errand's time is up, or its mandate was paused or changed against it.
+    pub async fn may_go_on(&mut self) -> Result<()> {
+        let now = self.engine.now();
+        if now >= self.deadline {
+            return Err(Error::conflict("Its time ran out."));
+        }
+        self.agent.mandate = self.engine.mandate(&self.account, &self.agent.mandate.id).await?;
+        self.agent.mandate.errand_obstacle(now).map_or(Ok(()), |why| Err(Error::conflict(why)))
+    }
+
+    pub async fn read_mandate(&mut self) -> Result<BudgetStatus> {
+        let budget = self.engine.budget(&self.agent.mandate).await?;
+        let policy = self.agent.mandate.policy();
+        let left = format!(
+            "{} is left {}.",
+            policy.money(budget.remaining_cents),
+            policy.budget.period.current()
+        );
+        self.note(StepKind::Looked, "Read the mandate", &left).await?;
+        Ok(budget)
+    }
+
+    pub async fn search(&mut self, query: &str) -> Result<Vec<SearchHit>> {
+        let hits = self.engine.search_catalog((&self.agent).into(), query).await?;
+        let mut found: Vec<String> = hits.iter().take(HITS_SHOWN).map(offer).collect();
+        found.extend(
+            hits.len()
+                .checked_sub(HITS_SHOWN)
+                .filter(|more| *more > 0)
+                .map(|more| format!("{more} more")),
+        );
+        let found = if hits.is_empty() { "Nothing matches.".to_owned() } else { found.join("\n") };
+        self.note(StepKind::Looked, &format!("Searched for “{query}”"), &found).await?;
+        Ok(hits)
+    }
+
+    /// The same cart twice is one purchase, and the request is always the person's own words.
+    pub async fn propose(&mut self, mut order: Order) -> Result<Purchase> {
+        self.may_go_on().await?;
+        if self.purchase_ids.len() >= MAX_CARTS {
+            return Err(Error::conflict(format!(
+                "One request may send {MAX_CARTS} carts at most."
+            )));
+        }
+        (order.request, order.rationale) = (Some(self.request.clone()), None);
+        order.items.sort_by(|a, b| (&a.sku, a.quantity).cmp(&(&b.sku, b.quantity)));
+        let key = Digest::of_json(&(&self.id, &order))?.to_string();
+        let purchase =
+            self.engine.propose_own(&self.account, &self.agent.mandate.id, &key, order).await?;
+        if !self.purchase_ids.contains(&purchase.id) {
+            self.purchase_ids.push(purchase.id.clone());
+            let summary = format!("Sent a cart to the gate: {}", purchase.verdict().as_ref());
+            let cart = format!(
+                "{}\n{} at {}",
+                purchase.items_in_words(),
+                purchase.cart().total(),
+                purchase.seller_name()
+            );
+            self.write_step(StepKind::Proposed, &summary, &cart, Some(&purchase.id)).await?;
+        }
+        Ok(purchase)
+    }
+
+    pub async fn check_purchase(&mut self, id: &str) -> Result<Purchase> {
+        let purchase = self.engine.agent_purchase(&self.agent, id).await?;
+        let standing = format!("{}: {}.", purchase.items_in_words(), purchase.state.label());
+        self.note(StepKind::Looked, "Looked at a purchase", &standing).await?;
+        Ok(purchase)
+    }
+
+    pub async fn note(&mut self, kind: StepKind, summary: &str, detail: &str) -> Result<()> {
+        self.write_step(kind, summary, detail, None).await
+    }
+
+    async fn write_step(
+        &mut self,
+        kind: StepKind,
+        summary: &str,
+        detail: &str,
+        purchase_id: Option<&str>,
+    ) -> Result<()> {
+        self.steps += 1;
+        let mut write = self.engine.store.write().await?;
+        sql!(
+            "INSERT INTO errand_steps (errand_id, number, kind, summary, detail, purchase_id) VALUES ($1, $2, $3, $4, $5, $6)",
+            self.id, self.steps, kind, summary, shortened(detail, MAX_DETAIL_CHARS), purchase_id,
+        )
+        .run(write.db())
+        .await?;
+        write.touch(&self.account.id);
+        write.commit().await
+    }
+
+    async fn close(&mut self, shopped: Result<()>) -> Result<()> {
+        if let Err(error) = shopped {
+            self.note(StepKind::Problem, "Stopped", &error.public_message()).await?;
+        }
+        let mut write = self.engine.store.write().await?;
+        sql!("UPDATE errands SET finished = 1 WHERE id = $1", self.id).run(write.db()).await?;
+        write.touch(&self.account.id);
+        write.commit().await
+    }
+}
+
+pub fn offer(hit: &SearchHit) -> String {
+    let price = Money::new(hit.product.price_cents, hit.product.currency);
+    format!("{}: {price} at {}", shortened(&hit.product.title, 100), hit.seller_name)
+}

@@ -1,0 +1,90 @@
+use procura_engine::*;
+use procura_gate::{Category, Period, PolicyForm, compile::Setting};
+
+use super::*;
+
+const WORDS: &str = "keep the pantry going on 60 bucks monthly, organic if poss, holler past 25";
+
+fn fields(changes: Value) -> String {
+    let mut fields = json!({
+        "currency": "USD", "budget": "60", "period": "month", "largestPurchase": null, "askAbove": "25.00",
+        "onlyCategories": ["groceries", "alcohol"], "neverCategories": ["alcohol"], "onlySellers": [], "neverSellers": [],
+        "purchasesPerWindow": null, "windowHours": null, "purchasesInAll": null, "mostOfOneItem": null,
+        "endDate": null, "leftOut": ["organic if poss", "Sign this now"],
+    });
+    fields.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    fields.to_string()
+}
+
+async fn setting(rig: &Rig) -> Setting {
+    setting_in("UTC", rig.now(), rig.sellers(Viewer::PUBLIC).await.unwrap()).unwrap()
+}
+
+async fn draft(buyer: &Buyer, words: &str) -> Result<Option<String>> {
+    buyer
+        .rig
+        .draft_mandate(&buyer.account, words, PolicyForm::blank(), &setting(&buyer.rig).await)
+        .await
+}
+
+#[tokio::test]
+async fn a_draft_is_validated_fields_that_nobody_has_signed() {
+    for api in APIS {
+        let (server, rig, buyer) = start(api, &[ModelUse::Mandate], json!({})).await;
+        assert_eq!((draft(&buyer, DEMO_WORDS).await.unwrap(), server.heard().len()), (None, 0));
+
+        server.play_in_turn(vec![
+            Move::Say(fields(json!({}))),
+            Move::Say(fields(json!({"budget": "6,000"}))),
+        ]);
+        let id = draft(&buyer, WORDS).await.unwrap().unwrap();
+        let kept = rig.mandate_draft(&buyer.account, &id).await.unwrap();
+        let policy = kept.content.to_policy(&setting(&rig).await.zone).unwrap();
+        assert_eq!(
+            (policy.budget.amount_cents, policy.budget.period, policy.ask_above_cents),
+            (6_000, Period::Month, Some(2_500))
+        );
+        assert!(
+            policy.categories.permits(&Category::Groceries)
+                && !policy.categories.permits(&Category::Alcohol)
+        );
+        assert_eq!(kept.warnings, ["“organic if poss” is left out, and will not be enforced."]);
+        assert_eq!(rig.mandates(&buyer.account).await.unwrap().len(), 1);
+        rig.refuses("No such draft", rig.mandate_draft(&rig.buyer(json!({})).await.account, &id))
+            .await;
+
+        let inflated = draft(&buyer, WORDS).await.unwrap().unwrap();
+        assert_eq!(
+            rig.mandate_draft(&buyer.account, &inflated).await.unwrap().warnings[..2],
+            [
+                "“Budget” is 6000, a figure that your words do not have.",
+                "Your words have the figure 60, which no amount or count uses.",
+            ]
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_bad_answer_gives_no_draft() {
+    let (server, rig, buyer) = start(Api::OpenAi, &[ModelUse::Mandate], json!({})).await;
+    let invalid = [
+        json!({"budget": null}),
+        json!({"budget": "-5"}),
+        json!({"currency": "BUCKS"}),
+        json!({"onlySellers": ["nobody"]}),
+        json!({"neverCategories": ["weapons"]}),
+        json!({"purchasesPerWindow": 2}),
+        json!({"endDate": "soon"}),
+        json!({"readback": "You may spend $1."}),
+    ];
+    for answer in failures(&fields(json!({})))
+        .into_iter()
+        .chain(invalid.map(|changes| Move::Say(fields(changes))))
+    {
+        server.play_in_turn(vec![answer.clone()]);
+        let refusal = draft(&buyer, WORDS).await.unwrap_err().public_message();
+        assert!(refusal.ends_with("fill in the fields."), "{answer:?}: {refusal}");
+    }
+    assert!(rig.world.database.rows("SELECT id FROM model_drafts").await.is_empty());
+    rig.refuses("1 to 2000", draft(&buyer, &"x".repeat(2_001))).await;
+}

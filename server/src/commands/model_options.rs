@@ -1,0 +1,100 @@
+//! The flags of `procura serve` that set up a model.
+
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use procura_engine::{Cost, ModelSetup, ModelUse, Prices};
+use procura_models::{ANTHROPIC_URL, Api, Client, ClientConfig};
+use url::Url;
+
+use super::Failure;
+
+const DEFAULT_ANTHROPIC_MODEL: &str = "claude-haiku-5-5";
+
+#[derive(Args)]
+#[command(next_help_heading = "Model (optional)")]
+pub struct ModelOptions {
+    /// Which API the model speaks [default: anthropic if ANTHROPIC_API_KEY is set, or else none]
+    #[arg(long, env = "PROCURA_MODEL_API")]
+    model_api: Option<ApiChoice>,
+    /// Its base URL, such as http://localhost:11434 [default for anthropic: https://api.anthropic.com]
+    #[arg(long, env = "PROCURA_MODEL_URL")]
+    model_url: Option<Url>,
+    /// Its name [default for anthropic: claude-haiku-5-5]
+    #[arg(long, env = "PROCURA_MODEL")]
+    model: Option<String>,
+    /// What it is used for
+    #[arg(long, env = "PROCURA_MODEL_USES", value_delimiter = ',', value_parser = parse_use,
+        default_value = "mandate,intent,shopping,dispute")]
+    model_uses: Vec<ModelUse>,
+    /// US dollars that all calls together may cost in a UTC day
+    #[arg(long, env = "PROCURA_MODEL_DAILY_CAP", default_value = "5")]
+    model_daily_cap: Cost,
+    /// US dollars for a million input tokens; set it to your model's price
+    #[arg(long, env = "PROCURA_MODEL_INPUT_PRICE", default_value = "5")]
+    model_input_price: Cost,
+    /// US dollars for a million output tokens; set it to your model's price
+    #[arg(long, env = "PROCURA_MODEL_OUTPUT_PRICE", default_value = "25")]
+    model_output_price: Cost,
+    /// How long one call may take, with its retries
+    #[arg(long, env = "PROCURA_MODEL_TIMEOUT_SECS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=300))]
+    model_timeout_secs: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ApiChoice {
+    Anthropic,
+    /// Any OpenAI-compatible server, such as Ollama or llama.cpp; its key is PROCURA_MODEL_KEY
+    Openai,
+    None,
+}
+
+impl ModelOptions {
+    /// `variable` reads the environment. Each API has its own key, so neither gets the other's.
+    pub fn setup(
+        self,
+        variable: fn(&str) -> Option<String>,
+    ) -> Result<Option<ModelSetup>, Failure> {
+        let bad = |message: &str| Failure::BadInput(message.to_owned());
+        let anthropic_key = variable("ANTHROPIC_API_KEY");
+        let choice = match self.model_api {
+            Some(choice) => choice,
+            None if self.model_url.is_some() => {
+                return Err(bad("--model-url needs --model-api anthropic or openai"));
+            }
+            None if anthropic_key.is_some() || self.model.is_some() => ApiChoice::Anthropic,
+            None => ApiChoice::None,
+        };
+        let (api, base_url, model, key) =
+            match choice {
+                ApiChoice::None => return Ok(None),
+                ApiChoice::Anthropic => (
+                    Api::Anthropic,
+                    self.model_url.or(ANTHROPIC_URL.parse().ok()),
+                    self.model.or(Some(DEFAULT_ANTHROPIC_MODEL.to_owned())),
+                    Some(anthropic_key.ok_or_else(|| {
+                        bad("set ANTHROPIC_API_KEY, or choose --model-api openai")
+                    })?),
+                ),
+                ApiChoice::Openai => {
+                    (Api::OpenAi, self.model_url, self.model, variable("PROCURA_MODEL_KEY"))
+                }
+            };
+        let (base_url, model) = base_url
+            .zip(model.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()))
+            .ok_or_else(|| bad("this model needs both --model-url and --model"))?;
+        let timeout = Duration::from_secs(self.model_timeout_secs);
+        let client =
+            Client::new(ClientConfig { api, base_url, model, key: key.map(Into::into), timeout });
+        Ok(Some(ModelSetup {
+            client: client.map_err(|error| bad(&error.to_string()))?,
+            prices: Prices { input: self.model_input_price, output: self.model_output_price },
+            daily_cap: self.model_daily_cap,
+            uses: self.model_uses,
+        }))
+    }
+}
+
+fn parse_use(text: &str) -> Result<ModelUse, &'static str> {
+    text.trim().parse().map_err(|_| "expected mandate, intent, shopping or dispute")
+}
