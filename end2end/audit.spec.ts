@@ -90,7 +90,7 @@ const FORGERIES = {
 test("every forgery of the visitor's own copy is caught", async ({ page, server }) => {
   await passkeyBuyer(page, server.origin);
   await link(page, "Try to forge it").click();
-  await expect(page.getByTestId("copy")).toContainText(/your mandate.*Valid/s);
+  await expect(page.getByTestId("copy")).toContainText(/your mandate.*it is valid/s);
   await expect(page.getByText("throwaway key")).toBeVisible();
   for (const [name, finding] of Object.entries(FORGERIES)) {
     await link(page, name).click();
@@ -106,7 +106,7 @@ test("the sample stands in for what a visitor lacks, and the page says so", asyn
   server,
 }) => {
   await page.goto("/break-it");
-  await expect(page.getByTestId("copy")).toContainText(/recorded sample.*Valid/s);
+  await expect(page.getByTestId("copy")).toContainText(/recorded sample.*it is valid/s);
   await demoBuyer(page, server.origin);
   await page.goto("/break-it");
   await link(page, "Widen the policy").click();

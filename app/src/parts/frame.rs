@@ -149,6 +149,10 @@ fn RoleNav(
     section: Section,
     waiting: u32,
 ) -> impl IntoView {
+    let class = match sections.len() {
+        ..=2 => "flex gap-8",
+        _ => "flex justify-between gap-2 sm:justify-start sm:gap-8",
+    };
     let links = sections.iter().map(move |&target| {
         let count = (target == Section::Approvals && waiting > 0).then(|| view! {
             <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
@@ -163,7 +167,7 @@ fn RoleNav(
     });
     view! {
         <nav aria-label=name class=format!("{WIDTH} -mb-px overflow-x-auto")>
-            <LiveRegion id="role-nav" class="flex justify-between gap-2 sm:justify-start sm:gap-8">{links.collect_view()}</LiveRegion>
+            <LiveRegion id="role-nav" class>{links.collect_view()}</LiveRegion>
         </nav>
     }
 }

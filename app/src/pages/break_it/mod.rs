@@ -73,20 +73,18 @@ fn attempt(visit: &Visit, specimen: &Specimen, name: &str) -> Result<Attempt> {
 
 #[component]
 fn TheCopy(mandate: Option<Mandate>, control: Report) -> impl IntoView {
-    let records = control.tally.records;
     let source = match mandate {
-        Some(mandate) => format!(
-            "The copy holds the first {records} of the records of your mandate for {}.",
-            mandate.agent_name
-        ),
-        None => format!(
-            "You have no mandate here, so the copy is a recorded sample of {records} records."
-        ),
+        Some(mandate) => format!("This is a copy of your mandate for {}.", mandate.agent_name),
+        None => "You have no mandate here, so this is a copy of a recorded sample.".to_owned(),
+    };
+    let standing = match control.failure {
+        None => " Before any forgery, it is valid.".to_owned(),
+        Some(failure) => format!(" Even before any forgery, {}.", failure.headline()),
     };
     view! {
         <Callout tone=Tone::Info>
-            <p data-testid="copy"><span class="font-semibold">{source}</span>{format!(" Before any forgery: {}.", control.headline())}</p>
-            <p>"This server's real key never signs a forgery. The copy is signed again under a throwaway key, which plays the real one and is then forgotten. Passkey signatures stay as they are, and the real log is not touched."</p>
+            <p data-testid="copy"><span class="font-semibold">{source}</span>{standing}</p>
+            <p>"This server's real key never signs a forgery. The copy, of up to 200 records, is signed again under a throwaway key, which plays the real one and is then forgotten. Passkey signatures stay as they are, and the real log is not touched."</p>
         </Callout>
     }
 }

@@ -43,8 +43,9 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
                     <BudgetMeter policy budget />
                 </LiveRegion>
                 <SignedTerms revision=mandate.current />
+                {evidence}
             </div>
-            <div class="min-w-0 space-y-6">{connect}{evidence}<DecisionFeed purchases /></div>
+            <div class="min-w-0 space-y-6">{connect}<DecisionFeed purchases /></div>
         </div>
     };
     Ok(Page::new("Mandate", body).live())
