@@ -25,7 +25,13 @@ async fn send_cart(
     act(|visit| async move {
         let account = visit.account()?;
         let request = Some(request.trim().to_owned()).filter(|request| !request.is_empty());
-        let order = Order { seller_slug: seller, items: wanted(rows)?, request, rationale: None };
+        let order = Order {
+            seller_slug: seller,
+            items: wanted(rows)?,
+            request,
+            rationale: None,
+            closed_mandate: None,
+        };
         // A double click buys once; going back and sending another cart is a new purchase.
         let key = Digest::of_json(&(form_id, &order))?.to_string();
         visit

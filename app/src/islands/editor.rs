@@ -37,6 +37,8 @@ pub struct Drafting {
     pub policy: Option<Policy>,
     pub assumptions: Vec<String>,
     pub questions: Vec<String>,
+    /// As typed. Only the server reads it.
+    pub agent_key: String,
 }
 
 impl Drafting {
@@ -49,6 +51,7 @@ impl Drafting {
             policy: None,
             assumptions: Vec::new(),
             questions: Vec::new(),
+            agent_key: String::new(),
         };
         match source {
             Source::Words if drafting.words.trim().is_empty() => {}
@@ -85,6 +88,7 @@ pub fn MandateEditor(
 ) -> impl IntoView {
     let words_box = NodeRef::<Textarea>::new();
     let (first_words, fields_open) = (start.words.clone(), start.source == Source::Fields);
+    let agent_key = start.agent_key.clone();
     let state = RwSignal::new(start);
     let form = Memo::new(move |_| state.read().form.clone());
     let awake = RwSignal::new(false);
@@ -150,6 +154,10 @@ pub fn MandateEditor(
                 <Labelled label=PolicyForm::label("agentName")>
                     <input name="agentName" value=agent_name required maxlength="60" class="field sm:max-w-xs" />
                 </Labelled>
+                <Labelled label="Agent's public key (optional)">
+                    <input name="agentKey" value=agent_key maxlength="2000" autocomplete="off" spellcheck="false" aria-describedby="agent-key-help" class="field" />
+                </Labelled>
+                <p id="agent-key-help" class="note -mt-3">"Paste an Ed25519 or P-256 JWK, and a leaked token buys nothing: the agent must also sign each purchase."</p>
             </div>
             <section class="card space-y-4 lg:sticky lg:top-6 lg:col-span-2 lg:row-span-2" aria-labelledby="readback-title">
                 <h2 id="readback-title" class="text-lg">"What you would sign"</h2>

@@ -1,29 +1,42 @@
 use leptos::prelude::*;
+use procura_proof::agent_key::AgentKey;
+use serde_json::json;
 
-use super::{ActionButton, Panel};
+use super::{ActionButton, Disclosure, Panel};
 use crate::islands::CopyButton;
 
-/// The agent's token and a line that uses it. `token` is known only just after it was made.
+/// The agent's token and the lines that use it. `token` is known only just after it was made.
 #[component]
 pub fn ConnectAgent(mandate_id: String, origin: String, token: Option<String>) -> impl IntoView {
+    let bearer = format!("Bearer {}", token.as_deref().unwrap_or("AGENT_TOKEN"));
     let command = format!(
-        "curl '{origin}/purchase?wait=5' \\\n  -H 'Authorization: Bearer {}' \\\n  -H \"Idempotency-Key: $(date +%s)-$RANDOM\" \\\n  \
+        "curl '{origin}/purchase?wait=5' \\\n  -H 'Authorization: {bearer}' \\\n  -H \"Idempotency-Key: $(date +%s)-$RANDOM\" \\\n  \
          -H 'Content-Type: application/json' \\\n  -d '{{\"sellerSlug\":\"ravi-spices\",\"items\":[{{\"sku\":\"TURMERIC\",\"quantity\":1}}]}}'",
-        token.as_deref().unwrap_or("AGENT_TOKEN"),
     );
     let advice = match token {
         Some(_) => {
             "This token lets an agent propose carts under this mandate, and nothing else. Procura keeps only its hash, so copy it now."
         }
         None => {
-            "Procura keeps only a hash of the token, so it cannot be shown again. A new one stops the old one working."
+            "Procura keeps only a hash of the token, so it cannot be shown again. If it has leaked or is lost, make a new one: the old one stops working."
         }
     };
+    let copyable = token.is_some();
+    let clients = mcp_clients(&origin, &bearer).map(|(id, label, text)| {
+        view! {
+            <Disclosure id=format!("client-{id}") label>
+                <pre class="code" data-testid=format!("client-{id}")>{text.clone()}</pre>
+                {copyable.then(|| view! { <CopyButton text label="Copy".to_owned() /> })}
+            </Disclosure>
+        }
+    });
     view! {
         <Panel title="Connect your agent">
             <p class="note">{advice}</p>
             {token.clone().map(|token| view! { <p class="code" data-testid="agent-token">{token}</p> })}
-            <p class="note">"Send a cart from any terminal, and watch it arrive:"</p>
+            <p class="note">"Paste one of these into the agent that you already use:"</p>
+            <div class="space-y-2">{clients}</div>
+            <p class="note">"Or send a cart from any terminal, and watch it arrive:"</p>
             <pre class="code" data-testid="curl">{command.clone()}</pre>
             <div class="actions">
                 {token.map(|token| view! {
@@ -34,4 +47,53 @@ pub fn ConnectAgent(mandate_id: String, origin: String, token: Option<String>) -
             </div>
         </Panel>
     }
+}
+
+#[component]
+pub fn AgentKeyNote(key: AgentKey) -> impl IntoView {
+    view! {
+        <div class="space-y-2">
+            <p class="note">"The agent must sign each purchase with this key. Its token alone buys nothing."</p>
+            <p class="code" data-testid="agent-key">{key.to_string()}</p>
+        </div>
+    }
+}
+
+/// An id, a label and the text to paste.
+fn mcp_clients(origin: &str, bearer: &str) -> [(&'static str, &'static str, String); 5] {
+    let url = format!("{origin}/mcp");
+    let server = json!({ "type": "http", "url": url, "headers": { "Authorization": bearer } });
+    [
+        (
+            "claude",
+            "Claude Code, in a terminal",
+            format!(
+                "claude mcp add --transport http procura {url} --header 'Authorization: {bearer}'"
+            ),
+        ),
+        (
+            "json",
+            "Cursor and most others, in mcp.json",
+            format!("{:#}", json!({ "mcpServers": { "procura": server } })),
+        ),
+        (
+            "vscode",
+            "VS Code, in .vscode/mcp.json",
+            format!("{:#}", json!({ "servers": { "procura": server } })),
+        ),
+        (
+            "codex",
+            "Codex, in config.toml",
+            format!(
+                "[mcp_servers.procura]\nurl = \"{url}\"\nhttp_headers = {{ Authorization = \"{bearer}\" }}"
+            ),
+        ),
+        (
+            "plain",
+            "Any agent that can fetch a page",
+            format!(
+                "To buy things for me, follow {origin}/agents.md with the header Authorization: {bearer}"
+            ),
+        ),
+    ]
 }

@@ -19,7 +19,7 @@ mod trace;
 pub use approval::{ApprovalCard, Held};
 pub use badge::{Badge, StateBadge, VerdictBadge};
 pub use browse::{PageLinks, Place, SearchBox, counted, grouped};
-pub use connect::ConnectAgent;
+pub use connect::{AgentKeyNote, ConnectAgent};
 pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
 pub use evidence::KeepEvidence;
 pub use frame::{Frame, Section};

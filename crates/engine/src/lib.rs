@@ -47,7 +47,7 @@ pub use approval::APPROVAL_WAIT;
 pub use audit::{AuditLog, ConsistencyProof, Export, InclusionProof, known_zone};
 pub use books::{Balance, Book, Entry};
 pub use catalog::{Browse, Catalog, Paged, Product, SearchHit, Shop, Viewer};
-pub use demo::{DEMO_WORDS, DemoPayer};
+pub use demo::{DEMO_AGENT, DEMO_WORDS, DemoPayer};
 pub use dispute::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS};
 pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock};
 pub use errand::{Errand, ErrandState, ErrandStep, MAX_ERRAND_CHARS, NewErrand, StepKind};
@@ -64,7 +64,8 @@ pub use passkey::{PasskeyRegistration, PasskeyRequest};
 pub use payout::Payout;
 pub use procura_rails::Shipment;
 pub use purchase::{
-    LedgerFilter, LedgerPage, Order, OrderLine, Purchase, PurchaseAnswer, PurchaseState, Trace,
+    LedgerFilter, LedgerPage, Nonce, Order, OrderLine, Purchase, PurchaseAnswer, PurchaseState,
+    Trace,
 };
 pub use random::new_id;
 pub use refund::{Refund, RefundState};

@@ -3,7 +3,11 @@
 use jiff::SignedDuration;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Account, Engine, Result, random::token_hash, store::Json};
+use crate::{
+    Account, Engine, Result,
+    random::token_hash,
+    store::{Json, Write},
+};
 
 pub trait Ticket: Serialize + DeserializeOwned + Send + Sync {
     /// Keeps a token for one purpose from serving another.
@@ -41,18 +45,29 @@ impl Engine {
         token: &str,
     ) -> Result<Option<T>> {
         let mut write = self.store.write().await?;
+        let ticket = write.redeem_ticket(owner, token).await?;
+        write.commit().await?;
+        Ok(ticket)
+    }
+}
+
+impl Write {
+    pub(crate) async fn redeem_ticket<T: Ticket>(
+        &mut self,
+        owner: Option<&Account>,
+        token: &str,
+    ) -> Result<Option<T>> {
         let row: Option<(Json<T>,)> = sql!(
             "DELETE FROM tickets
              WHERE token_hash = $1 AND purpose = $2 AND expires_at >= $3 AND account_id = COALESCE($4, account_id)
              RETURNING content",
             token_hash(token),
             T::PURPOSE,
-            write.now,
+            self.now,
             owner.map(|account| &account.id),
         )
-        .optional(write.db())
+        .optional(self.db())
         .await?;
-        write.commit().await?;
         Ok(row.map(|(ticket,)| ticket.0))
     }
 }

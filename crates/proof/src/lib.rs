@@ -3,10 +3,12 @@
 //! Keys and the time always come from the caller, never from the evidence or a clock, so the
 //! server, the command line and the browser share one verifier.
 
+pub mod agent_key;
 pub mod audit;
 pub mod bundle;
 mod bytes;
 pub mod checkpoint;
+pub mod closed;
 mod digest;
 pub mod forge;
 pub mod jws;

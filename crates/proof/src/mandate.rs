@@ -2,11 +2,12 @@
 
 use procura_gate::{Policy, READBACK_VERSION, readback};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use strum::{AsRefStr, EnumString};
 
 use crate::{
     Base64Url, Digest,
+    agent_key::AgentKey,
     jws::{self, Jwks},
     passkey::{Assertion, AssertionError, PasskeyKey, RelyingParty},
 };
@@ -48,7 +49,7 @@ pub struct Terms {
 /// The agent's own public key (RFC 7800).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AgentBinding {
-    pub jwk: Value,
+    pub jwk: AgentKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]

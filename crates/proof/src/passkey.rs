@@ -120,8 +120,7 @@ impl PasskeyKey {
     fn verify(&self, message: &[u8], signature: &[u8]) -> Option<()> {
         match self {
             Self::Es256 { x, y, .. } => {
-                let point = [&[0x04], x.0.as_slice(), y.0.as_slice()].concat();
-                let key = p256::ecdsa::VerifyingKey::from_sec1_bytes(&point).ok()?;
+                let key = crate::agent_key::p256_key(x, y)?;
                 key.verify(message, &p256::ecdsa::Signature::from_der(signature).ok()?).ok()
             }
             Self::Rs256 { n, .. } if n.0.len() < MIN_RSA_BYTES => None,

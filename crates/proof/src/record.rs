@@ -136,6 +136,9 @@ pub struct Decided {
     pub outcomes: Vec<Outcome>,
     /// Of the order as the agent sent it, free text included.
     pub request_hash: Digest,
+    /// The agent's token, under a mandate that names its key. `policy` is then as it narrows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed_mandate: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]

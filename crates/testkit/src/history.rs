@@ -113,6 +113,7 @@ impl History {
             verdict: Verdict::Block,
             outcomes: Vec::new(),
             request_hash: Digest::of(&id),
+            closed_mandate: None,
         };
         self.log(mandate, Event::Decision(Box::new(decided)));
         let verdict = match &self.records.last().unwrap().event {

@@ -4,6 +4,7 @@ mod api;
 mod assets;
 mod browser;
 mod guard;
+mod mcp;
 mod pages;
 mod posted_bundle;
 mod refusal;
@@ -44,7 +45,8 @@ pub fn router(engine: Engine, settings: Settings) -> Router {
         .with_state(engine.clone())
         .merge(posted_bundle::routes(site))
         .route_layer(from_fn_with_state(engine.clone(), guard::same_origin));
-    api::routes(engine)
+    api::routes(engine.clone())
+        .merge(mcp::routes(engine))
         .merge(for_browsers)
         .layer(from_fn(guard::body_limit))
         .merge(uploads)

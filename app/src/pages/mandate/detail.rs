@@ -7,8 +7,8 @@ use crate::{
     Visit,
     page::{Address, Page},
     parts::{
-        Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading, KeepEvidence,
-        LiveRegion, MandateControls, Panel, ReceiptToken, StatusBadge,
+        AgentKeyNote, Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading,
+        KeepEvidence, LiveRegion, MandateControls, Panel, ReceiptToken, StatusBadge,
     },
     ui::{Callout, Glyph, Readback, Tone},
 };
@@ -65,6 +65,7 @@ fn SignedTerms(revision: Revision) -> impl IntoView {
                 <span class="note">{format!("Revision {}", terms.revision)}</span>
             </div>
             <Readback text=terms.readback />
+            {terms.cnf.map(|binding| view! { <AgentKeyNote key=binding.jwk /> })}
             <Disclosure id="mandate-token" label="The signed mandate"><ReceiptToken jws=revision.jws /></Disclosure>
         </Panel>
     }

@@ -9,6 +9,8 @@ use procura_gate::{
     compile::{Setting, compile},
 };
 
+use procura_proof::agent_key::AgentKey;
+
 use super::signing::signing_page;
 use crate::{
     Visit,
@@ -42,8 +44,9 @@ pub async fn change(visit: Visit, address: Address) -> Result<Page> {
     // "For two weeks" means another day now, so old words lead only if they still give this policy.
     let same = compile(&words, &setting).policy.as_ref() == Some(mandate.policy());
     let form = PolicyForm::in_zone(mandate.policy(), &setting.zone);
-    let drafting =
+    let mut drafting =
         Drafting::read(if same { Source::Words } else { Source::Fields }, words, form, &setting);
+    drafting.agent_key = mandate.agent_key().map(AgentKey::to_string).unwrap_or_default();
     Ok(editor_page(
         &visit,
         drafting,
@@ -78,7 +81,15 @@ pub async fn review(visit: Visit, address: Address) -> Result<Page> {
     let (agent_name, back_to_edit) =
         (form.get("agentName").to_owned(), !form.get("edit").is_empty());
     let mut drafting = Drafting::read(source, form.get("words").to_owned(), form.clone(), &setting);
-    let checked = match (zone_problem, draft(&drafting, &agent_name, old.as_ref(), &setting)) {
+    let agent_key = read_agent_key(form.get("agentKey"));
+    // A key that was refused is not shown again, since it may be a private one.
+    drafting.agent_key = agent_key.iter().flatten().map(AgentKey::to_string).collect();
+    let draft = draft(&drafting, &agent_name, old.as_ref(), &setting);
+    let (problem, draft) = match agent_key {
+        Ok(agent_key) => (zone_problem, draft.map(|draft| MandateDraft { agent_key, ..draft })),
+        Err(error) => (Some(error), None),
+    };
+    let checked = match (problem, draft) {
         (Some(error), _) => Err(error),
         (None, Some(draft)) => {
             visit.engine.check_draft(visit.account().ok(), &draft).await.map(|()| Some(draft))
@@ -122,7 +133,12 @@ fn draft(
         .filter(|words| compile(words, setting).policy.as_ref() == Some(&policy));
     let replaces =
         old.map(|old| Replaces { id: old.id.clone(), revision: old.current.claims.terms.revision });
-    Some(MandateDraft { agent_name: agent_name.to_owned(), policy, words, replaces })
+    Some(MandateDraft { replaces, ..MandateDraft::new(agent_name, policy, words) })
+}
+
+fn read_agent_key(text: &str) -> Result<Option<AgentKey>> {
+    let key = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse::<AgentKey>);
+    key.transpose().map_err(|problem| Error::invalid("The agent's key", problem.to_string()))
 }
 
 fn editor_page(

@@ -7,7 +7,7 @@ use procura_gate::readback;
 use crate::{
     Visit,
     page::Page,
-    parts::{ActionButton, Heading, Panel},
+    parts::{ActionButton, AgentKeyNote, Heading, Panel},
     ui::{Callout, Glyph, Hidden, Icon, Readback, Tone},
 };
 
@@ -21,6 +21,8 @@ pub fn signing_page(
     let (new_text, draft_json) = (readback(&draft.policy), serde_json::to_string(&draft)?);
     let passkeys = visit.engine.supports_passkeys();
     let session = old.as_ref().is_none_or(|old| old.current.claims.passkey.is_none());
+    let key_dropped =
+        draft.agent_key.is_none() && old.as_ref().is_some_and(|old| old.agent_key().is_some());
     let (width, texts) = match old {
         None => ("mx-auto max-w-2xl", view! { <Panel title=format!("Mandate for {}", draft.agent_name)><Readback text=new_text /></Panel> }.into_any()),
         Some(old) => ("", view! { <Comparison old=old.current.claims.terms.readback new=new_text /> }.into_any()),
@@ -29,6 +31,10 @@ pub fn signing_page(
         <div class=format!("space-y-6 {width}")>
             <Heading title="Review and sign" lead="Your signature covers these sentences and the policy that they were written from." />
             {texts}
+            {draft.agent_key.map(|key| view! { <AgentKeyNote key /> })}
+            {key_dropped.then(|| view! {
+                <Callout tone=Tone::Wait><p>"This change removes the agent's key, so its token alone will be enough to buy."</p></Callout>
+            })}
             {(!assumptions.is_empty()).then(|| view! {
                 <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
             })}

@@ -15,6 +15,7 @@ use crate::{
     setting_in,
 };
 
+pub const DEMO_AGENT: &str = "Demo agent";
 pub const DEMO_WORDS: &str =
     "$60 a month on groceries and spices, ask me above $25, never electronics";
 
@@ -50,8 +51,10 @@ impl Engine {
         policy: Policy,
         words: Option<String>,
     ) -> Result<(Account, Signed)> {
-        let draft =
-            MandateDraft { agent_name: "Demo agent".to_owned(), policy, words, replaces: None };
+        self.demo_buyer_with(MandateDraft::new(DEMO_AGENT, policy, words)).await
+    }
+
+    pub async fn demo_buyer_with(&self, draft: MandateDraft) -> Result<(Account, Signed)> {
         draft.validate(self.now())?;
         let account = self.new_visitor().await?;
         let signed = self.equip(&account, draft).await?;
@@ -73,12 +76,9 @@ impl Engine {
     /// Gives the visitor a fresh demo mandate, and sends it three carts through the real gate.
     pub async fn start_tour(&self, account: &Account, zone_name: &str) -> Result<Signed> {
         self.require_demo()?;
-        let draft = MandateDraft {
-            agent_name: self.unused_agent_name(Some(account), "Demo agent").await?,
-            policy: self.compile_words(DEMO_WORDS, zone_name).await?,
-            words: Some(DEMO_WORDS.to_owned()),
-            replaces: None,
-        };
+        let name = self.unused_agent_name(Some(account), DEMO_AGENT).await?;
+        let policy = self.compile_words(DEMO_WORDS, zone_name).await?;
+        let draft = MandateDraft::new(&name, policy, Some(DEMO_WORDS.to_owned()));
         let signed = self.equip(account, draft).await?;
         let send = async |seller, sku, quantity| {
             self.propose_own(

@@ -8,7 +8,7 @@ mod status;
 
 use jiff::{Timestamp, tz::TimeZone};
 use procura_gate::{MandateStatus, Policy, RuleResult, mandate_active};
-use procura_proof::mandate::MandateClaims;
+use procura_proof::{agent_key::AgentKey, mandate::MandateClaims};
 
 use crate::{
     Account, Engine, Error, Result,
@@ -110,6 +110,10 @@ impl Agent {
 impl Mandate {
     pub fn policy(&self) -> &Policy {
         &self.current.claims.terms.policy
+    }
+
+    pub fn agent_key(&self) -> Option<&AgentKey> {
+        self.current.claims.terms.cnf.as_ref().map(|binding| &binding.jwk)
     }
 
     pub fn zone(&self) -> TimeZone {

@@ -4,7 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use procura_gate::{MandateStatus, Policy, compile::MAX_TEXT_CHARS};
 use procura_proof::{
     Base64Url,
-    mandate::{Confirmation, MANDATE_TYP, MandateClaims, PasskeyConsent, Terms},
+    agent_key::AgentKey,
+    mandate::{AgentBinding, Confirmation, MANDATE_TYP, MandateClaims, PasskeyConsent, Terms},
     passkey::Assertion,
     record::{Event, salted_hash},
 };
@@ -29,6 +30,8 @@ pub struct MandateDraft {
     pub policy: Policy,
     pub words: Option<String>,
     pub replaces: Option<Replaces>,
+    /// With one, the agent must also sign each purchase.
+    pub agent_key: Option<AgentKey>,
 }
 
 /// The revision that the person saw beside the new one.
@@ -184,6 +187,11 @@ impl Engine {
 }
 
 impl MandateDraft {
+    /// For a new mandate that names no key.
+    pub fn new(agent_name: &str, policy: Policy, words: Option<String>) -> Self {
+        Self { agent_name: agent_name.to_owned(), policy, words, replaces: None, agent_key: None }
+    }
+
     pub(crate) fn validate(&self, now: Timestamp) -> Result<()> {
         let name = self.agent_name.trim();
         if !(1..=MAX_AGENT_NAME_CHARS).contains(&name.chars().count())
@@ -233,7 +241,8 @@ impl MandateDraft {
                 "“{name}” already has a mandate. Change that one, or name another agent."
             )));
         }
-        Ok(Terms::new(id, revision, self.policy.clone())?)
+        let cnf = self.agent_key.clone().map(|jwk| AgentBinding { jwk });
+        Ok(Terms { cnf, ..Terms::new(id, revision, self.policy.clone())? })
     }
 
     async fn next_revision(

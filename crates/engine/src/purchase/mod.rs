@@ -1,6 +1,7 @@
 //! Purchases: one cart, its decision, and what became of the money.
 
 mod answer;
+mod closed;
 mod history;
 mod order;
 mod propose;
@@ -20,6 +21,7 @@ use crate::{
     time_zone,
 };
 pub use answer::PurchaseAnswer;
+pub use closed::Nonce;
 pub use history::{LedgerFilter, LedgerPage, Trace};
 pub use order::{Order, OrderLine};
 pub use state::PurchaseState;

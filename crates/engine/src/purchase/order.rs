@@ -19,6 +19,9 @@ pub struct Order {
     /// Why the agent chose this cart. It is shown to the person, and decides nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rationale: Option<String>,
+    /// The agent's signature on this purchase, if the mandate names its key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed_mandate: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -35,7 +38,13 @@ impl Order {
             .iter()
             .map(|&(sku, quantity)| OrderLine { sku: sku.to_owned(), quantity })
             .collect();
-        Self { seller_slug: seller_slug.to_owned(), items, request: None, rationale: None }
+        Self {
+            seller_slug: seller_slug.to_owned(),
+            items,
+            request: None,
+            rationale: None,
+            closed_mandate: None,
+        }
     }
 
     /// Only the shape. Whether the seller and the SKUs exist is rule 2's question.

@@ -44,9 +44,11 @@ impl Engine {
         &self,
         mandate: &Mandate,
         key: &str,
-        order: Order,
+        mut order: Order,
         request_is_own: bool,
     ) -> Result<Purchase> {
+        // Not part of the order, since a retry may carry a fresh one.
+        let closed = order.closed_mandate.take();
         order::name("Idempotency-Key", key)?;
         require_storable("Idempotency-Key", key)?;
         order.validate()?;
@@ -68,6 +70,7 @@ impl Engine {
             }
             // Read again under the lock: it may have been paused or changed a moment ago.
             let mandate = Mandate::load(write.db(), &mandate.id).await?;
+            let mandate = mandate.closed_by(&mut write, closed.as_deref(), &order).await?;
             stock::recount(&mut write, &mut priced).await?;
             let (cart, facts) = gather_facts(&mut write, &mandate, priced.clone(), &intent).await?;
             let model_is_due = intent.model.is_none()
@@ -79,7 +82,8 @@ impl Engine {
                 intent = self.second_opinion(&mandate, &cart, typed, intent).await;
                 continue;
             }
-            let purchase = record(&mut write, &mandate, key, &order, cart, facts, &intent).await?;
+            let asked = Asked { key, order: &order, closed };
+            let purchase = record(&mut write, &mandate, asked, cart, facts, &intent).await?;
             if purchase.state.holds() {
                 stock::take(&mut write, &purchase.id, purchase.cart()).await?;
             }
@@ -88,6 +92,13 @@ impl Engine {
             return Ok(purchase);
         }
     }
+}
+
+/// What the caller sent.
+struct Asked<'a> {
+    key: &'a str,
+    order: &'a Order,
+    closed: Option<String>,
 }
 
 async fn gather_facts(
@@ -117,8 +128,7 @@ async fn gather_facts(
 async fn record(
     write: &mut Write,
     mandate: &Mandate,
-    key: &str,
-    order: &Order,
+    Asked { key, order, closed }: Asked<'_>,
     cart: Cart,
     facts: Facts,
     intent: &IntentCheck,
@@ -142,6 +152,7 @@ async fn record(
         verdict,
         outcomes: decision.outcomes,
         request_hash: salted_hash(&order_salt, &order_json),
+        closed_mandate: closed,
     };
     let audit = write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided))).await?;
     sql!(

@@ -77,7 +77,7 @@ impl<'a> Replay<'a> {
         let mandate = &revisions.last().unwrap().0;
         assert_eq!(mandate.terms.revision as usize, revisions.len());
         if let Event::Decision(decided) = event {
-            assert_eq!(decided.policy, mandate.terms.policy);
+            assert_eq!(decided.policy.looser_field(&mandate.terms.policy), None);
             return self.decide(&link.mandate_id, decided);
         }
         let Some(id) = event.purchase_id() else { return 0 };

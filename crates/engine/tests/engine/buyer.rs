@@ -28,8 +28,7 @@ pub fn policy(fields: Value) -> Policy {
 }
 
 pub fn draft(name: &str, fields: Value) -> MandateDraft {
-    let words = Some(PRIVATE.into());
-    MandateDraft { agent_name: name.into(), policy: policy(fields), words, replaces: None }
+    MandateDraft::new(name, policy(fields), Some(PRIVATE.into()))
 }
 
 pub fn order(seller: &str, sku: &str, quantity: u32) -> Order {

@@ -10,6 +10,7 @@ mod books;
 mod budget;
 mod buyer;
 mod catalog;
+mod closed;
 mod database;
 mod dispute;
 mod evidence;

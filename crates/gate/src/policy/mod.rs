@@ -1,4 +1,5 @@
 mod input;
+mod narrowing;
 mod validate;
 
 use serde::{Deserialize, Serialize};

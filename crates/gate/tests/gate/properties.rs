@@ -91,7 +91,10 @@ fn a_tighter_policy_never_gives_a_looser_verdict() {
         for (field, tighten) in TIGHTENINGS {
             let mut tighter = case.clone();
             tighten(&mut tighter.policy, number);
+            prop_assert_eq!(tighter.policy.looser_field(&case.policy), None, "{}", field);
+            let undoing_refused = case.policy.looser_field(&tighter.policy).is_some();
             let after = verdict(tighter, &past);
+            prop_assert!(after == before || undoing_refused, "{field}");
             prop_assert!(after >= before, "{field}: {before:?} became {after:?}");
             moves.borrow_mut().insert((before, after));
             decisive.borrow_mut().extend((after > before).then_some(*field));

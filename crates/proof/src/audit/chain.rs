@@ -5,6 +5,7 @@ use procura_gate::{MandateStatus, Policy};
 use super::{Check, Checked, spending::Spending};
 use crate::{
     Digest,
+    agent_key::AgentKey,
     passkey::PasskeyKey,
     receipt::MandateRef,
     record::{Event, MandateLink},
@@ -27,7 +28,7 @@ pub struct InForce {
     pub policy: Policy,
     pub reference: MandateRef,
     pub passkey: Option<PasskeyKey>,
-    pub binds_agent: bool,
+    pub agent_key: Option<AgentKey>,
 }
 
 impl Chain {

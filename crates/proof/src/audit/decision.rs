@@ -3,7 +3,7 @@
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use procura_gate::{Cart, Decision, Facts, Period, PeriodBounds, Policy, Verdict, decide};
 
-use super::{Chain, Check, Checked, Given, Promise, Purchase};
+use super::{Chain, Check, Checked, Given, Promise, Purchase, closed};
 use crate::{Digest, digest::canonical_json_fast, record::Decided};
 
 /// Every ruleset that has ever decided. A new one is added here, and none is removed.
@@ -23,13 +23,7 @@ pub(super) fn check(
 ) -> Checked<Option<Purchase>> {
     let Decided { policy, cart, facts, verdict, .. } = decided;
     let terms = chain.terms()?;
-    let current = decided.revision == terms.revision && *policy == terms.policy;
-    require!(current, MandatePolicy, "This is not the policy of revision {}.", terms.revision);
-    require!(
-        !terms.binds_agent,
-        MandateClosed,
-        "The mandate names an agent's key, and the log holds no closed mandate to check against it."
-    );
+    closed::check(given, terms, at, decided)?;
     let status = chain.status;
     require!(facts.status == status, MandateStatus, "The mandate was {} then.", status.as_ref());
     let cart_hash = canonical_json_fast(cart).ok().map(Digest::of);

@@ -75,7 +75,7 @@ pub(super) fn revise(
         },
         policy: terms.policy,
         passkey,
-        binds_agent: terms.cnf.is_some(),
+        agent_key: terms.cnf.map(|binding| binding.jwk),
     }));
     Ok(())
 }

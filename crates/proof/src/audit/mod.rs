@@ -3,6 +3,7 @@
 #[macro_use]
 mod check;
 mod chain;
+mod closed;
 mod decision;
 mod explain;
 mod lines;

@@ -45,6 +45,10 @@ impl Specimen {
         for record in &mut records {
             if let Event::Mandate { jws, .. } = &mut record.event {
                 let claims = read_unverified(jws).ok_or(Unforgeable::Needs("a sound mandate"))?;
+                if claims.terms.cnf.is_some() {
+                    // The agent signed for this very token, so a copy under another key would fail.
+                    return Err(Unforgeable::Needs("a mandate that names no agent key"));
+                }
                 *jws = issuer.sign(MANDATE_TYP, &claims)?;
                 revisions.push((claims.terms.id, claims.terms.revision));
             }

@@ -13,7 +13,7 @@ use procura_proof::{
 use procura_testkit::Passkey;
 use serde_json::{Value, json};
 
-use crate::case::*;
+use crate::{case::*, closed::bound};
 
 /// Spoils a valid case, so that the check fails at this `seq`.
 type Spoiler = (Option<u64>, fn(&mut Case));
@@ -103,13 +103,19 @@ fn spoilers(check: Check) -> Vec<Spoiler> {
             (Some(REVISION), |c| c.set(REVISION, "/jws", c.record(MANDATE_A)["jws"].clone())),
         ],
         MandatePolicy => vec![(Some(LAST_DECISION), |c| c.set(LAST_DECISION, "/policy", c.record(ALLOWED)["policy"].clone()))],
-        MandateClosed => vec![(Some(ON_B), |c| c.reissue(MANDATE_B, |claims| claims["cnf"] = json!({"jwk": crate::issuer::jwk()})))],
+        MandateClosed => vec![
+            (Some(ON_B), |c| c.reissue(MANDATE_B, |claims| claims["cnf"] = json!({"jwk": crate::issuer::jwk()}))),
+            (Some(NEXT + 2), |c| bound(c, |claims| claims["maxTotalCents"] = json!(99))),
+            (Some(NEXT + 2), |c| bound(c, |claims| claims["exp"] = claims["iat"].clone())),
+            (Some(NEXT + 2), |c| bound(c, |claims| claims["policy"] = json!(policy(json!({"maxQuantity": 99}))))),
+        ],
+        RequestNonce => vec![(Some(NEXT + 2), |c| bound(c, |claims| claims["nonce"] = json!("0")))],
         MandateStatus => vec![
             (Some(NEXT), |c| add(c, |c| c.history.log("b", Event::Resume))),
             (Some(NEXT), |c| add(c, |c| c.history.sign("b", policy(json!({})), Session))),
             (Some(NEXT), |c| { c.history.decide("b", Spices, 450); c.set(NEXT, "/facts/status", "active") }),
         ],
-        RequestCart => vec![
+        RequestCart => vec![(Some(NEXT + 2), |c| bound(c, |claims| claims["requestHash"] = other_hash())), 
             (Some(ALLOWED), |c| c.set(ALLOWED, "/cart/items/0/title", "Another jar")),
             (Some(APPROVAL), |c| c.set(APPROVAL, "/cartHash", other_hash())),
         ],

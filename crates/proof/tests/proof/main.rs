@@ -2,6 +2,7 @@
 
 mod case;
 mod checks;
+mod closed;
 mod hostile;
 mod issuer;
 mod mandate;

@@ -43,7 +43,7 @@ fn not_even_the_issuer_can_change_what_a_passkey_signed() {
         (|m| m.terms = terms(9000), ANOTHER),
         (|m| m.terms.id = "n".into(), ANOTHER),
         (|m| m.terms.revision = 2, ANOTHER),
-        (|m| m.terms.cnf = Some(AgentBinding { jwk: json!({"kty": "OKP"}) }), ANOTHER),
+        (|m| m.terms.cnf = Some(AgentBinding { jwk: json!(crate::issuer::jwk()).try_into().unwrap() }), ANOTHER),
         (|m| m.passkey.as_mut().unwrap().nonce.0[0] = 2, ANOTHER),
     ];
     let good = consented();

@@ -7,8 +7,9 @@ use axum::{
     extract::{Path, State},
     http::{HeaderMap, StatusCode},
 };
-use procura_engine::{Engine, Error, Order, PurchaseAnswer, SearchHit};
+use procura_engine::{Agent, Engine, Error, Nonce, Order, PurchaseAnswer, SearchHit};
 use procura_gate::{MandateStatus, Policy, Verdict};
+use procura_proof::Digest;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -30,8 +31,12 @@ pub struct Wait {
 
 impl Wait {
     fn patience(&self) -> Duration {
-        Duration::from_secs(self.wait.unwrap_or(0).min(MAX_WAIT_SECS))
+        patience(self.wait.unwrap_or(0))
     }
+}
+
+pub fn patience(secs: u64) -> Duration {
+    Duration::from_secs(secs.min(MAX_WAIT_SECS))
 }
 
 /// Proposes a cart. The same key and body always give the same purchase.
@@ -40,7 +45,7 @@ impl Wait {
     responses(
         (status = 201, description = "ALLOW", body = PurchaseAnswer),
         (status = 202, description = "ASK: held for the buyer", body = PurchaseAnswer),
-        (status = 403, description = "BLOCK", body = PurchaseAnswer),
+        (status = 403, description = "BLOCK. A missing or refused closed mandate gets an Error instead", body = PurchaseAnswer),
         (status = 400, description = "The request is malformed", body = Refusal),
         (status = 401, description = "No valid token", body = Refusal),
         (status = 422, description = "The key was used with another body", body = Refusal),
@@ -88,6 +93,8 @@ pub struct MandateStanding {
     mandate_id: String,
     status: MandateStatus,
     mandate_jws: String,
+    /// The SHA-256 of `mandateJws`, which a closed mandate is bound to.
+    mandate_hash: String,
     policy: Policy,
     readback: String,
     spent_cents: i64,
@@ -101,19 +108,32 @@ pub async fn mandate(
     State(engine): State<Engine>,
     Bearer(agent): Bearer,
 ) -> Answer<MandateStanding> {
-    let mandate = agent.mandate().clone();
-    let budget = engine.budget(&mandate).await?;
-    let terms = mandate.current.claims.terms;
-    Ok(Json(MandateStanding {
-        mandate_id: mandate.id,
-        status: mandate.status,
-        mandate_jws: mandate.current.jws,
-        policy: terms.policy,
-        readback: terms.readback,
-        spent_cents: budget.spent_cents,
-        held_cents: budget.held_cents,
-        remaining_cents: budget.remaining_cents,
-    }))
+    Ok(Json(MandateStanding::of(&engine, &agent).await?))
+}
+
+/// A nonce for one closed mandate. It lasts five minutes.
+#[utoipa::path(post, path = "/nonce", security(("agentToken" = [])), responses((status = 200, description = "The nonce", body = Nonce)))]
+pub async fn nonce(State(engine): State<Engine>, Bearer(agent): Bearer) -> Answer<Nonce> {
+    Ok(Json(engine.nonce(&agent).await?))
+}
+
+impl MandateStanding {
+    pub async fn of(engine: &Engine, agent: &Agent) -> Result<Self, Error> {
+        let mandate = agent.mandate().clone();
+        let budget = engine.budget(&mandate).await?;
+        let terms = mandate.current.claims.terms;
+        Ok(Self {
+            mandate_hash: Digest::of(&mandate.current.jws).to_string(),
+            mandate_id: mandate.id,
+            status: mandate.status,
+            mandate_jws: mandate.current.jws,
+            policy: terms.policy,
+            readback: terms.readback,
+            spent_cents: budget.spent_cents,
+            held_cents: budget.held_cents,
+            remaining_cents: budget.remaining_cents,
+        })
+    }
 }
 
 #[derive(Deserialize, IntoParams)]

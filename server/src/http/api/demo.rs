@@ -1,6 +1,7 @@
 use axum::{Json, extract::State, http::StatusCode};
-use procura_engine::{Engine, Error};
+use procura_engine::{DEMO_AGENT, Engine, Error, MandateDraft};
 use procura_gate::Policy;
+use procura_proof::agent_key::AgentKey;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -9,10 +10,13 @@ use crate::http::refusal::Refusal;
 
 /// Give `text` or `policy`. In a policy only `currency` and `budget` are required.
 #[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DemoRequest {
     text: Option<String>,
     policy: Option<Policy>,
+    /// An Ed25519 or P-256 public key. Each purchase then needs a closed mandate.
+    #[schema(value_type = Option<Object>)]
+    agent_jwk: Option<AgentKey>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -41,7 +45,9 @@ pub async fn new_buyer(
         (None, Some(policy)) => policy,
         _ => return Err(Error::invalid("body", "must have either text or policy").into()),
     };
-    let (account, signed) = engine.demo_buyer(policy, request.text).await?;
+    let draft = MandateDraft::new(DEMO_AGENT, policy, request.text);
+    let (account, signed) =
+        engine.demo_buyer_with(MandateDraft { agent_key: request.agent_jwk, ..draft }).await?;
     let terms = signed.mandate.current.claims.terms;
     let buyer = DemoBuyer {
         mandate_id: terms.id,

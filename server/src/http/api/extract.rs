@@ -6,7 +6,7 @@ use axum::{
     http::{header, request::Parts},
 };
 use procura_engine::{Agent, Engine, Error, Seat};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 
 use crate::http::refusal::Refusal;
 
@@ -69,21 +69,27 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
         let mut json = serde_json::Deserializer::from_slice(
             bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes),
         );
-        let not_json = |cause| Error::invalid("body", format!("is not JSON: {cause}"));
-        let body = serde_path_to_error::deserialize(&mut json).map_err(|error| {
-            let field = if error.path().iter().len() == 0 {
-                "body".to_owned()
-            } else {
-                error.path().to_string()
-            };
-            match error.into_inner() {
-                cause if cause.is_data() => Error::invalid(field, format!("is not valid: {cause}")),
-                cause => not_json(cause),
-            }
-        })?;
+        let body = read_json(&mut json)?;
         json.end().map_err(not_json)?;
         Ok(Self(body))
     }
+}
+
+pub fn read_json<'de, T: Deserialize<'de>>(
+    json: impl Deserializer<'de, Error = serde_json::Error>,
+) -> Result<T, Error> {
+    serde_path_to_error::deserialize(json).map_err(|error| {
+        let path = error.path();
+        let field = if path.iter().len() == 0 { "body".to_owned() } else { path.to_string() };
+        match error.into_inner() {
+            cause if cause.is_data() => Error::invalid(field, format!("is not valid: {cause}")),
+            cause => not_json(cause),
+        }
+    })
+}
+
+fn not_json(cause: serde_json::Error) -> Error {
+    Error::invalid("body", format!("is not JSON: {cause}"))
 }
 
 pub struct Query<T>(pub T);

@@ -1,6 +1,6 @@
 //! The JSON API. Each route and its OpenAPI entry come from one place.
 
-mod agent;
+pub mod agent;
 mod audit;
 mod demo;
 mod extract;
@@ -16,7 +16,7 @@ use utoipa::openapi::{
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::refusal::Refusal;
-pub use extract::Query;
+pub use extract::{Bearer, Query, read_json};
 
 type Answer<T> = Result<Json<T>, Refusal>;
 
@@ -50,6 +50,7 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(seller::refund))
         .routes(routes!(agent::mandate))
         .routes(routes!(agent::search))
+        .routes(routes!(agent::nonce))
         .routes(routes!(agent::propose))
         .routes(routes!(agent::purchase));
     if engine.is_demo() {

@@ -199,7 +199,7 @@ async fn under_a_mandate_that_names_an_agent_key_it_buys_nothing() {
     server.play_in_turn(vec![Move::Stall(Box::new(cart))]);
     let under_way = begin(&buyer, "form", "milk").await.unwrap();
     server.until_stalled().await;
-    let bind = r#"UPDATE mandate_revisions SET claims = '{"cnf":{"jwk":{}},' || substr(claims, 2)"#;
+    let bind = r#"UPDATE mandate_revisions SET claims = '{"cnf":{"jwk":{"kty":"OKP","crv":"Ed25519","x":"11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo"}},' || substr(claims, 2)"#;
     rig.world.database.rows(bind).await;
     server.resume();
     let errand = rig.ended_errand(&buyer.account, &under_way, PATIENCE).await.unwrap();

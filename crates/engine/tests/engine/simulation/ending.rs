@@ -61,6 +61,13 @@ impl Run {
         self.count(&format!("operator: {}", remedy.as_ref()));
     }
 
+    async fn history(&self, purchase_id: &str) -> Vec<String> {
+        let sql = format!(
+            "SELECT kind, state, a.at, note FROM jobs j JOIN job_attempts a ON a.job_id = j.id WHERE subject_id = '{purchase_id}' ORDER BY a.at"
+        );
+        self.rig.world.database.rows(&sql).await
+    }
+
     pub async fn check(&mut self) {
         self.rig.audit().await;
         let paypal = &self.rig.world.paypal;
@@ -71,7 +78,11 @@ impl Run {
             let own = self.purchases.iter().filter(|(it, _)| it.mandate_id == buyer.mandate_id);
             for (_, purchase) in own.cloned().collect::<Vec<_>>() {
                 let state = buyer.state(&purchase).await;
-                assert!(!state.holds(), "{} still holds budget", purchase.id);
+                assert!(
+                    !state.holds(),
+                    "{state:?} still holds budget: {:#?}",
+                    self.history(&purchase.id).await
+                );
                 self.count(&format!("ended {}", state.as_ref()));
                 let Some(sale) = self.rig.sale_of(&purchase).await.unwrap() else { continue };
                 let capture = captures.iter().find(|it| it.capture_id == sale.capture_id).unwrap();

@@ -1,0 +1,123 @@
+use ed25519_dalek::{Signer, SigningKey};
+use procura_engine::{MandateDraft, Order, PurchaseState::*, new_id};
+use procura_proof::{Base64Url, Digest, agent_key::AgentKey, closed::CLOSED_TYP};
+use serde_json::{Value, json};
+
+use crate::{buyer::*, rig::Rig};
+
+const SECRET: [u8; 32] = [7; 32];
+
+async fn bound_buyer(rig: &Rig) -> Buyer {
+    let agent_key = Some(AgentKey::Ed25519(SigningKey::from_bytes(&SECRET).verifying_key()));
+    let fields = json!({"maxQuantity": 3, "velocity": {"windowHours": 24, "maxPurchases": 9}});
+    let (account, signed) =
+        rig.demo_buyer_with(MandateDraft { agent_key, ..draft("Agent", fields) }).await.unwrap();
+    Buyer::holding(rig, &account, signed)
+}
+
+impl Buyer {
+    /// Valid claims for one jar of turmeric, which restate the policy as it is.
+    async fn closed_claims(&self) -> Value {
+        let (mandate, now) = (self.mandate().await, self.rig.now().as_second());
+        let request = r#"{"items":[{"quantity":1,"sku":"TURMERIC"}],"sellerSlug":"ravi-spices"}"#;
+        json!({
+            "mandateHash": Digest::of(&mandate.current.jws),
+            "requestHash": Digest::of(request),
+            "maxTotalCents": 450,
+            "nonce": self.rig.nonce(&self.rig.agent(&self.token).await.unwrap()).await.unwrap().nonce,
+            "iat": now,
+            "exp": now + 120,
+            "policy": mandate.policy(),
+        })
+    }
+}
+
+fn signed_by(secret: [u8; 32], claims: &Value) -> Order {
+    let part = |json: &Value| Base64Url(json.to_string().into());
+    let message = format!("{}.{}", part(&json!({"alg": "EdDSA", "typ": CLOSED_TYP})), part(claims));
+    let signature = Base64Url(SigningKey::from_bytes(&secret).sign(message.as_bytes()).to_vec());
+    Order { closed_mandate: Some(format!("{message}.{signature}")), ..turmeric(1) }
+}
+
+#[tokio::test]
+async fn a_closed_mandate_buys_once_and_a_retry_gets_the_first_answer() {
+    let rig = Rig::start().await;
+    let buyer = bound_buyer(&rig).await;
+    rig.refuses("needs a closedMandate", buyer.send("1", turmeric(1))).await;
+    rig.refuses(
+        "needs a closedMandate",
+        rig.propose_own(&buyer.account, &buyer.mandate_id, "1", turmeric(1)),
+    )
+    .await;
+    let order = signed_by(SECRET, &buyer.closed_claims().await);
+    let racers = (0..10).map(|key| {
+        let (buyer, order) = (buyer.clone(), order.clone());
+        tokio::spawn(async move { Some((key, buyer.send(&key.to_string(), order).await.ok()?)) })
+    });
+    let won: Vec<_> =
+        futures_util::future::try_join_all(racers).await.unwrap().into_iter().flatten().collect();
+    let [(key, first)] = &won[..] else { panic!("{} purchases", won.len()) };
+    rig.pass(600).await;
+    for retry in [order, signed_by(SECRET, &buyer.closed_claims().await)] {
+        assert_eq!(buyer.send(&key.to_string(), retry).await.unwrap().id, first.id);
+    }
+    assert_eq!(rig.taken().await, [450]);
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn a_closed_mandate_that_is_wrong_in_any_part_is_refused() {
+    let rig = Rig::start().await;
+    let (buyer, other) = (bound_buyer(&rig).await, bound_buyer(&rig).await);
+    let (claims, foreign, now) =
+        (buyer.closed_claims().await, other.closed_claims().await, rig.now().as_second());
+    for (pointer, value, words) in [
+        ("/mandateHash", foreign["mandateHash"].clone(), "another mandate"),
+        ("/nonce", foreign["nonce"].clone(), "nonce"),
+        ("/nonce", json!("made up"), "nonce"),
+        ("/requestHash", json!(Digest::of("")), "other items"),
+        ("/exp", json!(now + 121), "within 120 seconds"),
+        ("/exp", json!(now), "has expired"),
+        ("/iat", json!(now + 31), "in the future"),
+        ("/iat", json!(i64::MIN), "within 120 seconds"),
+        ("/maxTotalCents", json!(0), "smallest purchase"),
+        ("/discount", json!(90), "unknown field `discount`"),
+        ("/policy/tip", json!(1), "unknown field `tip`"),
+        ("/policy/maxQuantity", json!(4), "loosens the policy's maxQuantity"),
+        ("/policy/maxQuantity", Value::Null, "leaves out the policy's maxQuantity"),
+        ("/policy/askAboveCents", Value::Null, "leaves out the policy's askAboveCents"),
+        ("/policy/budget/period", json!("day"), "loosens the policy's budget.period"),
+        ("/policy/categories/deny", json!([]), "loosens the policy's categories"),
+        ("/policy/velocity/windowHours", json!(1), "loosens the policy's velocity"),
+    ] {
+        let (mut wrong, (parent, name)) = (claims.clone(), pointer.rsplit_once('/').unwrap());
+        wrong.pointer_mut(parent).unwrap()[name] = value;
+        rig.refuses(words, buyer.send(&new_id(), signed_by(SECRET, &wrong))).await;
+    }
+    rig.refuses("agent's key signed", buyer.send("1", signed_by([8; 32], &claims))).await;
+    let unbound = rig.buyer(json!({})).await;
+    rig.refuses("only for a mandate", unbound.send("1", signed_by(SECRET, &claims))).await;
+    assert_eq!(
+        buyer.buy(signed_by(SECRET, &claims)).await.state,
+        Paid,
+        "no refusal used the nonce"
+    );
+}
+
+#[tokio::test]
+async fn what_the_agent_narrows_is_enforced() {
+    let rig = Rig::start().await;
+    let buyer = bound_buyer(&rig).await;
+    for (pointer, value, state) in [
+        ("/maxTotalCents", json!(449), Blocked),
+        ("/maxTotalCents", json!(1_000_000), Paid),
+        ("/policy/categories/deny", json!(["electronics", "spices"]), Blocked),
+        ("/policy/askAboveCents", json!(0), AwaitingApproval),
+        ("/policy", Value::Null, Paid),
+    ] {
+        let mut claims = buyer.closed_claims().await;
+        *claims.pointer_mut(pointer).unwrap() = value;
+        assert_eq!(buyer.buy(signed_by(SECRET, &claims)).await.state, state, "{pointer}");
+    }
+    rig.audit().await;
+}
