@@ -115,6 +115,10 @@ async fn ask_processor(rail: &dyn PaymentRail, purchase: &Purchase) -> Result<Ca
             OrderStatus::Captured(capture) => Ok(capture),
             OrderStatus::Approved => rail.capture(order, order_id).await,
             OrderStatus::AwaitingBuyer => Err(RailError::NotApproved),
+            // Only an order that was never captured is purged, so no earlier request paid.
+            OrderStatus::Gone if purchase.capture_id.is_none() => {
+                Err(RailError::Declined("the order expired before its capture".to_owned()))
+            }
             OrderStatus::Gone => {
                 Err(RailError::Rejected("the processor no longer has the order".to_owned()))
             }

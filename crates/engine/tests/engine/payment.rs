@@ -155,3 +155,18 @@ async fn a_capture_whose_receipt_cannot_be_signed_is_booked_whole_on_the_next_tr
     assert_eq!((buyer.state(&purchase).await, rig.taken().await), (Paid, vec![450]));
     rig.audit().await;
 }
+
+#[tokio::test]
+async fn an_order_that_expires_while_its_capture_is_in_doubt_releases_the_hold() {
+    let (rig, buyer) = start(json!({})).await;
+    let purchase = buyer.propose(gift_set()).await;
+    let order_id = buyer.open_checkout(&purchase).await;
+    rig.world.paypal.approve_order(&order_id).await.unwrap();
+    rig.finish_checkout(&buyer.account, &purchase.id, &order_id).await.unwrap();
+    rig.fault(Capture, LoseRequest, 1);
+    for (secs, state) in [(0, InDoubt), (3 * HOUR, Failed)] {
+        rig.pass(secs).await;
+        assert_eq!(buyer.state(&purchase).await, state);
+    }
+    rig.audit().await;
+}

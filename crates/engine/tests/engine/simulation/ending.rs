@@ -57,8 +57,11 @@ impl Run {
             }
             Some(likeliest) => (*likeliest, String::new()),
         };
-        self.rig.apply_remedy(&buyer.account, &job.id, remedy, &reference).await.unwrap();
-        self.count(&format!("operator: {}", remedy.as_ref()));
+        match self.rig.apply_remedy(&buyer.account, &job.id, remedy, &reference).await {
+            Ok(()) => self.count(&format!("operator: {}", remedy.as_ref())),
+            // An earlier remedy has moved this job on.
+            Err(error) => assert!(error.to_string().contains("no longer applies"), "{error}"),
+        }
     }
 
     async fn history(&self, purchase_id: &str) -> Vec<String> {
