@@ -6,7 +6,7 @@ import { startDemo } from "../scripts/demo-server.js";
 export { expect };
 export const WORDS = "$60 a month on groceries and spices, ask me above $25, never electronics";
 
-type Options = { serverFlags: string[]; server: { origin: string } };
+type Options = { serverFlags: string[]; server: { origin: string; dataDir: string } };
 
 export const test = base.extend<{ consoleErrors: string[] }, Options>({
   serverFlags: [["--site-dir", "target/site"], { option: true, scope: "worker" }],

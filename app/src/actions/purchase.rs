@@ -31,6 +31,7 @@ async fn send_cart(
             request,
             rationale: None,
             closed_mandate: None,
+            claim: None,
         };
         // A double click buys once; going back and sending another cart is a new purchase.
         let key = Digest::of_json(&(form_id, &order))?.to_string();

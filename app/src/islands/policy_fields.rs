@@ -51,7 +51,7 @@ pub fn PolicyFields(form: Memo<PolicyForm>, edit: Callback<(String, String)>) ->
                 <Entry to name="priceTolerancePercent" mode="numeric" />
             </Group>
             <Group title="Categories" hint="Once any is allowed, all the others are ruled out.">{categories.collect_view()}</Group>
-            <Group title="Sellers" hint="Slugs such as ravi-spices, separated by commas.">
+            <Group title="Sellers" hint="Slugs such as ravi-spices, or the addresses that tool calls pay, separated by commas.">
                 <Entry to name="merchants.allow" empty="Any seller" />
                 <Entry to name="merchants.deny" empty="None" />
             </Group>

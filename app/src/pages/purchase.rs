@@ -9,8 +9,8 @@ use crate::{
     Visit,
     page::{Address, Page},
     parts::{
-        AfterPayment, CartLines, Disclosure, Heading, LiveRegion, Objections, Panel, StateBadge,
-        Story, TraceSteps, VerdictBadge, When,
+        AfterPayment, CallClaims, CartLines, Disclosure, Heading, LiveRegion, Objections, Panel,
+        StateBadge, Story, TraceSteps, VerdictBadge, When, call_facts, call_summary,
     },
     ui::Tone,
 };
@@ -34,8 +34,9 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         intent: decision.facts.intent,
         intent_detail: purchase.intent_detail.clone(),
         intent_model: purchase.intent_model.clone(),
-        payment: payment_summary(&purchase),
-        payment_facts: payment_facts(&purchase, engine.is_simulated()),
+        payment: call_summary(&purchase).unwrap_or_else(|| payment_summary(&purchase)),
+        payment_facts: call_facts(&purchase)
+            .unwrap_or_else(|| payment_facts(&purchase, engine.is_simulated())),
         receipt_jws: purchase.receipt_jws.clone(),
         keys: engine.jwks().await?,
     };
@@ -58,6 +59,8 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
 fn Summary(purchase: Purchase) -> impl IntoView {
     let (id, state, verdict, cart) =
         (purchase.id.clone(), purchase.state, purchase.verdict(), purchase.cart().clone());
+    let (state_label, claims) =
+        (purchase.state_label(), view! { <CallClaims purchase=purchase.clone() /> });
     let next = match (state, &purchase.receipt_jws) {
         (PurchaseState::AwaitingApproval, _) => {
             Some((format!("/approvals/{id}"), "Review and approve"))
@@ -67,8 +70,9 @@ fn Summary(purchase: Purchase) -> impl IntoView {
     };
     view! {
         <Panel title="Cart">
-            <div class="flex flex-wrap gap-2" data-testid="state"><VerdictBadge verdict /><StateBadge state /></div>
+            <div class="flex flex-wrap gap-2" data-testid="state"><VerdictBadge verdict /><StateBadge state text=state_label /></div>
             <CartLines cart />
+            {claims}
             <Objections purchase />
             {next.map(|(href, text)| view! { <a href=href class="btn btn-primary w-full">{text}</a> })}
         </Panel>
@@ -93,6 +97,7 @@ fn payment_summary(purchase: &Purchase) -> (Tone, String) {
     let total = purchase.cart().total();
     let how = match (purchase.pay_with, purchase.verdict()) {
         (PayWith::ProcessorPage, _) => "paid on PayPal's page",
+        (PayWith::Elsewhere, _) => "paid elsewhere",
         (PayWith::SavedWallet, Verdict::Allow) => "charged to the saved wallet, with no click",
         (PayWith::SavedWallet, _) => "charged to the saved wallet, after approval",
     };

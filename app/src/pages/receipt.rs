@@ -5,7 +5,7 @@ use crate::{
     Visit,
     islands::{CopyButton, Verifier},
     page::{Address, Page},
-    parts::{Heading, Panel, ReceiptToken, verify_form},
+    parts::{ConsentPanel, Heading, Panel, ReceiptToken, verify_form},
 };
 
 pub async fn load(visit: Visit, address: Address) -> Result<Page> {
@@ -18,9 +18,11 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         purchase.seller_name()
     );
     let (cart_json, copied_jws) = (form.cart.clone(), jws.clone());
+    let trace = format!("/purchases/{}", purchase.id);
     let body = view! {
-        <Heading title="Receipt" lead><a href=format!("/purchases/{}", purchase.id) class="btn">"See the whole trace"</a></Heading>
+        <Heading title="Receipt" lead><a href=trace class="btn">"See the whole trace"</a></Heading>
         <Panel title="Check it"><Verifier form editable=false checked=None /></Panel>
+        <ConsentPanel purchase />
         <Panel title="The signed token">
             <ReceiptToken jws />
             <CopyButton text=copied_jws label="Copy receipt".to_owned() />

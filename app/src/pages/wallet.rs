@@ -4,7 +4,7 @@ use procura_engine::{DeliveryAddress, Result, Wallet};
 use crate::{
     Visit,
     page::{Address, Page},
-    parts::{ActionButton, Badge, Empty, Heading, LiveRegion, Panel, TextField},
+    parts::{ActionButton, Badge, CallWallet, Empty, Heading, LiveRegion, Panel, TextField},
     ui::{Glyph, Icon, Tone},
 };
 
@@ -21,9 +21,11 @@ pub async fn load(visit: Visit, _: Address) -> Result<Page> {
         .into_any(),
     };
     let address = visit.engine.delivery_address(visit.account()?).await?;
+    let calls = visit.engine.call_wallet(visit.account()?).await?;
     let body = view! {
         <Heading title="Wallet" lead="Carts that your mandate allows are charged to it with no click. No agent ever sees it." />
         <LiveRegion id="wallet">{state}</LiveRegion>
+        {calls.map(|address| view! { <CallWallet address /> })}
         <AddressForm address />
     };
     Ok(Page::new("Wallet", body).live())

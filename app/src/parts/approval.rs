@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use procura_engine::{Purchase, Result};
 
-use super::{CartLines, Objections, VerdictBadge, When};
+use super::{CallClaims, CartLines, Objections, VerdictBadge, When};
 use crate::{
     Visit,
     ui::{Glyph, Hidden, Icon},
@@ -53,6 +53,8 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
     });
     let (cart, verdict, deadline) =
         (purchase.cart().clone(), purchase.verdict(), purchase.approval_deadline);
+    let (is_call, claims) =
+        (purchase.order.claim.is_some(), view! { <CallClaims purchase=purchase.clone() /> });
     let glyph = if passkey.is_some() { Glyph::KEY } else { Glyph::CHECK };
     view! {
         <article class="card space-y-5" data-testid="approval">
@@ -61,6 +63,7 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
                 <h2 class="text-lg">{title}</h2>
             </div>
             <CartLines cart />
+            {claims}
             {quotes}
             <Objections purchase />
             <form id=format!("decline-{id}") method="post" action="/actions/decline" hidden><Hidden name="id" value=id.clone() /></form>
@@ -69,8 +72,8 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
                 <Hidden name="assertion" value="" />
                 <Hidden name="then" value=then />
                 <div class="actions max-sm:*:w-full">
-                    {has_wallet.then(|| view! { <button class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
-                    <button formaction="/actions/pay-at-paypal" class=if has_wallet { "btn" } else { "btn btn-primary" }>"Pay on PayPal's page"</button>
+                    {(has_wallet || is_call).then(|| view! { <button class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
+                    {(!is_call).then(|| view! { <button formaction="/actions/pay-at-paypal" class=if has_wallet { "btn" } else { "btn btn-primary" }>"Pay on PayPal's page"</button> })}
                     <button form=format!("decline-{id}") class="btn btn-danger">"Decline"</button>
                 </div>
                 <p role="alert" class="text-block text-sm empty:hidden"></p>

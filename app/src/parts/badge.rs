@@ -24,7 +24,7 @@ pub fn VerdictBadge(verdict: Verdict) -> impl IntoView {
 }
 
 #[component]
-pub fn StateBadge(state: PurchaseState) -> impl IntoView {
+pub fn StateBadge(state: PurchaseState, text: &'static str) -> impl IntoView {
     use PurchaseState::*;
     let tone = match state {
         Paid => Tone::Good,
@@ -33,5 +33,5 @@ pub fn StateBadge(state: PurchaseState) -> impl IntoView {
         Blocked | Failed => Tone::Bad,
         Declined | Expired | Cancelled | Refunded => Tone::Quiet,
     };
-    view! { <Badge tone text=state.label() glyph=if state.holds() { Glyph::CLOCK } else { tone.glyph() } /> }
+    view! { <Badge tone text glyph=if state.holds() { Glyph::CLOCK } else { tone.glyph() } /> }
 }

@@ -58,6 +58,7 @@ pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl In
         format!("{} · ", purchase.seller_name()),
         purchase.cart().total().to_string(),
     );
+    let state_label = purchase.state_label();
     // The newest card has an id of its own, so that it folds away when a newer one arrives.
     let rules_id = format!("rules-{id}{}", if open { "-newest" } else { "" });
     view! {
@@ -65,7 +66,7 @@ pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl In
             <div class="flex items-center justify-between gap-3">
                 <div class="flex flex-wrap gap-2">
                     <VerdictBadge verdict />
-                    {(state != PurchaseState::Blocked).then(|| view! { <StateBadge state /> })}
+                    {(state != PurchaseState::Blocked).then(|| view! { <StateBadge state text=state_label /> })}
                 </div>
                 <p class="text-lg font-semibold tabular-nums">{total}</p>
             </div>
@@ -89,7 +90,7 @@ pub fn DecisionFeed(purchases: Vec<Purchase>) -> impl IntoView {
     let empty = purchases.is_empty();
     let announcement = purchases
         .first()
-        .map(|p| format!("Latest cart: {}, {}.", p.verdict().as_ref(), p.state.label()));
+        .map(|p| format!("Latest cart: {}, {}.", p.verdict().as_ref(), p.state_label()));
     let cards = purchases
         .into_iter()
         .enumerate()

@@ -10,6 +10,7 @@ mod frame;
 mod layout;
 mod mandate;
 mod model_draft;
+mod paid_call;
 mod purchase_list;
 mod receipt;
 mod refusal;
@@ -28,6 +29,7 @@ pub use layout::{
 };
 pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
 pub use model_draft::DraftNotice;
+pub use paid_call::{CallClaims, CallWallet, ConsentPanel, call_facts, call_summary};
 pub use purchase_list::{CartLines, Pager, PurchaseList};
 pub use receipt::{ReceiptToken, verify_form};
 pub use refusal::{Problem, TourButton, Welcome, error_in_words};

@@ -21,7 +21,7 @@ pub fn PurchaseList(purchases: Vec<Purchase>) -> impl IntoView {
                 </span>
                 <span class="col-span-2 row-start-2 flex gap-2 md:col-span-1 md:col-start-2 md:row-start-1">
                     <span class="md:w-20"><VerdictBadge verdict=purchase.verdict() /></span>
-                    <StateBadge state=purchase.state />
+                    <StateBadge state=purchase.state text=purchase.state_label() />
                 </span>
                 <span class="text-right text-sm font-semibold tabular-nums">{purchase.cart().total().to_string()}</span>
             </a>

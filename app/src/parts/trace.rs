@@ -50,7 +50,7 @@ pub fn TraceSteps(story: Story) -> impl IntoView {
     } = story;
     let consent = match mandate.confirmation {
         Confirmation::Passkey => "Signed with a passkey",
-        Confirmation::Session => "Confirmed in a browser session, with no passkey",
+        Confirmation::Session => "Confirmed with no passkey",
     };
     let terms = mandate.terms;
     let limit = format!(

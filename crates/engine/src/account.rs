@@ -11,6 +11,9 @@ use crate::{
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
+/// Whoever holds the data directory.
+pub(crate) const LOCAL_ACCOUNT: &str = "local";
+
 /// A person who has been identified.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Account {
@@ -45,6 +48,19 @@ impl Engine {
         Ok(account)
     }
 
+    pub(crate) async fn local_account(&self) -> Result<Account> {
+        let mut write = self.store.write().await?;
+        sql!(
+            "INSERT INTO accounts (id, demo, created_at) VALUES ($1, 0, $2) ON CONFLICT DO NOTHING",
+            LOCAL_ACCOUNT,
+            write.now
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(Account { id: LOCAL_ACCOUNT.to_owned() })
+    }
+
     /// Returns the session's token, for a cookie.
     pub async fn open_session(&self, account: &Account) -> Result<String> {
         let token = new_token("");
@@ -76,9 +92,9 @@ impl Engine {
         Ok(row.map(|(id,)| Account { id }))
     }
 
-    /// A URL that signs one browser in as the visitor, once, and leads to the path `destination`.
+    /// A URL that signs one browser in, once, and leads to the path `destination`.
     pub async fn sign_in_link(&self, account: &Account, destination: &str) -> Result<String> {
-        self.require_demo()?;
+        self.require_link_allowed(&account.id)?;
         let token = new_token("");
         let link =
             SignInLink { account_id: account.id.clone(), destination: destination.to_owned() };
@@ -88,12 +104,16 @@ impl Engine {
 
     /// The account, and the path that the link leads to.
     pub async fn use_sign_in_link(&self, token: &str) -> Result<(Account, String)> {
-        self.require_demo()?;
         let link: SignInLink = self
             .redeem_ticket(None, token)
             .await?
             .ok_or(Error::Unauthenticated("That sign-in link was already used, or has expired."))?;
+        self.require_link_allowed(&link.account_id)?;
         Ok((Account { id: link.account_id }, link.destination))
+    }
+
+    fn require_link_allowed(&self, account_id: &str) -> Result<()> {
+        if account_id == LOCAL_ACCOUNT { Ok(()) } else { self.require_demo() }
     }
 
     pub(crate) fn require_demo(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The person's answer to a held purchase.
 
 use jiff::SignedDuration;
+use procura_gate::PaidCall;
 use procura_proof::{
     mandate::approval_challenge,
     passkey::Assertion,
@@ -64,11 +65,13 @@ impl Engine {
     ) -> Result<()> {
         let mut write = self.store.write().await?;
         let mut purchase = waiting(&mut write, account, id).await?;
-        let approval =
-            self.consent(&mut write, account, &purchase, PayWith::SavedWallet, assertion).await?;
-        if wallet::saved_token(write.db(), &account.id, purchase.decision.facts.rail)
-            .await?
-            .is_none()
+        let elsewhere = purchase.decision.facts.paid_call == Some(PaidCall::Elsewhere);
+        let pay_with = if elsewhere { PayWith::Elsewhere } else { PayWith::SavedWallet };
+        let approval = self.consent(&mut write, account, &purchase, pay_with, assertion).await?;
+        if !elsewhere
+            && wallet::saved_token(write.db(), &account.id, purchase.decision.facts.rail)
+                .await?
+                .is_none()
         {
             return Err(Error::conflict(
                 "No wallet is saved. Pay on PayPal's page, or save a wallet first.",

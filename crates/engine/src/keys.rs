@@ -113,14 +113,24 @@ impl KeyRing {
     fn generate(&self) -> Result<Jwk> {
         let key = SigningKey::from_bytes(&rand::random());
         let jwk = Jwk::from(key.verifying_key());
+        let der = key.to_pkcs8_der().map_err(|e| Error::internal(e.to_string()))?;
+        self.save(&self.path(&jwk.kid), der.as_bytes())?;
+        Ok(jwk)
+    }
+
+    pub fn wallet_path(&self, address: &str) -> PathBuf {
+        self.dir.join(format!("{address}.secp256k1"))
+    }
+
+    pub fn save(&self, path: &Path, secret: &[u8]) -> Result<()> {
         // A temporary file is made with mode 0600, and keeps it.
         let mut file = tempfile::NamedTempFile::new_in(&self.dir)?;
-        file.write_all(key.to_pkcs8_der().map_err(|e| Error::internal(e.to_string()))?.as_bytes())?;
+        file.write_all(secret)?;
         file.as_file().sync_all()?;
-        file.persist(self.path(&jwk.kid)).map_err(Error::internal)?;
+        file.persist(path).map_err(Error::internal)?;
         #[cfg(unix)]
         fs::File::open(&self.dir)?.sync_all()?;
-        Ok(jwk)
+        Ok(())
     }
 
     fn load(&self, kid: &str) -> Result<Arc<PrivateKey>> {

@@ -21,10 +21,12 @@ mod intent;
 mod jobs;
 mod keys;
 mod live;
+mod local;
 mod log;
 mod mandate;
 mod model;
 mod operator;
+mod paid_call;
 mod passkey;
 mod payment;
 mod payout;
@@ -53,6 +55,7 @@ pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock
 pub use errand::{Errand, ErrandState, ErrandStep, MAX_ERRAND_CHARS, NewErrand, StepKind};
 pub use error::{Error, Result};
 pub use jobs::{Job, JobAttempt, JobKind, JobState};
+pub use local::{CallCart, ConsentCheck, Local, Revoked};
 pub use log::LogEntry;
 pub use mandate::{
     Agent, BudgetStatus, BurnDown, Mandate, MandateDraft, Replaces, Revision, Signed,
@@ -60,6 +63,7 @@ pub use mandate::{
 };
 pub use model::{CallState, Cost, ModelCall, ModelDay, ModelDraft, ModelSetup, ModelUse, Prices};
 pub use operator::Remedy;
+pub use paid_call::{CallOrder, Claim, SettlementReport};
 pub use passkey::{PasskeyRegistration, PasskeyRequest};
 pub use payout::Payout;
 pub use procura_rails::Shipment;

@@ -23,6 +23,11 @@ impl Engine {
                 purchase.release_in_words().unwrap_or_else(|| "Already settled.".to_owned()),
             ));
         };
+        if let Some(claim) = purchase.order.claim.clone() {
+            let next = self.authorize(&mut write, &mut purchase, claim.source).await?;
+            write.commit().await?;
+            return Ok(next);
+        }
         let rail = self.rail(purchase.decision.facts.rail)?;
         if purchase.order_id.is_none() && self.is_forgotten(committed_at, rail.replay_window_secs())
         {

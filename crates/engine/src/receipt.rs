@@ -12,7 +12,7 @@ use procura_proof::{
 };
 use procura_rails::Capture;
 
-use crate::{Engine, Purchase, Result, Revision, random::new_id, store::Write};
+use crate::{Engine, Error, Purchase, Result, Revision, random::new_id, store::Write};
 
 impl Engine {
     /// Writes nothing, so a stranger who presents a receipt first takes nothing from its seller.
@@ -36,6 +36,17 @@ impl Engine {
         purchase: &mut Purchase,
         capture: &Capture,
     ) -> Result<()> {
+        let receipt = self.issue_receipt(write, purchase, capture).await?;
+        let audit = receipt.audit.ok_or_else(|| Error::internal("a receipt has no record"))?;
+        self.open_sale(write, purchase, capture, audit.seq).await
+    }
+
+    pub(crate) async fn issue_receipt(
+        &self,
+        write: &mut Write,
+        purchase: &mut Purchase,
+        capture: &Capture,
+    ) -> Result<ReceiptClaims> {
         let id = new_id();
         let payment = purchase.payment(capture, write.now);
         let captured = Event::Capture {
@@ -80,12 +91,13 @@ impl Engine {
             },
             payment,
             audit: Some(audit),
+            consent: None,
         };
         let jws = self.sign(write, RECEIPT_TYP, &claims).await?;
         sql!("UPDATE purchases SET receipt_jws = $2 WHERE id = $1", purchase.id, jws)
             .run(write.db())
             .await?;
-        self.open_sale(write, purchase, capture, audit.seq).await
+        Ok(claims)
     }
 }
 
@@ -97,6 +109,7 @@ impl Purchase {
             capture_id: capture.capture_id.clone(),
             amount_cents: capture.amount.cents,
             captured_at: capture.at.unwrap_or(now),
+            status: self.decision.facts.paid_call.map(|call| Payment::status_of(call).to_owned()),
         }
     }
 

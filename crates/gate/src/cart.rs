@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Category, Currency, MAX_AMOUNT_CENTS, Money};
@@ -33,6 +35,28 @@ pub struct CartItem {
 }
 
 impl Cart {
+    /// One line at one price, whose SKU lists the calls: sorted, each once, with commas between.
+    pub fn of_tool_calls<'a>(
+        payee: &str,
+        calls: impl Iterator<Item = &'a str>,
+        total: Money,
+    ) -> Self {
+        let calls = Vec::from_iter(calls.collect::<BTreeSet<_>>());
+        let item = CartItem {
+            sku: calls.join(","),
+            title: calls.join(", "),
+            category: Category::Software,
+            unit_price_cents: total.cents,
+            quantity: 1,
+        };
+        let seller = Seller { slug: payee.to_lowercase(), name: payee.to_owned() };
+        Self { seller, currency: total.currency, items: vec![item], total_cents: total.cents }
+    }
+
+    pub fn tool_calls(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().flat_map(|item| item.sku.split(','))
+    }
+
     /// The sum of the lines, or `None` past [`MAX_AMOUNT_CENTS`].
     pub fn sum(items: &[CartItem]) -> Option<i64> {
         items

@@ -22,6 +22,19 @@ pub struct Facts {
     pub period: Option<PeriodBounds>,
     pub usage: Usage,
     pub intent: Intent,
+    /// `None` for a cart that a catalog priced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paid_call: Option<PaidCall>,
+}
+
+/// How a tool call, whose price is only claimed, is paid for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PaidCall {
+    /// Procura signs for it with the buyer's wallet.
+    FromWallet,
+    /// It was settled outside Procura, and is being put on record.
+    Elsewhere,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]

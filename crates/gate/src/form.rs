@@ -109,7 +109,8 @@ impl PolicyForm {
             merchants: AllowDeny {
                 allow: some(self.names("merchants.allow")),
                 deny: self.names("merchants.deny"),
-            },
+            }
+            .with_plain_addresses(),
             velocity: self.velocity(currency)?,
             max_purchases: self.count("maxPurchases")?,
             rails: some(rails).unwrap_or(base.rails),

@@ -128,6 +128,7 @@ fn payment(policy: &Policy) -> Vec<String> {
         Some(tools @ [_, ..]) => {
             sentences
                 .push(format!("It may pay only for these tool calls: {}.", join(tools, "and")));
+            sentences.push("For a tool call, it must ask you before paying anyone whom this mandate does not name.".to_owned());
         }
         _ if policy.rails.contains(&Rail::X402) => {
             sentences.push("It may not pay for any tool call.".to_owned());

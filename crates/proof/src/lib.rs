@@ -9,6 +9,7 @@ pub mod bundle;
 mod bytes;
 pub mod checkpoint;
 pub mod closed;
+pub mod consent;
 mod digest;
 pub mod forge;
 pub mod jws;

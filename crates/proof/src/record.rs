@@ -58,7 +58,11 @@ pub enum Event {
     },
     Pause,
     Resume,
-    Revocation,
+    /// `jws` is present when a reason was given.
+    Revocation {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        jws: Option<String>,
+    },
     Decision(Box<Decided>),
     /// `assertion` is present under a passkey mandate.
     Approval {
@@ -83,6 +87,11 @@ pub enum Event {
         purchase_id: String,
         receipt_id: String,
         payment: Payment,
+    },
+    /// A paid tool call's settlement was reported. `jws` is its receipt, with the consent claim.
+    Consent {
+        purchase_id: String,
+        jws: String,
     },
     Release {
         purchase_id: String,
@@ -147,6 +156,8 @@ pub struct Decided {
 pub enum PayWith {
     SavedWallet,
     ProcessorPage,
+    /// It was settled outside Procura.
+    Elsewhere,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
@@ -224,13 +235,14 @@ impl Event {
             | Self::Mandate { .. }
             | Self::Pause
             | Self::Resume
-            | Self::Revocation => None,
+            | Self::Revocation { .. } => None,
             Self::Decision(decided) => Some(&decided.purchase_id),
             Self::Approval { purchase_id, .. }
             | Self::Charge { purchase_id }
             | Self::InDoubt { purchase_id }
             | Self::Settling { purchase_id }
             | Self::Capture { purchase_id, .. }
+            | Self::Consent { purchase_id, .. }
             | Self::Release { purchase_id, .. }
             | Self::LateCapture { purchase_id, .. }
             | Self::Answer { purchase_id, .. }

@@ -3,6 +3,7 @@
 pub mod paypal;
 mod rail;
 mod settlement;
+pub mod x402;
 
 pub use rail::{
     Capture, CaptureStatus, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls,

@@ -100,6 +100,7 @@ impl History {
             period: period_at(policy.budget.period, &TimeZone::UTC, self.now).unwrap(),
             usage: Usage::default(),
             intent: Intent::Consistent,
+            paid_call: None,
         };
         let cart_hash = Digest::of_json(&cart).unwrap();
         let decided = Decided {
@@ -143,6 +144,7 @@ impl History {
             capture_id: self.new_id(),
             amount_cents: bought.cents,
             captured_at: self.now,
+            status: None,
         }
     }
 
@@ -155,7 +157,7 @@ impl History {
         *status = match event {
             Event::Pause => MandateStatus::Paused,
             Event::Resume => MandateStatus::Active,
-            Event::Revocation => MandateStatus::Revoked,
+            Event::Revocation { .. } => MandateStatus::Revoked,
             _ => *status,
         };
         let link = MandateLink {

@@ -96,8 +96,7 @@ async fn export(log: &AuditLog, out: &Path, mandate: Option<&str>, since: Option
 }
 
 fn check(bundle: &Path, trust_file: &Path, kept_files: &[PathBuf]) -> Outcome {
-    let trust = Trust::parse(&read_text(trust_file).map_err(UnusableTrust)?)
-        .map_err(|problem| UnusableTrust(format!("{} {problem}", trust_file.display())))?;
+    let trust = read_trust(trust_file)?;
     let kept = read_kept(kept_files, &trust)?;
     let source = Source::open(bundle).map_err(BadInput)?;
     // It draws nothing unless standard error is a terminal.
@@ -106,6 +105,11 @@ fn check(bundle: &Path, trust_file: &Path, kept_files: &[PathBuf]) -> Outcome {
     let report = verify(source.streams(&progress).map_err(BadInput)?, &trust, &kept, known_zone);
     progress.finish_and_clear();
     Report::of(report.ok, report.to_string(), &report)
+}
+
+pub(super) fn read_trust(path: &Path) -> Result<Trust, Failure> {
+    Trust::parse(&read_text(path).map_err(UnusableTrust)?)
+        .map_err(|problem| UnusableTrust(format!("{} {problem}", path.display())))
 }
 
 fn read_kept(paths: &[PathBuf], trust: &Trust) -> Result<Kept, Failure> {

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use procura_engine::{AuditLog, Error};
+use procura_engine::{AuditLog, Error, Local, system_clock};
 
-use super::{Outcome, serve::variable};
+use super::{Outcome, Report, serve::variable};
 
 #[derive(Args)]
 pub struct DataDir {
@@ -14,12 +14,33 @@ pub struct DataDir {
 
 impl DataDir {
     pub fn with_log(&self, command: impl AsyncFnOnce(&AuditLog) -> Outcome) -> Outcome {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        runtime.map_err(Error::from)?.block_on(async {
+        block_on(async {
             let log = AuditLog::open(&self.data_dir, variable("DATABASE_URL").as_deref()).await?;
             let outcome = command(&log).await;
             log.close().await;
             outcome
         })
     }
+
+    /// Starts a log if the directory has none.
+    pub fn with_local(&self, command: impl AsyncFnOnce(&Local) -> Outcome) -> Outcome {
+        block_on(async {
+            let local =
+                Local::open(&self.data_dir, variable("DATABASE_URL"), system_clock()).await?;
+            let outcome = command(&local).await;
+            local.close().await;
+            outcome
+        })
+    }
+
+    /// Refuses a directory with no log, so that a mistyped path starts none.
+    pub fn with_used_local(&self, command: impl AsyncFnOnce(&Local) -> Outcome) -> Outcome {
+        self.with_log(async |_| Report::of(true, "", &()))?;
+        self.with_local(command)
+    }
+}
+
+fn block_on(command: impl Future<Output = Outcome>) -> Outcome {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(Error::from)?.block_on(command)
 }

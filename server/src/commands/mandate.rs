@@ -3,7 +3,7 @@ use jiff::Timestamp;
 use procura_engine::setting_in;
 use procura_gate::compile::compile;
 
-use super::{Outcome, Report};
+use super::{Outcome, Report, consent};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -16,10 +16,19 @@ pub enum Command {
         #[arg(long, env = "PROCURA_TIME_ZONE", default_value = "UTC")]
         time_zone: String,
     },
+    #[command(flatten)]
+    Consent(consent::Command),
 }
 
-pub fn run(Command::Compile { text, time_zone }: Command) -> Outcome {
-    let compiled = compile(&text, &setting_in(&time_zone, Timestamp::now(), Vec::new())?);
+pub fn run(command: Command) -> Outcome {
+    match command {
+        Command::Compile { text, time_zone } => compile_words(&text, &time_zone),
+        Command::Consent(command) => consent::run(command),
+    }
+}
+
+fn compile_words(text: &str, time_zone: &str) -> Outcome {
+    let compiled = compile(text, &setting_in(time_zone, Timestamp::now(), Vec::new())?);
     let assumptions = compiled.assumptions.iter().map(|text| format!("Assumed: {text}"));
     let questions = compiled.questions.iter().map(|text| format!("Question: {text}"));
     let lines: Vec<String> =

@@ -3,6 +3,7 @@
 pub mod audit;
 mod bundle_files;
 pub mod catalog;
+mod consent;
 mod data_dir;
 pub mod keys;
 pub mod mandate;

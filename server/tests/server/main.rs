@@ -6,5 +6,6 @@ mod audit;
 mod browser_guards;
 mod command_line;
 mod models;
+mod paid_calls;
 mod running;
 mod seller_api;

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use procura_engine::{LedgerFilter, Result, Revision};
-use procura_gate::MandateStatus;
+use procura_gate::{Currency, MandateStatus};
 use procura_proof::mandate::Confirmation;
 
 use crate::{
@@ -21,7 +21,10 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
     let purchases = engine.ledger(account, &filter, 3).await?.purchases;
     let (id, status, policy) = (mandate.id.clone(), mandate.status, mandate.policy().clone());
     let (expired, usable) = (mandate.has_expired(engine.now()), status != MandateStatus::Revoked);
-    let needs_wallet = usable && engine.wallet(account).await?.is_none();
+    // A mandate in USDC comes with its wallet.
+    let needs_wallet = usable
+        && mandate.policy().currency != Currency::USDC
+        && engine.wallet(account).await?.is_none();
     let (token, origin, gate) =
         (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));
     let connect = usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token /> });

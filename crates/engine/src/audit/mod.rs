@@ -26,7 +26,7 @@ pub use tree::{ConsistencyProof, InclusionProof};
 /// The whole log, for whoever holds the data directory. A server may be running on it.
 #[derive(Clone)]
 pub struct AuditLog {
-    store: Arc<Store>,
+    pub(crate) store: Arc<Store>,
     keys: Arc<KeyRing>,
 }
 

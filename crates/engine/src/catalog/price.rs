@@ -1,6 +1,6 @@
 //! Turns an order's SKUs into a cart at the catalog's prices.
 
-use procura_gate::{Cart, CartItem, Category, ListingFacts, Seller};
+use procura_gate::{Cart, CartItem, Category, ListingFacts, PaidCall, Seller};
 
 use super::{Product, Shop, Viewer, market::market_median, select_listings};
 use crate::{
@@ -15,6 +15,7 @@ pub struct Priced {
     pub seller_known: bool,
     pub unknown_lines: Vec<u32>,
     pub listings: Vec<ListingFacts>,
+    pub paid_call: Option<PaidCall>,
 }
 
 struct Listed {
@@ -67,6 +68,7 @@ pub async fn price(db: &mut Db, mandate: &Mandate, order: &Order) -> Result<Pric
         seller_known,
         unknown_lines,
         listings,
+        paid_call: None,
     })
 }
 

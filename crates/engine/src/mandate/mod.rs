@@ -2,6 +2,7 @@
 
 mod budget;
 mod calendar;
+mod intent_file;
 mod model_draft;
 mod signing;
 mod status;

@@ -135,7 +135,7 @@ impl Engine {
         self.issue_mandate(write, account, draft, terms, Some(consent)).await
     }
 
-    async fn issue_mandate(
+    pub(super) async fn issue_mandate(
         &self,
         mut write: Write,
         account: &Account,
@@ -165,6 +165,7 @@ impl Engine {
             None => sql!("UPDATE mandates SET agent_name = $2, revision = $3 WHERE id = $1", id, name, revision),
         };
         saved.run(write.db()).await?;
+        self.provide_call_wallet(&mut write, account, &draft.policy).await?;
         let words_salt = salt().to_string();
         sql!(
             "INSERT INTO mandate_revisions (mandate_id, revision, jws, claims, words, words_salt)

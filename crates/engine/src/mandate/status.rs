@@ -1,9 +1,16 @@
 use procura_gate::MandateStatus;
-use procura_proof::record::{Event, ReleaseReason};
+use procura_proof::{
+    consent::{REVOCATION_TYP, Revocation},
+    record::{Event, ReleaseReason, salted_hash},
+};
 use serde::Deserialize;
 
 use super::Mandate;
-use crate::{Account, Engine, Error, Purchase, Result};
+use crate::{
+    Account, Engine, Error, Purchase, Result,
+    random::salt,
+    store::{Write, require_storable},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
@@ -23,14 +30,27 @@ impl Engine {
         id: &str,
         change: StatusChange,
     ) -> Result<()> {
-        let (status, event, release) = match change {
+        self.set_status(account, id, change, None).await
+    }
+
+    /// A revocation with a reason is also signed, so that it can be shown apart from the log.
+    pub(crate) async fn set_status(
+        &self,
+        account: &Account,
+        id: &str,
+        change: StatusChange,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let (status, mut event, release) = match change {
             StatusChange::Pause => {
                 (MandateStatus::Paused, Event::Pause, Some(ReleaseReason::MandatePaused))
             }
             StatusChange::Resume => (MandateStatus::Active, Event::Resume, None),
-            StatusChange::Revoke => {
-                (MandateStatus::Revoked, Event::Revocation, Some(ReleaseReason::MandateRevoked))
-            }
+            StatusChange::Revoke => (
+                MandateStatus::Revoked,
+                Event::Revocation { jws: None },
+                Some(ReleaseReason::MandateRevoked),
+            ),
         };
         let mut write = self.store.write().await?;
         let mandate = Mandate::owned(write.db(), account, id).await?;
@@ -43,6 +63,9 @@ impl Engine {
             ));
         }
         sql!("UPDATE mandates SET status = $2 WHERE id = $1", id, status).run(write.db()).await?;
+        if let (Event::Revocation { jws }, Some(reason)) = (&mut event, reason) {
+            *jws = Some(self.sign_revocation(&mut write, id, reason).await?);
+        }
         write.log_for(id, 0, event).await?;
         if let Some(reason) = release {
             for mut purchase in Purchase::uncommitted(write.db(), &mandate).await? {
@@ -50,5 +73,21 @@ impl Engine {
             }
         }
         write.commit().await
+    }
+
+    async fn sign_revocation(&self, write: &mut Write, id: &str, reason: &str) -> Result<String> {
+        require_storable("reason", reason)?;
+        let salt = salt().to_string();
+        sql!(
+            "INSERT INTO revocation_reasons (mandate_id, reason, salt) VALUES ($1, $2, $3)",
+            id,
+            reason,
+            salt
+        )
+        .run(write.db())
+        .await?;
+        let (iat, reason_hash) = (write.now.as_second(), salted_hash(&salt, reason));
+        let claims = Revocation { v: 1, iat, mandate_id: id.to_owned(), reason_hash };
+        self.sign(write, REVOCATION_TYP, &claims).await
     }
 }

@@ -28,6 +28,9 @@ pub struct PurchaseAnswer {
     pub approval_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub receipt_jws: Option<String>,
+    /// For a 402 challenge: the value of the `PAYMENT-SIGNATURE` header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub payment_header: Option<String>,
 }
 
 impl Engine {
@@ -45,6 +48,7 @@ impl Engine {
             cart: purchase.decision.cart,
             audit: purchase.audit,
             receipt_jws: purchase.receipt_jws,
+            payment_header: purchase.payment_header,
         }
     }
 }
@@ -74,6 +78,11 @@ impl Purchase {
         Some(format!("{why} No money moved, and the hold was released."))
     }
 
+    /// Why it was blocked, or its hold released.
+    pub fn refusal(&self) -> String {
+        self.release_in_words().unwrap_or_else(|| self.reasons())
+    }
+
     fn message(&self) -> String {
         let poll = format!("GET /purchase/{}?wait=30 gives the outcome.", self.id);
         match self.state {
@@ -94,6 +103,14 @@ impl Purchase {
             }
             PurchaseState::Settling => format!(
                 "The processor has not completed the payment. Do not order this again. {poll}"
+            ),
+            PurchaseState::Paid if self.consent().is_some() => {
+                "The settlement is on record as reported, and receiptJws is its consent receipt."
+                    .to_owned()
+            }
+            PurchaseState::Paid if self.payment_header.is_some() => format!(
+                "Authorized, and counted as spent. Retry your request now, with paymentHeader as its PAYMENT-SIGNATURE header. Then POST the PAYMENT-RESPONSE header to /purchase/{}/settlement.",
+                self.id
             ),
             PurchaseState::Paid => "Paid. Give receiptJws and the cart to the seller.".to_owned(),
             PurchaseState::Refunded => "The payment was refunded.".to_owned(),
@@ -129,6 +146,9 @@ impl Purchase {
             .zip(&self.order.items)
             .filter(|(line, _)| facts.seller_known && facts.unknown_lines.contains(line));
         sentences.extend(unknown.map(|(line, item)| format!("Line {line} is {:?}.", item.sku)));
+        sentences.extend(
+            self.unlisted_calls().map(|call| format!("The mandate does not name {call:?}.")),
+        );
         sentences.join(" ")
     }
 }

@@ -8,7 +8,7 @@ mod propose;
 mod state;
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{Cart, Verdict};
+use procura_gate::{Cart, PaidCall, Verdict};
 use procura_proof::{
     receipt::AuditRef,
     record::{Decided, Event, PayWith, ReleaseReason},
@@ -16,8 +16,8 @@ use procura_proof::{
 use procura_rails::WalletToken;
 
 use crate::{
-    Account, Agent, Engine, Error, LogEntry, Mandate, Result,
-    store::{Db, FromRow, Row},
+    Account, Agent, Claim, Engine, Error, LogEntry, Mandate, Result,
+    store::{Db, FromRow, Json, Row},
     time_zone,
 };
 pub use answer::PurchaseAnswer;
@@ -53,7 +53,9 @@ pub struct Purchase {
     /// The processor's reason for a failure or a delay.
     pub processor_note: Option<String>,
     pub release_reason: Option<ReleaseReason>,
+    /// With its consent claim, once it has one.
     pub receipt_jws: Option<String>,
+    pub(crate) payment_header: Option<String>,
 }
 
 macro_rules! select_purchases {
@@ -90,6 +92,15 @@ impl Purchase {
 
     pub fn verdict(&self) -> Verdict {
         self.decision.verdict
+    }
+
+    /// Procura never sees a tool call's payment arrive, so it does not call one paid.
+    pub fn state_label(&self) -> &'static str {
+        match (self.state, self.decision.facts.paid_call) {
+            (PurchaseState::Paid, Some(PaidCall::FromWallet)) => "Authorized",
+            (PurchaseState::Paid, Some(PaidCall::Elsewhere)) => "Paid elsewhere",
+            (state, _) => state.label(),
+        }
     }
 
     pub fn decided_at(&self) -> Timestamp {
@@ -159,6 +170,7 @@ impl FromRow for Purchase {
         let Event::Decision(decision) = entry.record.event else {
             return Err(Error::internal("a purchase points at a record that is not a decision"));
         };
+        let claim: Option<Json<Claim>> = row.get("claim_json")?;
         Ok(Self {
             id: row.get("id")?,
             account_id: row.get("account_id")?,
@@ -166,7 +178,7 @@ impl FromRow for Purchase {
             agent_name: row.get("agent_name")?,
             state: row.get("state")?,
             spent_cents: row.get("spent_cents")?,
-            order: row.json("order_json")?,
+            order: Order { claim: claim.map(|claim| claim.0), ..row.json("order_json")? },
             decision: *decision,
             audit,
             intent_detail: row.get("intent_detail")?,
@@ -180,7 +192,8 @@ impl FromRow for Purchase {
             capture_id: row.get("capture_id")?,
             processor_note: row.get("processor_note")?,
             release_reason: row.get("release_reason")?,
-            receipt_jws: row.get("receipt_jws")?,
+            receipt_jws: row.get::<Option<String>>("consent_jws")?.or(row.get("receipt_jws")?),
+            payment_header: row.get("payment_header")?,
         })
     }
 }

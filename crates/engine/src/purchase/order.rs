@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Error, Result};
+use crate::{Claim, Error, Result};
 
 const MAX_LINES: usize = 100;
 const MAX_NAME_CHARS: usize = 200;
@@ -22,6 +22,9 @@ pub struct Order {
     /// The agent's signature on this purchase, if the mandate names its key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closed_mandate: Option<String>,
+    /// No body can set it: only the use cases for paid tool calls make one.
+    #[serde(skip)]
+    pub claim: Option<Claim>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -44,6 +47,7 @@ impl Order {
             request: None,
             rationale: None,
             closed_mandate: None,
+            claim: None,
         }
     }
 

@@ -9,7 +9,7 @@ use procura_proof::{
 
 use super::{Order, Purchase, PurchaseState, order, select_purchases};
 use crate::{
-    APPROVAL_WAIT, Account, Agent, Engine, Error, JobKind, Mandate, ModelUse, Result,
+    APPROVAL_WAIT, Account, Agent, Claim, Engine, Error, JobKind, Mandate, ModelUse, Result,
     catalog::{self, Priced, stock},
     intent::{self, IntentCheck},
     mandate::{period_at, usage},
@@ -52,9 +52,16 @@ impl Engine {
         order::name("Idempotency-Key", key)?;
         require_storable("Idempotency-Key", key)?;
         order.validate()?;
-        let mut priced = catalog::price(&mut *self.store.read().await?, mandate, &order).await?;
         let typed = order.request.as_deref().filter(|_| request_is_own);
-        let mut intent = intent::check(mandate.policy(), &priced.cart, typed);
+        let (mut priced, mut intent) = match &order.claim {
+            Some(claim) => (claim.price(mandate.policy(), &order), Claim::intent()),
+            None => {
+                let priced =
+                    catalog::price(&mut *self.store.read().await?, mandate, &order).await?;
+                let intent = intent::check(mandate.policy(), &priced.cart, typed);
+                (priced, intent)
+            }
+        };
         // At most twice: a model is asked with the lock released, and then everything is read again.
         loop {
             let mut write = self.store.write().await?;
@@ -74,7 +81,7 @@ impl Engine {
             stock::recount(&mut write, &mut priced).await?;
             let (cart, facts) = gather_facts(&mut write, &mandate, priced.clone(), &intent).await?;
             let model_is_due = intent.model.is_none()
-                && !cart.items.is_empty()
+                && !facts.listings.is_empty()
                 && self.model_for(ModelUse::Intent).is_some();
             // A model can only tighten, so a cart that is blocked anyway costs no call.
             if model_is_due && decide(mandate.policy(), &cart, &facts).verdict != Verdict::Block {
@@ -84,7 +91,7 @@ impl Engine {
             }
             let asked = Asked { key, order: &order, closed };
             let purchase = record(&mut write, &mandate, asked, cart, facts, &intent).await?;
-            if purchase.state.holds() {
+            if purchase.state.holds() && order.claim.is_none() {
                 stock::take(&mut write, &purchase.id, purchase.cart()).await?;
             }
             // A crash before this commit leaves nothing. After it, the job carries the purchase on.
@@ -107,8 +114,9 @@ async fn gather_facts(
     priced: Priced,
     intent: &IntentCheck,
 ) -> Result<(Cart, Facts)> {
-    let Priced { cart, seller_known, unknown_lines, listings } = priced;
-    let (now, rail) = (write.now, Rail::for_currency(cart.currency));
+    let Priced { cart, seller_known, unknown_lines, listings, paid_call } = priced;
+    let now = write.now;
+    let rail = if paid_call.is_some() { Rail::X402 } else { Rail::for_currency(cart.currency) };
     let period = period_at(mandate.policy(), now)?;
     let facts = Facts {
         now,
@@ -121,6 +129,7 @@ async fn gather_facts(
         period,
         usage: usage(write.db(), mandate, &cart.seller.slug, period, now).await?,
         intent: intent.result,
+        paid_call,
     };
     Ok((cart, facts))
 }
@@ -140,6 +149,8 @@ async fn record(
     let held_cents = if state.holds() { cart.total_cents } else { 0 };
     let deadline = (verdict == Verdict::Ask).then(|| approval_deadline(policy, now)).transpose()?;
     let (order_json, order_salt) = (canonical_json(order)?, salt().to_string());
+    let claim_json = order.claim.as_ref().map(canonical_json).transpose()?;
+    let payment_ref = order.claim.as_ref().and_then(Claim::payment_ref);
     let (seller_slug, search_text) = (cart.seller.slug.clone(), search_text(&id, &cart));
     let decided = Decided {
         purchase_id: id.clone(),
@@ -157,10 +168,12 @@ async fn record(
     let audit = write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided))).await?;
     sql!(
         "INSERT INTO purchases (id, account_id, mandate_id, idempotency_key, seq, decided_at, order_json, order_salt,
-           intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with, intent_model)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
+           intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with, intent_model,
+           claim_json, payment_ref)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
         id, mandate.account_id, mandate.id, key, audit.seq, now, order_json, order_salt,
         intent.detail, seller_slug, search_text, verdict, state, held_cents, state.holds(), deadline, PayWith::SavedWallet, intent.model,
+        claim_json, payment_ref,
     )
     .run(write.db())
     .await?;

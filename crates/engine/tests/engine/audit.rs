@@ -148,6 +148,9 @@ impl<'a> Replay<'a> {
             assert_eq!(claims.mandate.jws_hash, *jws_hash);
             assert_eq!(claims.mandate.policy_hash, mandate.terms.policy_hash);
             assert_eq!(claims.audit, Some(entry.audit()));
+            if purchase.decided.facts.paid_call.is_some() {
+                continue;
+            }
             let (capture, payment) =
                 (captures.iter().find(|it| it.purchase_id == *id).unwrap(), claims.payment);
             assert_eq!(

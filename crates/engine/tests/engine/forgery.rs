@@ -37,7 +37,7 @@ async fn history() -> (Rig, Buyer, String) {
     (rig, buyer, receipt)
 }
 
-fn real_issuer(rig: &Rig, trust: &Trust) -> Issuer {
+pub fn real_issuer(rig: &Rig, trust: &Trust) -> Issuer {
     let file = rig.world.dir.path().join(format!("keys/{}.pk8", trust.jwks.keys[0].kid));
     let key = SigningKey::from_pkcs8_der(&fs::read(file).unwrap()).unwrap();
     Issuer::new(key.to_bytes(), &trust.log_keys[0].name, rig.relying_party())

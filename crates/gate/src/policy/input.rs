@@ -43,7 +43,7 @@ impl TryFrom<PolicyInput> for Policy {
             ask_above_cents: input.ask_above_cents,
             ask_window_minutes: input.ask_window_minutes.unwrap_or(base.ask_window_minutes),
             categories: input.categories.unwrap_or(base.categories),
-            merchants: input.merchants.unwrap_or(base.merchants),
+            merchants: input.merchants.unwrap_or(base.merchants).with_plain_addresses(),
             velocity: input.velocity,
             max_purchases: input.max_purchases,
             rails: input.rails.unwrap_or(base.rails),

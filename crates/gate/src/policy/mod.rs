@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantArray};
 
 use crate::{Category, Currency, Expiry, Money};
-pub use validate::PolicyError;
+pub use validate::{PolicyError, is_tool_name};
 
 /// Everything that a mandate enforces. Reading one fills in the defaults and validates it;
 /// writing one spells out every field, which is the form that gets signed.
@@ -26,7 +26,7 @@ pub struct Policy {
     /// Purchases that one seller got without approval in this window count towards the threshold.
     pub ask_window_minutes: u32,
     pub categories: AllowDeny<Category>,
-    /// Seller slugs.
+    /// Seller slugs, and the payees of tool calls.
     pub merchants: AllowDeny<String>,
     pub velocity: Option<Velocity>,
     /// Over the mandate's life.
@@ -61,6 +61,10 @@ impl Policy {
             price_tolerance_percent: 50,
             expires_at: None,
         }
+    }
+
+    pub fn lists_tool(&self, call: &str) -> bool {
+        self.tools.iter().flatten().any(|tool| tool == call)
     }
 
     pub fn money(&self, cents: i64) -> Money {
@@ -147,6 +151,15 @@ impl<T> Default for AllowDeny<T> {
 impl<T: PartialEq> AllowDeny<T> {
     pub fn permits(&self, value: &T) -> bool {
         !self.deny.contains(value) && self.allow.as_ref().is_none_or(|list| list.contains(value))
+    }
+}
+
+impl AllowDeny<String> {
+    /// People paste a payee's address with the capitals of its checksum.
+    pub(crate) fn with_plain_addresses(mut self) -> Self {
+        let names = self.allow.iter_mut().flatten().chain(&mut self.deny);
+        names.filter(|name| name.starts_with("0x")).for_each(|name| name.make_ascii_lowercase());
+        self
     }
 }
 

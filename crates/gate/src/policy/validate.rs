@@ -72,13 +72,20 @@ impl Policy {
             "timeZone",
             "must be an IANA zone such as Europe/Paris",
         )?;
-        let slug = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        let slug = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-._:".contains(c);
         let slugs = "seller slugs such as ravi-spices";
         names("merchants.allow", self.merchants.allow.as_deref(), slug, slugs)?;
         names("merchants.deny", Some(&self.merchants.deny), slug, slugs)?;
-        let tool = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
-        names("tools", self.tools.as_deref(), tool, "tool names such as weather.lookup")
+        names("tools", self.tools.as_deref(), tool_letter, "tool names such as weather.lookup")
     }
+}
+
+pub fn is_tool_name(text: &str) -> bool {
+    is_name(text, tool_letter)
+}
+
+fn tool_letter(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-./:".contains(c)
 }
 
 fn require(holds: bool, field: &'static str, problem: impl Into<String>) -> Checked {

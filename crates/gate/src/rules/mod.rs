@@ -4,25 +4,36 @@
 mod goods;
 mod spending;
 mod standing;
+mod tool_calls;
 
 use jiff::Timestamp;
 
-use crate::{Cart, Decision, Facts, MandateStatus, Outcome, Policy, Rule, RuleResult, Verdict};
+use crate::{
+    Cart, Decision, Facts, MandateStatus, Outcome, PaidCall, Policy, Rule, RuleResult, Verdict,
+};
 
 pub const RULESET_VERSION: &str = "procura-gate-v1";
 
 /// Evaluates all twelve rules. The worst result, or the intent check if worse, is the verdict.
 pub fn decide(policy: &Policy, cart: &Cart, facts: &Facts) -> Decision {
     let case = Case { policy, cart, facts };
-    let validity = goods::cart_valid(&case);
+    let call = facts.paid_call;
+    let validity =
+        if call.is_some() { tool_calls::cart_valid(&case) } else { goods::cart_valid(&case) };
     let priced = validity.result == RuleResult::Pass;
     let check = |rule| match rule {
         Rule::MandateActive => standing::mandate_active(policy, facts.status, facts.now),
         Rule::CartValid => validity.clone(),
+        Rule::WalletLinked if call == Some(PaidCall::Elsewhere) => tool_calls::paid_elsewhere(),
         Rule::WalletLinked => standing::wallet_linked(&case),
         _ if !priced => Finding::skip("Not checked, because the cart is not valid"),
+        Rule::CategoryAllowed if call.is_some() => tool_calls::tools_allowed(&case),
         Rule::CategoryAllowed => goods::category_allowed(&case),
-        Rule::SellerAllowed => standing::seller_allowed(&case),
+        Rule::SellerAllowed => match call {
+            Some(call) => tool_calls::payee_allowed(&case, call),
+            None => standing::seller_allowed(&case),
+        },
+        Rule::ListingClean if call.is_some() => Finding::skip("A tool call has no listing"),
         Rule::ListingClean => goods::listing_clean(&case),
         Rule::PerPurchaseMax => spending::per_purchase_max(&case),
         Rule::BudgetRemaining => spending::budget_remaining(&case),

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Case, Finding};
-use crate::{MandateStatus, Policy};
+use crate::{MandateStatus, Policy, Rail};
 
 pub fn mandate_active(policy: &Policy, status: MandateStatus, now: Timestamp) -> Finding {
     match (status, policy.expires_at) {
@@ -45,7 +45,8 @@ pub fn seller_allowed(Case { policy, cart, facts }: &Case) -> Finding {
 pub fn wallet_linked(Case { facts, .. }: &Case) -> Finding {
     let rail = facts.rail.label();
     if facts.wallet_linked {
-        Finding::pass(format!("A {rail} wallet is saved"))
+        let article = if facts.rail == Rail::X402 { "An" } else { "A" };
+        Finding::pass(format!("{article} {rail} wallet is saved"))
     } else {
         Finding::ask(format!("No {rail} wallet is saved"), format!("Save a {rail} wallet"))
     }

@@ -33,6 +33,7 @@ impl Case {
             period: None,
             usage: Usage::default(),
             intent: Intent::Consistent,
+            paid_call: None,
         };
         let mut case = Self { policy: policy(json!({})).unwrap(), cart, facts };
         case.add("Turmeric", Category::Spices, 500, 2);

@@ -6,3 +6,4 @@ mod policy;
 mod properties;
 mod readback;
 mod rules;
+mod tool_calls;

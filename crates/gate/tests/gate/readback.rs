@@ -51,6 +51,7 @@ It must ask you before buying more than 2 of one item, or paying more than 10% a
 It pays only through PayPal or HTTP 402, and must ask you when no wallet is saved.
 It may never buy a listing that screening has flagged.
 It may pay only for these tool calls: weather.lookup.
+For a tool call, it must ask you before paying anyone whom this mandate does not name.
 This mandate ends on 31 January 2027 at 23:59 (UTC+01:00)."
     );
 }

@@ -83,7 +83,7 @@ impl Chain {
         self.status = match (self.status, event) {
             (Active, Event::Pause) => Paused,
             (Paused, Event::Resume) => Active,
-            (Active | Paused, Event::Revocation) => Revoked,
+            (Active | Paused, Event::Revocation { .. }) => Revoked,
             (status, event) => {
                 let (status, kind) = (status.as_ref(), event.as_ref());
                 let detail = format!("A mandate that is {status} can have no {kind}.");

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Check, Lines, check::printable};
 use crate::{
     mandate::{MandateClaims, read_unverified},
+    receipt::Payment,
     record::{Decided, Event, Record},
 };
 
@@ -84,7 +85,7 @@ fn tell(record: &Record, currency: Option<Currency>) -> String {
         },
         Event::Pause => "the mandate was paused.".to_owned(),
         Event::Resume => "the mandate was resumed.".to_owned(),
-        Event::Revocation => "the mandate was revoked for good.".to_owned(),
+        Event::Revocation { .. } => "the mandate was revoked for good.".to_owned(),
         Event::Decision(decided) => decision(decided),
         Event::Approval { assertion: Some(_), .. } => {
             "the buyer approved it with a passkey.".to_owned()
@@ -93,6 +94,18 @@ fn tell(record: &Record, currency: Option<Currency>) -> String {
         Event::Charge { .. } => "the mandate was still active, and the charge began.".to_owned(),
         Event::InDoubt { .. } => "the processor's answer was lost, so the hold stayed.".to_owned(),
         Event::Settling { .. } => "the processor had the payment pending.".to_owned(),
+        Event::Capture {
+            receipt_id,
+            payment: payment @ Payment { status: Some(status), .. },
+            ..
+        } => format!(
+            "{} was counted as spent ({}), and receipt {receipt_id} was issued.",
+            money(&payment.amount_cents),
+            words(status)
+        ),
+        Event::Consent { .. } => {
+            "a settlement was reported, and a consent receipt signed.".to_owned()
+        }
         Event::Capture { receipt_id, payment, .. } => format!(
             "{} was captured through {} as {}, and receipt {receipt_id} was issued.",
             money(&payment.amount_cents),

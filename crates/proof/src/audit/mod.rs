@@ -4,6 +4,7 @@
 mod check;
 mod chain;
 mod closed;
+mod consent;
 mod decision;
 mod explain;
 mod lines;
@@ -24,6 +25,7 @@ use jiff::tz::TimeZone;
 use crate::{
     Digest,
     bundle::Bundle,
+    consent::Revocation,
     record::{Event, Record},
     trust::{Kept, Trust},
 };
@@ -134,6 +136,12 @@ impl Audit<'_> {
             }
             (Event::Mandate { jws, .. }, _) => {
                 mandate::revise(given, chain, link, jws).map(|()| 0)?
+            }
+            (Event::Revocation { jws: Some(jws) }, _)
+                if Revocation::open(jws, &given.trust.jwks, &link.mandate_id).is_none() =>
+            {
+                let detail = "No trusted key signed this revocation for this mandate.";
+                return Err(Check::MandateSignature.fails(detail));
             }
             (event, None) => chain.change_status(event).map(|()| 0)?,
         };

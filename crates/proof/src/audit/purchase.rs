@@ -5,7 +5,9 @@ use std::io::BufRead;
 use jiff::Timestamp;
 use procura_gate::{RuleResult, Verdict, mandate_active};
 
-use super::{Chain, Check, Checked, Given, Lines, Promise, key, spending::Hold};
+use super::{
+    Chain, Check, Checked, Given, Lines, Promise, consent::Authorized, key, spending::Hold,
+};
 use crate::{
     Digest,
     mandate::approval_challenge,
@@ -22,6 +24,8 @@ pub struct Purchase {
     paid_out_cents: i64,
     /// Dropped when the hold ends, so that a long log needs little memory.
     promise: Option<Box<Promise>>,
+    /// A paid tool call, once it counts as spent.
+    call: Option<Box<Authorized>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +51,7 @@ impl Purchase {
             refundable_cents: 0,
             paid_out_cents: 0,
             promise: Some(Box::new(promise)),
+            call: None,
         }
     }
 
@@ -62,6 +67,13 @@ impl Purchase {
         (record, record_hash): (&Record, Digest),
         receipts: &mut Lines<impl BufRead>,
     ) -> Checked<i64> {
+        if let Some(call) = &mut self.call {
+            let Event::Consent { jws, .. } = &record.event else {
+                let detail = "Only a reported settlement can follow a paid tool call.";
+                return Err(Check::BoundsSettlement.fails(detail));
+            };
+            return call.report(given, jws).map(|()| 0);
+        }
         self.stage = self.stage.after(&record.event)?;
         match (&record.event, self.promise.as_deref()) {
             (Event::Approval { cart_hash, assertion, .. }, Some(promise)) => {
@@ -74,8 +86,10 @@ impl Purchase {
             }
             (Event::Charge { .. }, _) => check_life(chain, record.at)?,
             (Event::Capture { receipt_id, payment, .. }, Some(promise)) => {
-                let agreed = (self.hold.cents, promise.rail.as_ref());
-                let paid = (payment.amount_cents, payment.processor.as_str());
+                let status = promise.paid_call.map(|(call, _)| Payment::status_of(call));
+                let agreed = (self.hold.cents, promise.rail.as_ref(), status);
+                let paid =
+                    (payment.amount_cents, payment.processor.as_str(), payment.status.as_deref());
                 require!(
                     paid == agreed,
                     RequestPayment,
@@ -84,13 +98,16 @@ impl Purchase {
                 check_reference(given, payment)?;
                 given.use_once("receipt id", receipt_id)?;
                 let audit = AuditRef { seq: record.seq, record_hash };
-                promise.check(
+                let receipt = promise.check(
                     given.trust,
                     receipts.next()?,
                     receipt_id,
                     payment,
                     (audit, record.at),
                 )?;
+                self.call =
+                    promise.paid_call.map(|(_, calls)| Box::new(Authorized::new(&receipt, calls)));
+                given.tally.paid_calls += u64::from(self.call.is_some());
                 chain.spending.capture(self.hold);
                 (self.refundable_cents, self.promise) = (self.hold.cents, None);
                 given.tally.receipts += 1;
@@ -203,5 +220,6 @@ fn check_life(chain: &Chain, at: Timestamp) -> Checked {
 fn check_reference(given: &mut Given, payment: &Payment) -> Checked {
     let named = !payment.order_id.is_empty() && !payment.capture_id.is_empty();
     require!(named, RequestPayment, "The payment lacks the processor's reference.");
-    given.use_once("capture id", format!("{} {}", payment.processor, payment.capture_id))
+    let Payment { processor, status, capture_id, .. } = payment;
+    given.use_once("capture id", format!("{processor} {status:?} {capture_id}"))
 }

@@ -1,10 +1,12 @@
 //! A receipt against the records that it speaks for.
 
 use jiff::Timestamp;
-use procura_gate::{Rail, Verdict};
+use procura_gate::{PaidCall, Rail, Verdict};
 
 use super::{Check, Checked};
 use crate::{
+    Digest,
+    consent::tool_calls_hash,
     receipt::{
         Approver, AuditRef, CartRef, DecisionRef, MandateRef, OutcomeRef, Payment, ReceiptClaims,
         SellerRef, open_receipt,
@@ -21,6 +23,8 @@ pub struct Promise {
     pub cart: CartRef,
     pub decision: DecisionRef,
     pub rail: Rail,
+    /// With the hash of its tool calls.
+    pub paid_call: Option<(PaidCall, Digest)>,
 }
 
 impl Promise {
@@ -50,6 +54,10 @@ impl Promise {
                     .collect(),
             },
             rail: decided.facts.rail,
+            paid_call: decided
+                .facts
+                .paid_call
+                .and_then(|call| Some((call, tool_calls_hash(cart).ok()?))),
         }
     }
 
@@ -74,6 +82,7 @@ impl Promise {
             decision,
             payment,
             audit: Some(audit),
+            consent: None,
         }
     }
 
@@ -84,13 +93,13 @@ impl Promise {
         id: &str,
         payment: &Payment,
         logged: (AuditRef, Timestamp),
-    ) -> Checked {
+    ) -> Checked<ReceiptClaims> {
         let token =
             token.ok_or_else(|| Check::ReceiptSignature.fails("The receipt is missing."))?;
         let receipt = open_receipt(token, &trust.jwks)
             .map_err(|reason| Check::ReceiptSignature.fails(reason.to_string()))?;
         let expected = self.claims(trust.site(&receipt.claims.iss).origin, id, payment, logged);
         require!(receipt.claims == expected, ReceiptAgreement, "The receipt differs from the log.");
-        Ok(())
+        Ok(expected)
     }
 }

@@ -36,6 +36,7 @@ pub struct Tally {
     pub session_approvals: u64,
     pub unpinned_consents: u64,
     pub unchecked_periods: u64,
+    pub paid_calls: u64,
 }
 
 impl Report {
@@ -100,6 +101,12 @@ fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
         "Times, saved wallets, and what the payment processor did.",
     ];
     let counted = [
+        (
+            tally.paid_calls,
+            "The price, tool and settlement of",
+            "paid tool call",
+            "as they were reported",
+        ),
         (tally.session_consents, "Consent to", "mandate revision", "confirmed without a passkey"),
         (tally.session_approvals, "Consent to", "purchase", "approved without a passkey"),
         (

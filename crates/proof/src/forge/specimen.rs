@@ -41,8 +41,12 @@ impl Specimen {
     pub fn new(records: &str, original: &Trust, seed: [u8; 32]) -> Result<Self, Unforgeable> {
         let issuer = Issuer::new(seed, LOG_NAME, original.site(&original.origin));
         let (mut records, mut revisions) = (read(records)?, Vec::new());
-        records.retain(|record| record.link.is_some());
+        // No forgery is about a consent receipt or a revocation's token, and the real key signed both.
+        records.retain(|it| it.link.is_some() && !matches!(it.event, Event::Consent { .. }));
         for record in &mut records {
+            if let Event::Revocation { jws } = &mut record.event {
+                *jws = None;
+            }
             if let Event::Mandate { jws, .. } = &mut record.event {
                 let claims = read_unverified(jws).ok_or(Unforgeable::Needs("a sound mandate"))?;
                 if claims.terms.cnf.is_some() {

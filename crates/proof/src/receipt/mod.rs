@@ -3,15 +3,19 @@
 mod verify;
 
 use jiff::Timestamp;
-use procura_gate::{Money, RuleResult, Verdict};
+use procura_gate::{Money, PaidCall, RuleResult, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::{Digest, consent::Consent};
 pub use verify::{
     Answer, Mode, Presented, Rejection, VerifiedReceipt, open_receipt, verify_receipt,
 };
 
 pub const RECEIPT_TYP: &str = "behest-receipt+jws";
+/// A payment's `status` when Procura signed for it, and did not see it settle.
+pub const AUTHORIZED: &str = "authorized";
+/// A payment's `status` when Procura only put it on record.
+pub const SETTLED_ELSEWHERE: &str = "settled_elsewhere";
 
 /// Unknown claims are ignored, and names that another issuer may extend are plain strings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +32,9 @@ pub struct ReceiptClaims {
     /// The capture's log record. Only Procura's receipts have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<AuditRef>,
+    /// Only on a paid tool call whose settlement was reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub consent: Option<Consent>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +91,18 @@ pub struct Payment {
     pub capture_id: String,
     pub amount_cents: i64,
     pub captured_at: Timestamp,
+    /// Absent when a processor confirmed the capture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
+}
+
+impl Payment {
+    pub fn status_of(call: PaidCall) -> &'static str {
+        match call {
+            PaidCall::FromWallet => AUTHORIZED,
+            PaidCall::Elsewhere => SETTLED_ELSEWHERE,
+        }
+    }
 }
 
 /// A place in the audit log.
@@ -109,6 +128,18 @@ impl ReceiptClaims {
             Approver::Policy => "inside the buyer's mandate",
             Approver::Human => "with the buyer's approval",
         };
-        format!("{amount} was paid for exactly this cart from {}, {consent}.", self.seller.slug)
+        let (how, report) = match (self.payment.status.as_deref(), &self.consent) {
+            (None, _) => ("paid", ""),
+            (Some(SETTLED_ELSEWHERE), _) => ("reported as paid elsewhere", ""),
+            (_, None) => ("authorized", " This receipt says nothing of its settlement."),
+            (_, Some(report)) if report.settled => {
+                ("authorized", " The agent reports that it settled.")
+            }
+            (_, Some(_)) => ("authorized", " The agent reports that it did not settle."),
+        };
+        format!(
+            "{amount} was {how} for exactly this cart from {}, {consent}.{report}",
+            self.seller.slug
+        )
     }
 }

@@ -97,7 +97,7 @@ impl Case {
         log.follow(&asked, |purchase_id| Event::Dispute { purchase_id, dispute_id, state });
         log.sign("a", policy(json!({"expiresAt": "2027-01-20T00:00:00Z"})), Confirmation::Passkey);
         let open = log.decide("a", Spices, 450);
-        log.log("b", Event::Revocation);
+        log.log("b", Event::Revocation { jws: None });
         let (bundle, trust) = (log.issuer.seal(&log.records).unwrap(), log.issuer.trust());
         Self { history: log, bundle, trust, kept: Kept::default(), paid, blocked, released, open }
     }

@@ -129,7 +129,7 @@ fn spoilers(check: Check) -> Vec<Spoiler> {
         ],
         TimeLife => vec![
             (Some(NEXT), |c| add(c, |c| { c.history.now = "2027-01-20T00:00:01Z".parse().unwrap(); c.history.pay(&c.open) })),
-            (Some(NEXT + 1), |c| add(c, |c| { c.history.log("a", Event::Revocation); c.history.pay(&c.open) })),
+            (Some(NEXT + 1), |c| add(c, |c| { c.history.log("a", Event::Revocation { jws: None }); c.history.pay(&c.open) })),
         ],
         TimePeriod => vec![(Some(ASKED), |c| c.set(ASKED, "/facts/period/start", "2027-01-15T12:00:05Z"))],
         TimeReuse => vec![

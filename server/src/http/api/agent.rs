@@ -7,7 +7,7 @@ use axum::{
     extract::{Path, State},
     http::{HeaderMap, StatusCode},
 };
-use procura_engine::{Agent, Engine, Error, Nonce, Order, PurchaseAnswer, SearchHit};
+use procura_engine::{Agent, Engine, Error, Nonce, Order, Purchase, PurchaseAnswer, SearchHit};
 use procura_gate::{MandateStatus, Policy, Verdict};
 use procura_proof::Digest;
 use serde::{Deserialize, Serialize};
@@ -58,11 +58,21 @@ pub async fn propose(
     headers: HeaderMap,
     Body(order): Body<Order>,
 ) -> Result<(StatusCode, Json<PurchaseAnswer>), Refusal> {
+    let purchase = engine.propose(&agent, idempotency_key(&headers)?, order).await?;
+    decided(&engine, purchase, &wait).await
+}
+
+pub(super) fn idempotency_key(headers: &HeaderMap) -> Result<&str, Error> {
     let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
-    let key =
-        key.ok_or_else(|| Error::invalid("Idempotency-Key", "is a required header, in ASCII"))?;
-    let purchase =
-        engine.settled(engine.propose(&agent, key, order).await?, wait.patience()).await?;
+    key.ok_or_else(|| Error::invalid("Idempotency-Key", "is a required header, in ASCII"))
+}
+
+pub(super) async fn decided(
+    engine: &Engine,
+    purchase: Purchase,
+    wait: &Wait,
+) -> Result<(StatusCode, Json<PurchaseAnswer>), Refusal> {
+    let purchase = engine.settled(purchase, wait.patience()).await?;
     let status = match purchase.verdict() {
         Verdict::Allow => StatusCode::CREATED,
         Verdict::Ask => StatusCode::ACCEPTED,

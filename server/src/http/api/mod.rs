@@ -4,6 +4,7 @@ pub mod agent;
 mod audit;
 mod demo;
 mod extract;
+mod paid_call;
 mod public;
 mod seller;
 
@@ -52,6 +53,8 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(agent::search))
         .routes(routes!(agent::nonce))
         .routes(routes!(agent::propose))
+        .routes(routes!(paid_call::pay_for_call))
+        .routes(routes!(paid_call::report_settlement))
         .routes(routes!(agent::purchase));
     if engine.is_demo() {
         api = api.routes(routes!(demo::new_buyer));

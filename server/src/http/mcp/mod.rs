@@ -1,6 +1,7 @@
 //! The MCP server. It keeps no session: every request carries the agent's token, so a replaced
 //! token stops at once and any server can answer.
 
+mod paid_call;
 mod tools;
 
 use std::sync::Arc;

@@ -8,6 +8,7 @@ use rmcp::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::paid_call::{Call, Report};
 use crate::http::api::{
     agent::{MandateStanding, patience},
     read_json,
@@ -30,6 +31,13 @@ pub fn all() -> Vec<Tool> {
         .annotate(ToolAnnotations::new().read_only(false).idempotent(true)),
         tool::<Lookup>("get_purchase", "The state of one of your purchases, with its receipt once it is paid.")
             .annotate(reads()),
+        tool::<Call>(
+            "pay_for_call",
+            "For an API that answered 402 (x402 version 2). On ALLOW, retry your request with paymentHeader as its PAYMENT-SIGNATURE header. On ASK, give the person approvalUrl and wait with get_purchase.",
+        )
+        .annotate(ToolAnnotations::new().read_only(false).idempotent(true)),
+        tool::<Report>("report_settlement", "Reports what the API answered to a request that pay_for_call paid for. It frees no budget.")
+            .annotate(ToolAnnotations::new().read_only(false).idempotent(true)),
     ]
 }
 
@@ -60,6 +68,12 @@ pub async fn call(
             let Lookup { id, wait } = read_json(arguments)?;
             let purchase = engine.agent_purchase(agent, &id).await?;
             json!(engine.answer(engine.settled(purchase, patience(wait)).await?))
+        }
+        "pay_for_call" => {
+            json!(engine.answer(read_json::<Call>(arguments)?.pay(engine, agent).await?))
+        }
+        "report_settlement" => {
+            json!(engine.answer(read_json::<Report>(arguments)?.send(engine, agent).await?))
         }
         _ => return Ok(None),
     }))
@@ -118,8 +132,12 @@ impl Proposal {
     fn into_order(self) -> (String, Order) {
         let Self { seller_slug, items, idempotency_key, request, closed_mandate } = self;
         let items = items.into_iter().map(|Line { sku, quantity }| OrderLine { sku, quantity });
-        let order =
-            Order { seller_slug, items: items.collect(), request, rationale: None, closed_mandate };
+        let order = Order {
+            items: items.collect(),
+            request,
+            closed_mandate,
+            ..Order::new(&seller_slug, &[])
+        };
         (idempotency_key, order)
     }
 }

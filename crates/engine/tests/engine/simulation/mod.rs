@@ -1,6 +1,7 @@
 //! Seeded runs of purchases, answers, refunds, disputes, faults and crashes, in orders that no one
 //! would think to write. `PROCURA_SIMULATION_SEEDS` says how many.
 
+mod calls;
 mod ending;
 mod steps;
 
@@ -17,6 +18,7 @@ const BUDGET_CENTS: i64 = 9_000;
 
 struct Run {
     rig: Rig,
+    calls: calls::Calls,
     random: StdRng,
     buyers: Vec<Buyer>,
     /// Those whose mandates were revoked too.
@@ -33,8 +35,10 @@ async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
     let mut tally = BTreeMap::new();
     for seed in 0..seeds {
         println!("seed {seed}");
+        let rig = Rig::start().await;
         let mut run = Run {
-            rig: Rig::start().await,
+            calls: calls::Calls::new(&rig, seed).await,
+            rig,
             random: StdRng::seed_from_u64(seed),
             buyers: Vec::new(),
             everyone: Vec::new(),
@@ -46,16 +50,25 @@ async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
             run.add_buyer().await;
         }
         while run.purchases.len() < PURCHASES {
+            run.call_round().await;
             run.round().await;
         }
         run.wind_down().await;
+        run.check_calls().await;
         run.check().await;
         tally = run.tally;
     }
     println!("{tally:#?}");
-    for sign_of_life in
-        ["ended paid", "ended refunded", "ended blocked", "payouts", "disputes", "crashes"]
-    {
+    for sign_of_life in [
+        "ended paid",
+        "ended refunded",
+        "ended blocked",
+        "payouts",
+        "disputes",
+        "crashes",
+        "call ended paid, failed",
+        "call ended blocked",
+    ] {
         assert!(tally.contains_key(sign_of_life), "the runs had no {sign_of_life}");
     }
 }

@@ -1,0 +1,94 @@
+//! From an intent, a cart and a settlement to a consent receipt, through the gate.
+
+use procura_gate::Policy;
+use procura_proof::{Digest, consent::SettlementRef};
+
+use super::{CallCart, Local};
+use crate::{
+    Claim, Error, Order, Purchase, PurchaseState, Result,
+    paid_call::{Source, tool_lines},
+    purchase::select_purchases,
+};
+
+const MAX_REFERENCE_BYTES: usize = 200;
+
+impl Local {
+    /// Gives the purchase: paid, with a consent receipt, or else refused and logged as such.
+    pub async fn emit(
+        &self,
+        intent: &Policy,
+        cart: &CallCart,
+        settlement: &SettlementRef,
+    ) -> Result<Purchase> {
+        let (engine, order) = (&self.engine, order(intent, cart, settlement)?);
+        let mandate_id = engine.adopt_intent(&self.account, intent).await?;
+        let payment = &settlement.payment_ref;
+        let purchase = match self.earlier(payment).await? {
+            (Some(purchase), _) => purchase,
+            // A refusal must not use a settlement up, so each try has a key of its own.
+            (None, tries) => {
+                let key = format!("{} {tries}", Digest::of(payment));
+                match engine.propose_own(&self.account, &mandate_id, &key, order.clone()).await {
+                    Ok(purchase) => purchase,
+                    // Another command may have recorded the payment since it was looked up.
+                    Err(error) => self.earlier(payment).await?.0.ok_or(error)?,
+                }
+            }
+        };
+        if purchase.mandate_id != mandate_id || purchase.order != order {
+            return Err(Error::conflict(
+                "This paymentRef is already on record with another intent, cart or settlement.",
+            ));
+        }
+        let purchase = engine.charge_at_once(self.approved(purchase).await?).await?;
+        // Until a checkpoint covers the last record, nothing would show a change to it.
+        engine.audit_log().checkpoint().await?;
+        Ok(purchase)
+    }
+
+    /// The purchase that counts this payment, and how many have named it.
+    async fn earlier(&self, payment_ref: &str) -> Result<(Option<Purchase>, u64)> {
+        let mut db = self.engine.store.read().await?;
+        let (tries,) = sql!("SELECT COUNT(*) FROM purchases WHERE payment_ref = $1", payment_ref)
+            .one(&mut db)
+            .await?;
+        let counted = select_purchases!("WHERE p.payment_ref = $1 AND p.counted = 1");
+        Ok((sql!(counted, payment_ref).optional(&mut db).await?, tries))
+    }
+
+    /// Running the command is the approval.
+    async fn approved(&self, purchase: Purchase) -> Result<Purchase> {
+        let Self { engine, account } = self;
+        if purchase.state != PurchaseState::AwaitingApproval {
+            return Ok(purchase);
+        }
+        match engine.approve(account, &purchase.id, None).await {
+            // It was answered meanwhile, or is left from a command that died long ago.
+            Err(Error::Conflict(_)) => drop(engine.expire_approval(&purchase.id).await?),
+            other => other?,
+        }
+        engine.purchase(account, &purchase.id).await
+    }
+}
+
+fn order(intent: &Policy, cart: &CallCart, settlement: &SettlementRef) -> Result<Order> {
+    cart.check()?;
+    for (field, text) in [
+        ("challengeDigest", &settlement.challenge_digest),
+        ("paymentRef", &settlement.payment_ref),
+        ("retriedRequestDigest", &settlement.retried_request_digest),
+    ] {
+        let plain = text.bytes().all(|byte| byte.is_ascii_graphic());
+        if !plain || !(1..=MAX_REFERENCE_BYTES).contains(&text.len()) {
+            let problem =
+                format!("must be 1 to {MAX_REFERENCE_BYTES} ASCII characters, with no space");
+            return Err(Error::invalid(field, problem));
+        }
+    }
+    let source = Source::Elsewhere(settlement.clone());
+    Ok(Order {
+        items: tool_lines("toolCalls", &cart.tool_calls)?,
+        claim: Some(Claim { amount_cents: cart.amount_cents, currency: intent.currency, source }),
+        ..Order::new(cart.payee(), &[])
+    })
+}

@@ -1,0 +1,57 @@
+//! Routes for an agent that has met a 402 challenge.
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::{HeaderMap, StatusCode},
+};
+use procura_engine::{CallOrder, Engine, PurchaseAnswer, SettlementReport};
+
+use super::{
+    Answer,
+    agent::{Wait, decided, idempotency_key},
+    extract::{Bearer, Body, Query},
+};
+use crate::http::refusal::Refusal;
+
+/// Proposes to pay a 402 challenge. Once it is paid, the purchase has `paymentHeader`.
+#[utoipa::path(post, path = "/x402/pay", security(("agentToken" = [])), request_body = CallOrder,
+    params(Wait, ("Idempotency-Key" = String, Header, description = "New for each call, and the same on a retry")),
+    responses(
+        (status = 201, description = "ALLOW", body = PurchaseAnswer),
+        (status = 202, description = "ASK: held for the buyer", body = PurchaseAnswer),
+        (status = 403, description = "BLOCK", body = PurchaseAnswer),
+        (status = 400, description = "The challenge is not one that Procura can pay", body = Refusal),
+        (status = 401, description = "No valid token", body = Refusal),
+        (status = 422, description = "The key was used with another body", body = Refusal),
+    ),
+)]
+pub async fn pay_for_call(
+    State(engine): State<Engine>,
+    Bearer(agent): Bearer,
+    Query(wait): Query<Wait>,
+    headers: HeaderMap,
+    Body(call): Body<CallOrder>,
+) -> Result<(StatusCode, Json<PurchaseAnswer>), Refusal> {
+    let purchase = engine.pay_for_call(&agent, idempotency_key(&headers)?, call).await?;
+    decided(&engine, purchase, &wait).await
+}
+
+/// Reports what the API answered to the paid request. No report frees any budget.
+#[utoipa::path(post, path = "/purchase/{id}/settlement", security(("agentToken" = [])),
+    params(("id" = String, Path)), request_body = SettlementReport,
+    responses(
+        (status = 200, description = "The purchase, whose receipt now has a consent claim", body = PurchaseAnswer),
+        (status = 400, description = "The response is not about this payment", body = Refusal),
+        (status = 404, description = "Not one of this agent's", body = Refusal),
+        (status = 409, description = "Nothing was authorized, or another settlement was reported", body = Refusal),
+    ),
+)]
+pub async fn report_settlement(
+    State(engine): State<Engine>,
+    Bearer(agent): Bearer,
+    Path(id): Path<String>,
+    Body(report): Body<SettlementReport>,
+) -> Answer<PurchaseAnswer> {
+    Ok(Json(engine.answer(engine.report_settlement(&agent, &id, report).await?)))
+}
