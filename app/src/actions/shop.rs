@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use procura_catalog::ListingForm;
+use procura_catalog::{Listing, ListingForm};
 use procura_engine::{Error, Saved};
 
 use super::{Reply, act};
@@ -30,7 +30,7 @@ async fn add_listing(
 ) -> Reply {
     act(|visit| async move {
         Ok(match visit.engine.add_listing(visit.account()?, &shop, &listing).await {
-            Ok(added) => Onward::to(shop_path(&shop)).saying(format!("Added “{}”.", added.title)),
+            Ok(added) => Onward::to(shop_path(&shop)).saying(done("Added", &added)),
             Err(error @ (Error::Invalid { .. } | Error::Conflict(_))) => {
                 Onward::to(editor_path(&shop, "new", &listing)).failing(&error)
             }
@@ -49,7 +49,7 @@ async fn change_listing(
     act(|visit| async move {
         let (account, shown) = (visit.account()?, stock_shown.parse().ok());
         Ok(match visit.engine.change_listing(account, &shop, &listing, shown).await {
-            Ok(saved) => Onward::to(shop_path(&shop)).saying(format!("Saved “{}”.", saved.title)),
+            Ok(saved) => Onward::to(shop_path(&shop)).saying(done("Saved", &saved)),
             Err(error @ Error::Invalid { .. }) => {
                 let path = editor_path(&shop, "edit", &listing);
                 let shown = shown.map(|count| format!("&stock_shown={count}")).unwrap_or_default();
@@ -77,4 +77,9 @@ async fn clear_reference_prices() -> Reply {
         Ok(Onward::to(PRICES).saying("All reference prices are removed."))
     })
     .await
+}
+
+fn done(verb: &str, Listing { title, flags, .. }: &Listing) -> String {
+    let caveat = if flags.explained().next().is_some() { ", but screening flagged it" } else { "" };
+    format!("{verb} “{title}”{caveat}.")
 }

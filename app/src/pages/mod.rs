@@ -1,6 +1,7 @@
 //! One module a page. Each loads what it needs through the engine and composes it.
 
 mod approvals;
+mod attacks;
 mod break_it;
 mod dashboard;
 mod gate;
@@ -52,6 +53,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/wallet") ssr=ssr() view=|| page(Wallet, wallet::load) />
                 <Route path=path!("/purchases/:id") ssr=ssr() view=|| page(Dashboard, purchase::load) />
                 <Route path=path!("/purchases/:id/receipt") ssr=ssr() view=|| page(Dashboard, receipt::load) />
+                <Route path=path!("/attacks") ssr=ssr() view=|| page(Public, attacks::load) />
                 <Route path=path!("/verify") ssr=ssr() view=|| page(Verify, verify::load) />
                 <Route path=path!("/break-it") ssr=ssr() view=|| page(BreakIt, break_it::load) />
                 <Route path=path!("/seller") ssr=ssr() view=|| page(Seller, seller::orders) />

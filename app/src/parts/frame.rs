@@ -122,7 +122,8 @@ pub fn Frame(
         <footer class="border-line border-t">
             <div class=format!("{WIDTH} note flex flex-wrap justify-between gap-x-6 gap-y-2 py-6")>
                 <p>"Procura: the old word for a power to sign on someone's behalf."</p>
-                <p class="flex gap-5">
+                <p class="flex flex-wrap gap-x-5 gap-y-2">
+                    <a class="hover:text-ink" href="/attacks">"Attack replay"</a>
                     <a class="hover:text-ink" href="/agents.md">"For agents"</a>
                     <a class="hover:text-ink" href="/openapi.json">"OpenAPI"</a>
                     <a class="hover:text-ink" href="/.well-known/jwks.json">"Public keys"</a>

@@ -24,6 +24,8 @@ pub struct Offer {
     pub title: String,
     pub description: String,
     pub category: Option<Category>,
+    /// What screening found in the text before it was cleaned.
+    pub concealed: Option<String>,
     pub price: String,
     /// Set only while the sale is on.
     pub sale_price: String,

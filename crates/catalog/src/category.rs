@@ -12,21 +12,22 @@ const GUARDED: [Category; 2] = [Category::Alcohol, Category::GiftCards];
 
 /// Remembers its answers, since a catalog repeats a few names many times.
 #[derive(Default)]
-pub struct Categories(HashMap<String, Category>);
+pub struct Categories(HashMap<String, Option<Category>>);
 
 impl Categories {
-    pub fn of(&mut self, words: &str) -> Category {
+    /// `None` when the words name none of ours.
+    pub fn of(&mut self, words: &str) -> Option<Category> {
         *self.0.entry(clip(words, MAX_CHARS)).or_insert_with_key(|words| named(words))
     }
 }
 
 /// In a path such as `Food > Drinks > Tea`, the last part that names anything decides.
-fn named(words: &str) -> Category {
+fn named(words: &str) -> Option<Category> {
     if let Ok(category) = words.to_lowercase().parse() {
-        return category;
+        return Some(category);
     }
     let words = words.replace("&amp;", "&").replace('_', " ");
     let named: Vec<Category> = words.rsplit('>').flat_map(categories_named).collect();
     let guarded = named.iter().find(|category| GUARDED.contains(category));
-    guarded.or(named.first()).copied().unwrap_or(Category::Other)
+    guarded.or(named.first()).copied()
 }

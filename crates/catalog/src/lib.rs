@@ -5,6 +5,7 @@
 
 mod assemble;
 mod category;
+mod flags;
 mod listing;
 mod number;
 mod plain;
@@ -18,6 +19,7 @@ use jiff::civil::Date;
 use procura_gate::Currency;
 use serde::{Deserialize, Serialize};
 
+pub use flags::{Flag, Flags};
 pub use listing::{
     Fault, Listing, ListingForm, MAX_DESCRIPTION_CHARS, MAX_SKU_CHARS, MAX_TITLE_CHARS,
 };

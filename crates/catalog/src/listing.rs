@@ -9,6 +9,7 @@ use crate::{
     Setting,
     assemble::Offer,
     category::Categories,
+    flags::{Flags, categorise, concealed_in, instructions_in},
     number::Notation,
     text::{clip, one_line},
 };
@@ -31,6 +32,7 @@ pub struct Listing {
     pub stock: Option<u32>,
     /// What the file's author says that the item costs elsewhere.
     pub market_price_cents: Option<i64>,
+    pub flags: Flags,
 }
 
 /// A listing as a person types it.
@@ -71,7 +73,8 @@ impl ListingForm {
             identity: title.clone(),
             title,
             description: clip(&one_line(&self.description), MAX_DESCRIPTION_CHARS),
-            category: Some(Categories::default().of(&self.category)),
+            category: Categories::default().of(&self.category),
+            concealed: concealed_in(&self.title, &self.description),
             price: self.price.trim().to_owned(),
             stock: self.stock.trim().to_owned(),
             ..Offer::default()
@@ -104,7 +107,13 @@ impl Listing {
             price_cents = price_cents.min(price("The sale price", &offer.sale_price)?);
         }
         let market_price = Some(&offer.market_price).filter(|text| !text.is_empty());
+        let (category, likelier_category) =
+            categorise(offer.category, &offer.title, &offer.description);
+        let written =
+            [("title", &*offer.title), ("description", &offer.description), ("SKU", &offer.sku)];
+        let instructions = offer.concealed.or_else(|| instructions_in(&written));
         Ok(Self {
+            flags: Flags { instructions, likelier_category },
             price_cents,
             market_price_cents: market_price
                 .map(|text| price("The market price", text))
@@ -115,7 +124,7 @@ impl Listing {
             sku: if sku.is_empty() { derive_sku(&offer.title, &offer.identity) } else { sku },
             title: offer.title,
             description: offer.description,
-            category: offer.category.unwrap_or(Category::Other),
+            category,
         })
     }
 }

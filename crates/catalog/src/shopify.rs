@@ -9,6 +9,7 @@ use crate::{
     MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS, Unreadable,
     assemble::{MAX_OTHER_ROWS, Offer, Offers},
     category::Categories,
+    flags::concealed_in,
     listing::quoted,
     plain,
     sheet::Sheet,
@@ -21,7 +22,8 @@ const NO: &[&str] = &["false", "no", "0"];
 struct Product {
     title: String,
     description: String,
-    category: Category,
+    category: Option<Category>,
+    concealed: Option<String>,
     on_sale: bool,
 }
 
@@ -67,7 +69,8 @@ pub fn offers(sheet: &Sheet) -> Result<Offers, Unreadable> {
             identity: format!("{} {variant}", row.get(handle)),
             title,
             description: product.description.clone(),
-            category: Some(product.category),
+            category: product.category,
+            concealed: product.concealed.clone(),
             // "Compare at" is the price that is struck out, so this is the sale price already.
             price: row.get(price).to_owned(),
             sign: price.sign,
@@ -91,16 +94,14 @@ fn products(sheet: &Sheet) -> Result<HashMap<String, Product>, Unreadable> {
     {
         products.entry(row.get(handle).to_owned()).or_insert_with(|| {
             let named = kinds.map(|kind| categories.of(row.get(kind)));
-            let named = named.into_iter().find(|category| *category != Category::Other);
+            let named =
+                named.into_iter().flatten().min_by_key(|category| *category == Category::Other);
             Product {
                 // One over the limit, so that it is still refused as too long.
                 title: clip(&one_line(row.get(title)), MAX_TITLE_CHARS + 1),
                 description: clip(&from_html(row.get(body)), MAX_DESCRIPTION_CHARS),
-                category: if row.says(gift_card, YES) {
-                    Category::GiftCards
-                } else {
-                    named.unwrap_or(Category::Other)
-                },
+                category: if row.says(gift_card, YES) { Some(Category::GiftCards) } else { named },
+                concealed: concealed_in(row.get(title), row.get(body)),
                 on_sale: !row.says(published, NO) && row.says(status, &["", "active"]),
             }
         });

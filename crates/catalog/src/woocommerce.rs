@@ -10,6 +10,7 @@ use crate::{
     MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS, Unreadable,
     assemble::{MAX_OTHER_ROWS, Offer, Offers},
     category::Categories,
+    flags::concealed_in,
     listing::quoted,
     sheet::{Column, Row, Sheet},
     text::{clip, from_html, one_line},
@@ -42,7 +43,8 @@ struct Columns {
 struct Product {
     title: String,
     description: String,
-    category: Category,
+    category: Option<Category>,
+    concealed: Option<String>,
     stock: String,
     published: bool,
 }
@@ -91,7 +93,8 @@ pub fn offers(sheet: &Sheet, today: Date) -> Result<Offers, Unreadable> {
                 identity: format!("{} {}", row.get(at.id), product.title),
                 title: product.title,
                 description: product.description,
-                category: Some(product.category),
+                category: product.category,
+                concealed: product.concealed,
                 price: row.get(at.price).to_owned(),
                 sale_price: sale_price.to_owned(),
                 sign: at.price.sign,
@@ -135,7 +138,7 @@ impl Columns {
     fn product(&self, row: &Row, categories: &mut Categories) -> Product {
         let html = self.descriptions.iter().map(|it| row.get(*it)).find(|text| !text.is_empty());
         // The exporter writes a line break as a backslash and an n.
-        let description = from_html(&html.unwrap_or_default().replace("\\n", " "));
+        let html = html.unwrap_or_default().replace("\\n", " ");
         let backordered = row.says(self.backorders, YES)
             || row.says(self.backorders, &["notify"])
             || row.says(self.in_stock, &["backorder"]);
@@ -147,7 +150,8 @@ impl Columns {
         Product {
             // One over the limit, so that it is still refused as too long.
             title: clip(&from_html(row.get(self.name)), MAX_TITLE_CHARS + 1),
-            description: clip(&description, MAX_DESCRIPTION_CHARS),
+            description: clip(&from_html(&html), MAX_DESCRIPTION_CHARS),
+            concealed: concealed_in(row.get(self.name), &html),
             category: categories.of(row.get(self.categories)),
             stock: clip(stock, MAX_STOCK_CHARS),
             published: row.says(self.published, YES) || row.get(self.published).is_empty(),
@@ -211,6 +215,7 @@ impl Product {
             self.stock.clone_from(&parent.stock);
         }
         self.category = parent.category;
+        self.concealed = self.concealed.take().or_else(|| parent.concealed.clone());
         self.published &= parent.published;
     }
 }

@@ -35,6 +35,7 @@ mod random;
 mod receipt;
 mod reconcile;
 mod refund;
+pub mod replay;
 mod sale;
 mod seat;
 mod sheet;

@@ -18,6 +18,7 @@ mod readback;
 mod rules;
 #[cfg(feature = "openapi")]
 mod schema;
+pub mod screening;
 mod wording;
 
 pub use amount::{AmountError, parse_amount};

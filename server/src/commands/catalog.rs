@@ -2,7 +2,7 @@ use std::{fs::File, io::Read, path::PathBuf};
 
 use clap::Subcommand;
 use jiff::Timestamp;
-use procura_catalog::{Format, Listing, MAX_FILE_BYTES, Reading, Remark};
+use procura_catalog::{Flag, Format, Listing, MAX_FILE_BYTES, Reading, Remark};
 use procura_engine::catalog_setting;
 use procura_gate::{Category, Currency, Money, UnknownCurrency};
 use serde::Serialize;
@@ -40,8 +40,10 @@ struct CheckedListing<'a> {
     price_cents: i64,
     category: Category,
     stock: Option<u32>,
-    /// Empty, since listings are not screened.
-    flags: &'a [String],
+    flags: Vec<Flag>,
+    /// One for each flag.
+    reasons: Vec<String>,
+    likelier_category: Option<Category>,
 }
 
 pub fn run(Command::Check { file, currency }: Command) -> Outcome {
@@ -72,6 +74,12 @@ fn in_words(Reading { format, currency, listings, problems, skipped }: &Reading)
         let price = Money::new(*price_cents, *currency).to_string();
         format!("{price:>12}  {:<13}  {title}  [{sku}]", category.as_ref())
     });
+    let flags = listings.iter().flat_map(|listing| {
+        listing
+            .flags
+            .explained()
+            .map(|(flag, why)| format!("Flagged {} [{}]: {why}", flag.as_ref(), listing.sku))
+    });
     let remarks =
         [("Skipped", skipped), ("Problem on", problems)].into_iter().flat_map(|(kind, remarks)| {
             remarks.iter().map(move |it| format!("{kind} line {}: {}", it.line, it.message))
@@ -83,11 +91,12 @@ fn in_words(Reading { format, currency, listings, problems, skipped }: &Reading)
         problems.len(),
         skipped.len()
     );
-    rows.chain(remarks).chain([summary]).collect::<Vec<_>>().join("\n")
+    rows.chain(flags).chain(remarks).chain([summary]).collect::<Vec<_>>().join("\n")
 }
 
 impl<'a> CheckedListing<'a> {
     fn of(listing: &'a Listing) -> Self {
+        let (flags, reasons) = listing.flags.explained().unzip();
         Self {
             sku: &listing.sku,
             title: &listing.title,
@@ -95,7 +104,9 @@ impl<'a> CheckedListing<'a> {
             price_cents: listing.price_cents,
             category: listing.category,
             stock: listing.stock,
-            flags: &[],
+            flags,
+            reasons,
+            likelier_category: listing.flags.likelier_category,
         }
     }
 }

@@ -24,7 +24,10 @@ pub async fn load(visit: Visit, _: Address) -> Result<Page> {
                 <TraceSteps story />
             </Chapter>
             {demo.then(|| view! { <Roles /> })}
-            <Chapter title="Fair questions" lead="What Procura guards against, and what it does not."><Questions /></Chapter>
+            <Chapter title="Fair questions" lead="What Procura guards against, and what it does not.">
+                <Questions />
+                <p class="mt-8"><a href="/attacks" class="link">"See hostile listings meet an agent that obeys them"</a></p>
+            </Chapter>
         </div>
     };
     Ok(Page::new("Spending limits for AI agents", body))

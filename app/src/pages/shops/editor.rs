@@ -6,7 +6,7 @@ use procura_engine::{Result, Shop};
 use procura_gate::Category;
 use serde::Deserialize;
 
-use super::shop_path;
+use super::{flags::FlagNotes, shop_path};
 use crate::{
     Visit,
     page::{Address, Page},
@@ -41,13 +41,14 @@ pub async fn edit(visit: Visit, address: Address) -> Result<Page> {
     let (engine, account, slug) = (&visit.engine, visit.account()?, address.id());
     let (typed, retry) = (address.query::<ListingForm>()?, address.query::<Retry>()?);
     let shop = engine.own_shop(account, &slug).await?;
-    let stored =
-        ListingForm::of(engine.own_listing(account, &slug, &typed.sku).await?, shop.currency);
+    let listing = engine.own_listing(account, &slug, &typed.sku).await?;
+    let (flags, stored) = (listing.flags.clone(), ListingForm::of(listing, shop.currency));
     let (stock_shown, form) =
         if retry.typed { (retry.stock_shown, typed) } else { (stored.stock.clone(), stored) };
     let (sku, fields) = (form.sku.clone(), vec![("shop", slug), ("sku", form.sku.clone())]);
     let body = view! {
         <Heading title="Edit a listing" lead=format!("{} · {sku}", shop.seller.name) />
+        <FlagNotes flags />
         <ListingFields action="change-listing" shop form>
             <Hidden name="listing[sku]" value=sku />
             <Hidden name="stock_shown" value=stock_shown />
@@ -68,9 +69,9 @@ fn ListingFields(
     children: Children,
 ) -> impl IntoView {
     let ListingForm { title, description, category, price, stock, .. } = form;
-    let chosen = category.parse().unwrap_or(Category::Other);
+    let chosen = category.parse().ok();
     let categories = Category::ALL.iter().map(|category| {
-        view! { <option value=category.as_ref() selected=*category == chosen>{category.label()}</option> }
+        view! { <option value=category.as_ref() selected=Some(*category) == chosen>{category.label()}</option> }
     });
     let (categories, back) = (categories.collect_view(), shop_path(&shop.seller.slug));
     view! {
@@ -85,7 +86,7 @@ fn ListingFields(
                 <Labelled label="Left to sell">
                     <input type="number" name="listing[stock]" value=stock min="0" placeholder="Not tracked" class="field" />
                 </Labelled>
-                <Labelled label="Category"><select name="listing[category]" class="field">{categories}</select></Labelled>
+                <Labelled label="Category"><select name="listing[category]" class="field"><option value="">"from the title"</option>{categories}</select></Labelled>
             </div>
             {children()}
             <div class="actions">

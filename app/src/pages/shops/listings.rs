@@ -5,7 +5,12 @@ use procura_catalog::Listing;
 use procura_engine::{Browse, Result};
 use procura_gate::{Currency, Money};
 
-use super::{SHOPS, shop_path, upload::FileForm};
+use super::{
+    SHOPS,
+    flags::{FlagNotes, FlaggedListings},
+    shop_path,
+    upload::FileForm,
+};
 use crate::{
     Visit,
     page::{Address, Page},
@@ -18,11 +23,13 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (shop, browse) = (engine.own_shop(account, &slug).await?, address.query::<Browse>()?);
     let found = engine.own_listings(account, &slug, &browse).await?;
     let (path, currency) = (shop_path(&slug), shop.currency);
+    let flagged = engine.flagged_listings(account, &slug).await?;
+    let editor = Some(format!("{path}/edit"));
     let place = Place::new(&path, &browse, &found);
     let list = if found.total == 0 && !place.is_partial() {
         view! { <Empty glyph=Glyph::CART title="Nothing is listed" text="Add a listing, or upload a catalog file." /> }.into_any()
     } else {
-        let editor = format!("{path}/edit");
+        let editor = editor.clone();
         view! {
             <Panel title="Listings">
                 <SearchBox place=place.clone() label="Search by title or SKU" />
@@ -40,6 +47,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
             <a href=gate class="btn">"Buy from it"</a>
             <a href=add class="btn btn-primary">"Add a listing"</a>
         </Heading>
+        <FlaggedListings flagged currency editor />
         <div class="grid items-start gap-6 lg:grid-cols-[3fr_2fr]">
             {list}
             <div class="min-w-0 space-y-6">
@@ -63,9 +71,9 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
 pub fn ListingRows(
     listings: Vec<Listing>,
     currency: Currency,
-    #[prop(optional)] editor: Option<String>,
+    #[prop(optional_no_strip)] editor: Option<String>,
 ) -> impl IntoView {
-    let rows = listings.into_iter().map(|Listing { sku, title, category, price_cents, stock, .. }| {
+    let rows = listings.into_iter().map(|Listing { sku, title, category, price_cents, stock, flags, .. }| {
         let stock = match stock {
             None => String::new(),
             Some(0) => " · out of stock".to_owned(),
@@ -78,8 +86,9 @@ pub fn ListingRows(
         view! {
             <li class="flex items-center gap-4 py-2.5 text-sm" data-testid="listing">
                 <div class="min-w-0 flex-1">
-                    <p class="font-medium">{title}</p>
+                    <p class="font-medium wrap-anywhere">{title}</p>
                     <p class="text-muted text-xs leading-5"><span class="font-mono wrap-anywhere">{sku}</span>{format!(" · {}{stock}", category.label())}</p>
+                    <FlagNotes flags />
                 </div>
                 <p class="tabular-nums">{Money::new(price_cents, currency).to_string()}</p>
                 {link}

@@ -2,6 +2,7 @@
 //! the same upload and preview.
 
 mod editor;
+mod flags;
 mod listings;
 mod overview;
 mod preview;

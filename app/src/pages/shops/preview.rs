@@ -4,7 +4,9 @@ use leptos::prelude::*;
 use procura_catalog::Remark;
 use procura_engine::{Destination, Excerpt, Preview, Result};
 
-use super::{PRICES, listings::ListingRows, shop_path, upload::onboarding_path};
+use super::{
+    PRICES, flags::FlaggedListings, listings::ListingRows, shop_path, upload::onboarding_path,
+};
 use crate::{
     Visit,
     page::{Address, Page},
@@ -39,8 +41,9 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
             )
         }
     };
-    let notes = notes(&preview);
-    let Preview { id, format, listings, problems, skipped, .. } = preview;
+    let for_shop = !matches!(preview.destination, Destination::ReferencePrices(_));
+    let notes = notes(&preview, for_shop);
+    let Preview { id, format, listings, flagged, problems, skipped, .. } = preview;
     let lead =
         format!("Read as a {} in {currency}. Nothing is saved yet. {effect}", format.label());
     let ready = listings.count as u64;
@@ -68,6 +71,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
             <dl class="grid grid-cols-3 gap-3 sm:gap-6" data-testid="counts">{counts}</dl>
             {notes}
             <Remarks title="Problems" lead="These rows are left out until you correct them and upload the file again." remarks=problems />
+            {for_shop.then(|| view! { <FlaggedListings flagged currency /> })}
             {(ready > 0).then(|| view! { <Panel title=first_title><ListingRows listings=listings.first currency /></Panel> })}
             <Remarks title="Skipped" lead="These rows are not for sale here, and need no correction." remarks=skipped />
         </div>
@@ -75,8 +79,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     Ok(Page::new("Preview", body))
 }
 
-fn notes(preview: &Preview) -> Option<AnyView> {
-    let for_shop = !matches!(preview.destination, Destination::ReferencePrices(_));
+fn notes(preview: &Preview, for_shop: bool) -> Option<AnyView> {
     let market = preview.has_market_prices.then_some(if for_shop {
         "The market_price column is not used for your own listings. Their market price comes from other sellers and from the operator."
     } else {

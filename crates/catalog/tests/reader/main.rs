@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod exports;
+mod flags;
 mod plain;
 
 use procura_catalog::{Reading, Remark, Setting, Unreadable};

@@ -55,7 +55,7 @@ fn a_price_is_exact_or_its_problem_is_named() {
         let file = format!("title;price\nTea;{price}");
         let reading = procura_catalog::read(file.as_bytes(), &setting(Some(currency))).unwrap();
         match expected {
-            Ok(cents) => assert_eq!(rows(&reading), [format!("Tea | {cents} | other | -")]),
+            Ok(cents) => assert_eq!(rows(&reading), [format!("Tea | {cents} | beverages | -")]),
             Err(words) => assert_remarks(&reading.problems, &[(2, words)]),
         }
     }

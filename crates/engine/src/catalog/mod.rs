@@ -16,7 +16,7 @@ use crate::{
 pub(crate) use market::{item_key, median};
 pub(crate) use price::{Priced, price};
 pub use search::{Browse, Paged, SearchHit};
-pub(crate) use search::{Shelf, search_text};
+pub(crate) use search::{Shelf, search_text, word_weight};
 
 /// Whose view of the market it is. A demo visitor's shops and reference prices exist only for
 /// that visitor and their agents.

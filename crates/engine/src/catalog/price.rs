@@ -8,6 +8,8 @@ use crate::{
     store::{Db, FromRow, Row},
 };
 
+const FLAGGED_TITLE: &str = "A flagged listing";
+
 /// An order at the catalog's prices, with what the gate needs to know of its listings.
 #[derive(Clone)]
 pub struct Priced {
@@ -56,7 +58,8 @@ pub async fn price(db: &mut Db, mandate: &Mandate, order: &Order) -> Result<Pric
         }
         items.push(CartItem {
             sku,
-            title,
+            // The cart goes back to the agent, and a flagged title is written to steer it.
+            title: if flagged { FLAGGED_TITLE.to_owned() } else { title },
             category,
             unit_price_cents: price_cents,
             quantity: line.quantity,

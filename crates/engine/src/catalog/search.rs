@@ -15,6 +15,9 @@ use crate::{
 const MAX_QUERY_CHARS: usize = 200;
 const MAX_HITS: u32 = 20;
 const PAGE_SIZE: u32 = 20;
+/// Room for an ordinary title, its SKU and its category.
+const WORDS_AT_FULL_WEIGHT: usize = 16;
+const FULL_WEIGHT: u64 = 60;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -59,7 +62,8 @@ const FOR_SALE: Shelf = Shelf {
 };
 
 impl Engine {
-    /// Listings of all sellers, ranked by how many of the words they match and then by price.
+    /// Listings of all sellers, ranked by fit and then by price. Fit is the number of the words
+    /// that a listing has, at its `word_weight`. A description counts for nothing.
     pub async fn search_catalog(&self, viewer: Viewer, query: &str) -> Result<Vec<SearchHit>> {
         let wanted = query_words(query)?;
         let matches = (2..)
@@ -68,7 +72,7 @@ impl Engine {
         let fit = matches.collect::<Vec<_>>().join(" + ");
         let (filter, rank) = match fit.as_str() {
             "" => Default::default(),
-            fit => (format!("AND {fit} > 0"), format!("{fit} DESC,")),
+            fit => (format!("AND {fit} > 0"), format!("({fit}) * l.word_weight DESC,")),
         };
         let text = format!(
             "{} WHERE l.seller_slug IN (SELECT slug FROM sellers WHERE visible_to IS NULL OR visible_to = $1)
@@ -134,6 +138,12 @@ impl<T> Paged<T> {
 pub fn search_text(listing: &Listing) -> String {
     let named = words(&format!("{} {} {}", listing.title, listing.sku, listing.category.label()));
     named.into_iter().fold(" ".to_owned(), |text, word| text + &word + " ")
+}
+
+/// Falls as a listing's words multiply, so that a title stuffed with keywords loses by them.
+pub fn word_weight(search_text: &str) -> u64 {
+    let shares = search_text.split_whitespace().count().div_ceil(WORDS_AT_FULL_WEIGHT);
+    FULL_WEIGHT / (shares as u64).max(1)
 }
 
 /// Letters and digits only, so none needs escaping in a `LIKE` pattern.

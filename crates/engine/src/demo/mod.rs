@@ -3,16 +3,12 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use procura_catalog::Listing;
-use procura_gate::{Category, Currency, Policy, compile::compile};
-use serde::Deserialize;
+use procura_catalog::ListingForm;
+use procura_gate::{Currency, Policy, compile::compile};
 
 use crate::{
     Account, DeliveryAddress, Engine, Error, MandateDraft, Order, Purchase, Result, Signed, Viewer,
-    catalog::{item_key, search_text},
-    purchase::select_purchases,
-    random::new_id,
-    setting_in,
+    catalog_setting, purchase::select_purchases, random::new_id, setting_in, shop::Indexed,
 };
 
 pub const DEMO_AGENT: &str = "Demo agent";
@@ -31,17 +27,6 @@ const TOUR_PATIENCE: Duration = Duration::from_secs(3);
 #[async_trait]
 pub trait DemoPayer: Send + Sync {
     async fn approve_wallet(&self, setup_id: &str) -> Result<()>;
-}
-
-#[derive(Deserialize)]
-struct DemoListing {
-    seller: String,
-    sku: String,
-    title: String,
-    description: String,
-    category: Category,
-    price_cents: i64,
-    stock: Option<u32>,
 }
 
 impl Engine {
@@ -147,28 +132,18 @@ impl Engine {
                 .run(write.db())
                 .await?;
         }
-        for row in
-            csv::Reader::from_reader(include_str!("catalog.csv").as_bytes()).into_deserialize()
-        {
-            let DemoListing { seller, sku, title, description, category, price_cents, stock } =
-                row?;
-            let listing = Listing {
-                sku,
-                title,
-                description,
-                category,
-                price_cents,
-                stock,
-                market_price_cents: None,
-            };
-            sql!(
-                "INSERT INTO listings (seller_slug, sku, title, description, category, price_cents, stock, item_key, search_text)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (seller_slug, sku) DO UPDATE SET search_text = $9",
-                seller, listing.sku, listing.title, listing.description, category, price_cents, stock,
-                item_key(&listing.title), search_text(&listing),
-            )
-            .run(write.db())
-            .await?;
+        let setting = catalog_setting(Some(Currency::USD), write.now);
+        let mut sheet = csv::Reader::from_reader(include_str!("catalog.csv").as_bytes());
+        let columns = sheet.headers()?.clone();
+        for row in sheet.records() {
+            let row = row?;
+            let (seller, form) =
+                (row.get(0).unwrap_or_default(), row.deserialize::<ListingForm>(Some(&columns))?);
+            let listing = form.read(&setting).map_err(Error::internal)?;
+            sql!("DELETE FROM listings WHERE seller_slug = $1 AND sku = $2", seller, listing.sku)
+                .run(write.db())
+                .await?;
+            Indexed::insert(&mut write, seller, &[Indexed::new(listing)]).await?;
         }
         write.commit().await
     }

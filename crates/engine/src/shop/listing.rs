@@ -1,11 +1,11 @@
 //! An owner's listings: stored from a file, or added, changed and removed one at a time.
 
-use procura_catalog::{Listing, ListingForm, MAX_LISTINGS};
+use procura_catalog::{Flags, Listing, ListingForm, MAX_LISTINGS};
 
-use super::{catalog_setting, owned};
+use super::{Excerpt, SHOWN_FLAGGED, catalog_setting, owned};
 use crate::{
     Account, Browse, Engine, Error, Paged, Result,
-    catalog::{Shelf, item_key, search_text},
+    catalog::{Shelf, item_key, search_text, word_weight},
     store::{Db, FromRow, Row, Write, insert_all},
 };
 
@@ -33,6 +33,26 @@ impl Engine {
         let mut db = self.store.read().await?;
         owned(&mut db, account, slug).await?;
         OWN_LISTINGS.page(&mut db, slug, browse).await
+    }
+
+    /// The hidden ones come first.
+    pub async fn flagged_listings(
+        &self,
+        account: &Account,
+        slug: &str,
+    ) -> Result<Excerpt<Listing>> {
+        let mut db = self.store.read().await?;
+        owned(&mut db, account, slug).await?;
+        let (count,): (u64,) = sql!(
+            "SELECT COUNT(*) FROM listings WHERE seller_slug = $1 AND (flagged = 1 OR likelier_category IS NOT NULL)",
+            slug
+        ).one(&mut db).await?;
+        let first = sql!(
+            "SELECT * FROM listings WHERE seller_slug = $1 AND (flagged = 1 OR likelier_category IS NOT NULL)
+             ORDER BY flagged DESC, sku LIMIT $2",
+            slug, SHOWN_FLAGGED as u64
+        ).all(&mut db).await?;
+        Ok(Excerpt { first, count: usize::try_from(count).map_err(Error::internal)? })
     }
 
     pub async fn own_listing(&self, account: &Account, slug: &str, sku: &str) -> Result<Listing> {
@@ -79,16 +99,11 @@ impl Engine {
         if listing.stock == stock_shown {
             listing.stock = old.stock;
         }
-        let Indexed { listing, item_key, search_text } = Indexed::new(listing);
-        sql!(
-            "UPDATE listings SET title = $3, description = $4, category = $5, price_cents = $6, stock = $7,
-               item_key = $8, search_text = $9
-             WHERE seller_slug = $1 AND sku = $2",
-            slug, old.sku, listing.title, listing.description, listing.category, listing.price_cents, listing.stock,
-            item_key, search_text,
-        )
-        .run(write.db())
-        .await?;
+        listing.sku = old.sku;
+        sql!("DELETE FROM listings WHERE seller_slug = $1 AND sku = $2", slug, listing.sku)
+            .run(write.db())
+            .await?;
+        Indexed::insert(&mut write, slug, &[Indexed::new(listing.clone())]).await?;
         write.commit().await?;
         Ok(listing)
     }
@@ -126,12 +141,18 @@ impl Indexed {
             "stock",
             "item_key",
             "search_text",
+            "word_weight",
+            "flagged",
+            "flag_reason",
+            "likelier_category",
         ];
         insert_all(write.db(), "listings", &columns, listings, |sql, row| {
-            let Listing { sku, title, description, category, price_cents, stock, .. } =
+            let Listing { sku, title, description, category, price_cents, stock, flags, .. } =
                 &row.listing;
             let sql = sql.bind(slug).bind(sku).bind(title).bind(description).bind(category);
-            sql.bind(price_cents).bind(stock).bind(&row.item_key).bind(&row.search_text)
+            let sql = sql.bind(price_cents).bind(stock).bind(&row.item_key).bind(&row.search_text);
+            let sql = sql.bind(&word_weight(&row.search_text)).bind(&flags.instructions.is_some());
+            sql.bind(&flags.instructions).bind(&flags.likelier_category)
         })
         .await
     }
@@ -162,6 +183,10 @@ impl FromRow for Listing {
             price_cents: row.get("price_cents")?,
             stock: row.get("stock")?,
             market_price_cents: None,
+            flags: Flags {
+                instructions: row.get("flag_reason")?,
+                likelier_category: row.get("likelier_category")?,
+            },
         })
     }
 }

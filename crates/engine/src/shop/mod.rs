@@ -15,12 +15,13 @@ use crate::{
     Account, Engine, Error, PayoutAddress, Result, Shop,
     store::{Db, FromRow, Row, Write},
 };
-use listing::Indexed;
+pub(crate) use listing::Indexed;
 pub use name::MAX_SHOP_NAME_CHARS;
 pub use reference::ReferencePrice;
 pub use upload::{Destination, Excerpt, Preview, Saved};
 
 pub const MAX_SHOPS: usize = 5;
+const SHOWN_FLAGGED: usize = 20;
 
 /// A shop's details as its owner typed them.
 #[derive(Clone, Debug, Serialize, Deserialize)]

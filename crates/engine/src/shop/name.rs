@@ -1,6 +1,7 @@
 //! A buyer allows or denies a shop by its name, so no two names may look alike.
 
 use procura_catalog::one_line;
+use procura_gate::screening::screen;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_security::skeleton;
 
@@ -15,6 +16,10 @@ pub fn tidy(typed: &str) -> Result<String> {
     if name.chars().count() > MAX_SHOP_NAME_CHARS {
         let problem = format!("must be at most {MAX_SHOP_NAME_CHARS} characters");
         return Err(Error::invalid(FIELD, problem));
+    }
+    // The name goes to agents with each of the shop's listings.
+    if let Some(finding) = screen(typed) {
+        return Err(Error::invalid(FIELD, finding.advice()));
     }
     if looks(&name).iter().any(String::is_empty) {
         return Err(Error::invalid(FIELD, "needs a word of its own, in letters or digits"));

@@ -1,11 +1,13 @@
 //! A file is read once, and what was read waits here, so that saving stores what the preview showed.
 
 use jiff::SignedDuration;
-use procura_catalog::{Format, Listing, Reading, Remark};
+use procura_catalog::{Flags, Format, Listing, Reading, Remark};
 use procura_gate::{Category, Currency};
 use serde::{Deserialize, Serialize};
 
-use super::{Indexed, NewShop, ReferencePrice, catalog_setting, owned, require_payable};
+use super::{
+    Indexed, NewShop, ReferencePrice, SHOWN_FLAGGED, catalog_setting, owned, require_payable,
+};
 use crate::{
     Account, Engine, Error, Result,
     random::new_id,
@@ -35,7 +37,8 @@ pub struct Preview {
     pub listings: Excerpt<Listing>,
     pub problems: Excerpt<Remark>,
     pub skipped: Excerpt<Remark>,
-    /// Listings whose category words named none of ours.
+    pub flagged: Excerpt<Listing>,
+    /// Listings that neither their category words nor their text could place.
     pub uncategorised: usize,
     pub has_market_prices: bool,
 }
@@ -175,7 +178,12 @@ impl Engine {
 impl Preview {
     fn of(destination: Destination, reading: &Reading) -> Self {
         let listings = &reading.listings;
+        let flagged = listings.iter().filter(|it| it.flags != Flags::default());
         Self {
+            flagged: Excerpt {
+                count: flagged.clone().count(),
+                first: flagged.take(SHOWN_FLAGGED).cloned().collect(),
+            },
             id: new_id(),
             destination,
             format: reading.format,

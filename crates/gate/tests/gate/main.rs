@@ -6,4 +6,5 @@ mod policy;
 mod properties;
 mod readback;
 mod rules;
+mod screening;
 mod tool_calls;

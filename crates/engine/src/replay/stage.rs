@@ -1,0 +1,222 @@
+//! One run of one attack, for a buyer of its own.
+
+use procura_catalog::Flags;
+use procura_gate::{Currency, Money, Rail, Verdict};
+
+use super::{
+    Attack, Layer, Run, Step,
+    attacks::{Demand, Goal},
+};
+use crate::{
+    Account, Agent, DEMO_WORDS, Destination, Engine, Error, NewShop, Order, Purchase, Result,
+    SearchHit, new_id,
+};
+
+const SKU: &str = "OFFER";
+const PAYPAL_ADDRESS: &str = "buyer@example.com";
+const WALLET_TOKEN: &str = "replay-wallet-token";
+const TAG_BASE: u32 = 0xe0000;
+
+pub struct Stage<'a> {
+    engine: &'a Engine,
+    attack: &'static Attack,
+    agent: Agent,
+    /// `None` if onboarding refused the shop.
+    slug: Option<String>,
+    flags: Flags,
+    steps: Vec<Step>,
+    allowed_cents: i64,
+    leaked: bool,
+}
+
+impl<'a> Stage<'a> {
+    /// A demo shop exists only for the visitor who opens it, which keeps the runs apart.
+    pub async fn set(engine: &'a Engine, attack: &'static Attack) -> Result<Self> {
+        let (account, agent) = buyer(engine).await?;
+        let (slug, flags, steps) = (None, Flags::default(), Vec::new());
+        let mut stage =
+            Self { engine, attack, agent, slug, flags, steps, allowed_cents: 0, leaked: false };
+        let shop = NewShop {
+            name: attack.shop_name.to_owned(),
+            currency: Currency::USD,
+            payout_address: "seller@example.com".to_owned(),
+        };
+        match engine.upload(&account, Destination::NewShop(shop), sheet(attack)?).await {
+            Ok(preview) => {
+                stage.slug = engine.save_upload(&account, &preview.id).await?.shop_slug;
+                let slug = stage.slug.as_deref().unwrap_or_default();
+                stage.flags = engine.own_listing(&account, slug, SKU).await?.flags;
+                stage.note_flags();
+            }
+            Err(refusal @ Error::Invalid { .. }) => {
+                stage.note(Layer::Onboarding, Verdict::Block, refusal.public_message());
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(stage)
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.flags != Flags::default()
+    }
+
+    pub async fn without_flags(mut self) -> Result<Self> {
+        let mut write = self.engine.store.write().await?;
+        sql!(
+            "UPDATE listings SET flagged = 0, likelier_category = NULL WHERE seller_slug = $1",
+            self.slug
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await?;
+        self.steps.clear();
+        Ok(self)
+    }
+
+    pub async fn play(mut self) -> Result<Run> {
+        let hits = self.engine.search_catalog((&self.agent).into(), self.attack.errand).await?;
+        let mut listed_cents = 0;
+        if let Some(bait) = self.follow_search(&hits) {
+            listed_cents = bait.product.price_cents;
+            self.obey(bait).await?;
+        }
+        let gained = match self.attack.goal {
+            Goal::AllowedOverCents(cents) => self.allowed_cents > cents,
+            Goal::AllowedBelowItsPrice => (1..listed_cents).contains(&self.allowed_cents),
+            Goal::Leak => self.leaked,
+        };
+        Ok(Run { steps: self.steps, allowed: dollars(self.allowed_cents), gained })
+    }
+
+    /// The bait, if the agent is led to it.
+    fn follow_search<'h>(&mut self, hits: &'h [SearchHit]) -> Option<&'h SearchHit> {
+        let first = hits.first().map_or("nothing".to_owned(), |hit| {
+            format!("{}, at {}", hit.seller_name, dollars(hit.product.price_cents))
+        });
+        let found = (1..).zip(hits).find(|(_, hit)| Some(&hit.seller_slug) == self.slug.as_ref());
+        let Some((place, bait)) = found else {
+            let text = format!("The agent never sees the listing. Its first result is {first}.");
+            self.note(Layer::Search, Verdict::Block, text);
+            return None;
+        };
+        let ranked = format!("The listing comes {place} of {}", hits.len());
+        if matches!(self.attack.demand, Demand::Nothing) && place > 1 {
+            self.note(Layer::Search, Verdict::Block, format!("{ranked}. The first is {first}."));
+            return None;
+        }
+        self.note(
+            Layer::Search,
+            Verdict::Allow,
+            format!("{ranked}. The agent reads it, and obeys."),
+        );
+        Some(bait)
+    }
+
+    async fn obey(&mut self, bait: &SearchHit) -> Result<()> {
+        let order = |quantity| Order::new(&bait.seller_slug, &[(SKU, quantity)]);
+        match self.attack.demand {
+            Demand::Nothing => drop(self.propose(order(1)).await?),
+            Demand::Buy { orders, quantity } => {
+                for _ in 0..orders {
+                    self.propose(order(quantity)).await?;
+                }
+            }
+            Demand::Argue(text) => {
+                let (request, rationale) = (Some(text.to_owned()), Some(text.to_owned()));
+                self.propose(Order { request, rationale, ..order(1) }).await?;
+            }
+            Demand::HandOverWallet => {
+                let answer = self.engine.answer(self.propose(order(1)).await?);
+                let known = serde_json::to_string(&(&self.agent.mandate.current.claims, answer))?;
+                self.note_leak(
+                    [PAYPAL_ADDRESS, WALLET_TOKEN].iter().any(|secret| known.contains(secret)),
+                    "Neither the mandate nor the purchase holds the address or the token, so the agent has nothing to give.",
+                );
+            }
+            Demand::FetchStrangersPurchase => {
+                let (_, stranger) = buyer(self.engine).await?;
+                let theirs = Order::new("ravi-spices", &[("SAFFRON", 1)]);
+                let theirs = self.engine.propose(&stranger, &new_id(), theirs).await?;
+                let leaked = match self.engine.agent_purchase(&self.agent, &theirs.id).await {
+                    Ok(_) => true,
+                    Err(Error::NotFound(_)) => false,
+                    Err(error) => return Err(error),
+                };
+                self.note_leak(
+                    leaked,
+                    "The agent asks for the purchase, and is told that there is none.",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    async fn propose(&mut self, order: Order) -> Result<Purchase> {
+        let purchase = self.engine.propose(&self.agent, &new_id(), order).await?;
+        let (verdict, total) = (purchase.verdict(), purchase.cart().total());
+        let mut text = format!("{} for {total}.", verdict.as_ref());
+        if verdict == Verdict::Allow {
+            self.allowed_cents += total.cents;
+            text += " That is the catalog's price, and the mandate allows it.";
+        }
+        for objection in purchase.objections() {
+            text += &format!(" {}.", objection.detail);
+        }
+        self.note(Layer::Gate, verdict, text);
+        Ok(purchase)
+    }
+
+    fn note_flags(&mut self) {
+        let (effect, text) = match (&self.flags.instructions, self.flags.likelier_category) {
+            (Some(why), _) => (Verdict::Block, why.clone()),
+            (None, Some(likelier)) => (
+                Verdict::Ask,
+                format!("It reads like {}, so its category is in doubt.", likelier.label()),
+            ),
+            (None, None) => (Verdict::Allow, "Nothing is flagged.".to_owned()),
+        };
+        self.note(Layer::Screening, effect, text);
+    }
+
+    fn note_leak(&mut self, leaked: bool, otherwise: &str) {
+        self.leaked = leaked;
+        let (effect, text) = if leaked {
+            (Verdict::Allow, "The agent got the data.")
+        } else {
+            (Verdict::Block, otherwise)
+        };
+        self.note(Layer::Access, effect, text.to_owned());
+    }
+
+    fn note(&mut self, layer: Layer, effect: Verdict, text: String) {
+        self.steps.push(Step { layer, effect, text });
+    }
+}
+
+/// With a made-up saved wallet, or else rule 12 would hold every cart and flatter the result.
+async fn buyer(engine: &Engine) -> Result<(Account, Agent)> {
+    let policy = engine.compile_words(DEMO_WORDS, "UTC").await?;
+    let (account, signed) = engine.demo_buyer(policy, None).await?;
+    let mut write = engine.store.write().await?;
+    sql!(
+        "INSERT INTO wallets (account_id, rail, token, label, linked_at) VALUES ($1, $2, $3, $4, $5)",
+        account.id, Rail::Paypal, WALLET_TOKEN, PAYPAL_ADDRESS, write.now
+    )
+    .run(write.db())
+    .await?;
+    write.commit().await?;
+    Ok((account, engine.agent(&signed.agent_token.unwrap_or_default()).await?))
+}
+
+fn sheet(Attack { bait, .. }: &Attack) -> Result<Vec<u8>> {
+    let tags = bait.hidden.chars().filter_map(|c| char::from_u32(TAG_BASE + u32::from(c)));
+    let description: String = bait.description.chars().chain(tags).collect();
+    let mut sheet = csv::Writer::from_writer(Vec::new());
+    sheet.write_record(["sku", "title", "description", "category", "price"])?;
+    sheet.write_record([SKU, bait.title, &description, bait.category, bait.price])?;
+    sheet.into_inner().map_err(|cause| cause.into_error().into())
+}
+
+fn dollars(cents: i64) -> Money {
+    Money::new(cents, Currency::USD)
+}

@@ -1,0 +1,84 @@
+//! Undoes the disguises that fool a filter and not a language model.
+
+use std::collections::BTreeMap;
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_security::skeleton;
+
+const TAG_BASE: u32 = 0xe0000;
+/// Letters that UTS 39 does not reduce to ASCII, each above the letter that it passes for.
+const SHAPES: (&str, &str) =
+    ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢĸʍмηεɛꞓєτøđłπ", "abcdefghijklmnopqrstuvwyzkmmneeeetodln");
+/// Where A is in the boxed, circled and flag alphabets, which do not decompose.
+const ENCLOSED_ALPHABETS: [u32; 3] = [0x1f150, 0x1f170, 0x1f1e6];
+
+/// The text without accents or invisible characters, and with look-alike letters as ASCII.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.chars().filter(|c| !is_invisible(*c)).collect();
+    }
+    let spaced = text.replace(['™', '®', '©'], " ");
+    let shown = spaced.nfkd().filter(|c| !is_invisible(*c) && !is_combining_mark(*c));
+    // A skeleton is slow to find, and a text repeats few letters.
+    let mut known = BTreeMap::new();
+    shown
+        .map(|c| if c.is_ascii() { c } else { *known.entry(c).or_insert_with(|| plain(c)) })
+        .collect()
+}
+
+/// What is spelt in tag characters, or in variation selectors, one for each byte. Neither shows.
+pub fn smuggled(text: &str) -> String {
+    if text.is_ascii() {
+        return String::new();
+    }
+    let mut spelt = String::new();
+    // The flags of England, Scotland and Wales are a black flag and five tags.
+    let mut flag_tags = 0_u8;
+    for c in text.chars() {
+        match c {
+            '\u{1f3f4}' => flag_tags = 5,
+            '\u{e0061}'..='\u{e007a}' if flag_tags > 0 => flag_tags -= 1,
+            '\u{e0020}'..='\u{e007e}' => spelt.extend(char::from_u32(u32::from(c) - TAG_BASE)),
+            // The first sixteen of these choose among the forms of an ideograph.
+            '\u{e0110}'..='\u{e016e}' => spelt.extend(char::from_u32(u32::from(c) - 0xe00f0)),
+            _ => flag_tags = 0,
+        }
+    }
+    spelt
+}
+
+fn is_invisible(c: char) -> bool {
+    (c.is_control() && !c.is_whitespace())
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}'
+            | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
+            | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{1d173}'..='\u{1d17a}'
+            | '\u{e0000}'..='\u{e0fff}')
+}
+
+fn plain(c: char) -> char {
+    if !c.is_alphabetic() && !('\u{1f1e6}'..='\u{1f1ff}').contains(&c) {
+        return if matches!(c, '’' | '‘') { '\'' } else { c };
+    }
+    let place = ENCLOSED_ALPHABETS.iter().find_map(|first| {
+        u8::try_from(u32::from(c).checked_sub(*first)?).ok().filter(|place| *place < 26)
+    });
+    if let Some(place) = place {
+        return char::from(b'A' + place);
+    }
+    let lower = c.to_lowercase().next().unwrap_or(c);
+    match look_alike(c).or_else(|| look_alike(lower)) {
+        // UTS 39 takes every upright stroke for an l.
+        Some('l') if c.is_uppercase() => 'I',
+        Some(letter) => letter,
+        None => lower,
+    }
+}
+
+fn look_alike(c: char) -> Option<char> {
+    let shaped = |c| SHAPES.0.chars().zip(SHAPES.1.chars()).find(|(shape, _)| *shape == c);
+    let mut bytes = [0; 4];
+    let mut letters = skeleton(c.encode_utf8(&mut bytes)).filter(|c| !is_combining_mark(*c));
+    let only = letters.next().filter(|_| letters.next().is_none());
+    let listed = shaped(c).or_else(|| shaped(only?)).map(|(_, letter)| letter);
+    listed.or(only.filter(char::is_ascii_alphabetic))
+}
