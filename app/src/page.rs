@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Visit,
     islands::{LIVE_HEADER, LiveUpdates},
-    parts::{Frame, Problem, Section, Welcome},
+    parts::{Frame, Problem, Section, Welcome, demo_banner},
     shell::{current_request, respond_with},
     status_of,
 };
@@ -104,7 +104,8 @@ async fn frame(
     request: &Parts,
     loaded: Result<(Page, Option<u64>)>,
 ) -> AnyView {
-    let (demo, simulated) = (visit.engine.is_demo(), visit.engine.is_simulated());
+    let demo = visit.engine.is_demo();
+    let banner = demo.then(|| demo_banner(&visit.engine));
     let (status, page, seen) = match loaded {
         Ok((page, seen)) => (StatusCode::OK, page, seen),
         Err(Error::Unauthenticated(_)) => {
@@ -127,7 +128,7 @@ async fn frame(
     view! {
         <Title text=format!("{} · Procura", page.title) />
         {seen.map(|seen| view! { <LiveUpdates seen /> })}
-        <Frame section demo simulated waiting notice>{page.body}</Frame>
+        <Frame section banner waiting notice>{page.body}</Frame>
     }
     .into_any()
 }

@@ -51,6 +51,18 @@ pub fn content_security_policy(nonce: Option<&str>) -> String {
     )
 }
 
+/// Lets this one page run a processor's payment form, which writes inline styles.
+pub(crate) fn admit_widget(hosts: &str) {
+    let policy = content_security_policy(use_nonce().as_deref())
+        .replace("default-src 'self'", &format!("default-src 'self' data: {hosts}"))
+        .replace("form-action 'self'", &format!("form-action 'self' {hosts}"))
+        .replace("script-src 'self'", &format!("script-src 'self' {hosts}"));
+    let policy = format!("{policy}; style-src 'self' 'unsafe-inline' {hosts}");
+    if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.try_into()) {
+        response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
+    }
+}
+
 /// The site and the request that Leptos is now serving.
 pub(crate) fn current_request() -> Option<(Site, Parts)> {
     use_context().zip(use_context())

@@ -23,8 +23,8 @@ async fn approve(
     .await
 }
 
-#[server(prefix = "/actions", endpoint = "pay-at-paypal")]
-async fn pay_at_paypal(
+#[server(prefix = "/actions", endpoint = "begin-checkout")]
+async fn begin_checkout(
     #[server(default)] id: String,
     #[server(default)] assertion: String,
 ) -> Reply {
@@ -35,6 +35,23 @@ async fn pay_at_paypal(
                 .begin_checkout(visit.account()?, &id, assertion_field(&assertion)?)
                 .await?,
         ))
+    })
+    .await
+}
+
+#[server(prefix = "/actions", endpoint = "confirm-payment")]
+async fn confirm_payment(
+    #[server(default)] order_id: String,
+    #[server(default)] payment_id: String,
+    #[server(default)] signature: String,
+) -> Reply {
+    act(|visit| async move {
+        let account = visit.account()?;
+        let purchase =
+            visit.engine.confirm_payment(account, &order_id, &payment_id, &signature).await?;
+        let onward = Onward::to(format!("/purchases/{}", purchase.id));
+        visit.await_payment(purchase).await?;
+        Ok(onward)
     })
     .await
 }

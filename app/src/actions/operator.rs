@@ -24,7 +24,7 @@ async fn apply_remedy(
 async fn reconcile_now() -> Reply {
     act(|visit| async move {
         visit.engine.reconcile_now(visit.account()?).await?;
-        Ok(Onward::back().saying("Every payment is being read back from PayPal."))
+        Ok(Onward::back().saying("Every payment is being read back from its processor."))
     })
     .await
 }

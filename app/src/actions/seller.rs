@@ -36,7 +36,7 @@ async fn add_tracking(
 ) -> Reply {
     act(|visit| async move {
         visit.engine.add_tracking(&seat(&visit, &shop).await?, &id, &carrier, &number).await?;
-        Ok(Onward::back().saying("The buyer can see the tracking number, and it goes to PayPal."))
+        Ok(Onward::back().saying("The buyer can see the tracking number."))
     })
     .await
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use procura_engine::{Browse, LedgerFilter, Product, Result, new_id};
-use procura_gate::Money;
+use procura_gate::{Currency, Money};
 use serde::Deserialize;
 
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
 
 const FEED_LENGTH: u32 = 5;
 const FIRST_SELLER: &str = "ravi-spices";
+const FIRST_RUPEE_SELLER: &str = "kaveri-bazaar";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,7 +33,9 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let Some(id) = chosen(&mandates, &choice.mandate).map(|mandate| mandate.id.clone()) else {
         return Ok(Page::new("Gate", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
     };
-    let slug = choice.seller.unwrap_or_else(|| FIRST_SELLER.to_owned());
+    let in_rupees = mandates.iter().any(|it| it.id == id && it.policy().currency == Currency::INR);
+    let first = if in_rupees { FIRST_RUPEE_SELLER } else { FIRST_SELLER };
+    let slug = choice.seller.unwrap_or_else(|| first.to_owned());
     let browse = address.query::<Browse>()?;
     let found = engine.browse_catalog(account.into(), &slug, &browse).await?;
     let place =

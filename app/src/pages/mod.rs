@@ -8,6 +8,7 @@ mod gate;
 mod landing;
 mod mandate;
 mod operator;
+mod pay;
 mod purchase;
 mod receipt;
 mod seller;
@@ -50,6 +51,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/gate") ssr=ssr() view=|| page(Gate, gate::load) />
                 <Route path=path!("/approvals") ssr=ssr() view=|| page(Approvals, approvals::all) />
                 <Route path=path!("/approvals/:id") ssr=ssr() view=|| page(Approvals, approvals::one) />
+                <Route path=path!("/pay/:id") ssr=ssr() view=|| page(Approvals, pay::load) />
                 <Route path=path!("/wallet") ssr=ssr() view=|| page(Wallet, wallet::load) />
                 <Route path=path!("/purchases/:id") ssr=ssr() view=|| page(Dashboard, purchase::load) />
                 <Route path=path!("/purchases/:id/receipt") ssr=ssr() view=|| page(Dashboard, receipt::load) />

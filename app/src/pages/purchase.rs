@@ -1,7 +1,7 @@
 //! One purchase, traced from mandate to receipt.
 
 use leptos::prelude::*;
-use procura_engine::{LogEntry, Purchase, PurchaseState, Result, Trace};
+use procura_engine::{LogEntry, Purchase, PurchaseState, Realm, Result, Trace};
 use procura_gate::Verdict;
 use procura_proof::record::PayWith;
 
@@ -11,6 +11,7 @@ use crate::{
     parts::{
         AfterPayment, CallClaims, CartLines, Disclosure, Heading, LiveRegion, Objections, Panel,
         StateBadge, Story, TraceSteps, VerdictBadge, When, call_facts, call_summary,
+        place_of_payment,
     },
     ui::Tone,
 };
@@ -35,8 +36,9 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         intent_detail: purchase.intent_detail.clone(),
         intent_model: purchase.intent_model.clone(),
         payment: call_summary(&purchase).unwrap_or_else(|| payment_summary(&purchase)),
-        payment_facts: call_facts(&purchase)
-            .unwrap_or_else(|| payment_facts(&purchase, engine.is_simulated())),
+        payment_facts: call_facts(&purchase).unwrap_or_else(|| {
+            payment_facts(&purchase, engine.realm(purchase.rail()) == Some(Realm::Simulator))
+        }),
         receipt_jws: purchase.receipt_jws.clone(),
         keys: engine.jwks().await?,
     };
@@ -95,22 +97,35 @@ fn Records(records: Vec<LogEntry>, zone: jiff::tz::TimeZone) -> impl IntoView {
 
 fn payment_summary(purchase: &Purchase) -> (Tone, String) {
     let total = purchase.cart().total();
+    let (processor, in_person) =
+        (purchase.rail().label(), format!("paid {}", place_of_payment(purchase.rail())));
     let how = match (purchase.pay_with, purchase.verdict()) {
-        (PayWith::ProcessorPage, _) => "paid on PayPal's page",
+        (PayWith::ProcessorPage, _) => in_person.as_str(),
         (PayWith::Elsewhere, _) => "paid elsewhere",
         (PayWith::SavedWallet, Verdict::Allow) => "charged to the saved wallet, with no click",
         (PayWith::SavedWallet, _) => "charged to the saved wallet, after approval",
     };
     match purchase.state {
         PurchaseState::Blocked => (Tone::Quiet, "Nothing was charged or held.".to_owned()),
-        PurchaseState::AwaitingApproval => (Tone::Wait, format!("{total} is on hold, waiting for approval.")),
+        PurchaseState::AwaitingApproval => {
+            (Tone::Wait, format!("{total} is on hold, waiting for approval."))
+        }
         PurchaseState::Paying => (Tone::Info, format!("{total} is being paid.")),
-        PurchaseState::InDoubt => (Tone::Wait, "PayPal's answer was lost. The hold stays until it is known, and nothing is charged twice.".to_owned()),
-        PurchaseState::Settling => (Tone::Info, "PayPal has the payment, and has not completed it yet.".to_owned()),
+        PurchaseState::InDoubt => (
+            Tone::Wait,
+            format!(
+                "{processor}'s answer was lost. The hold stays until it is known, and nothing is charged twice."
+            ),
+        ),
+        PurchaseState::Settling => {
+            (Tone::Info, format!("{processor} has the payment, and has not completed it yet."))
+        }
         PurchaseState::Paid => (Tone::Good, format!("{total} was {how}.")),
         PurchaseState::Refunded => (Tone::Quiet, format!("{total} was {how}, and then refunded.")),
         PurchaseState::Failed => (Tone::Bad, purchase.release_in_words().unwrap_or_default()),
-        PurchaseState::Declined | PurchaseState::Expired | PurchaseState::Cancelled => (Tone::Quiet, purchase.release_in_words().unwrap_or_default()),
+        PurchaseState::Declined | PurchaseState::Expired | PurchaseState::Cancelled => {
+            (Tone::Quiet, purchase.release_in_words().unwrap_or_default())
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use procura_engine::{Purchase, Result};
+use procura_gate::Rail;
 
 use super::{CallClaims, CartLines, Objections, VerdictBadge, When};
 use crate::{
@@ -22,11 +23,17 @@ impl Held {
     pub async fn load(visit: &Visit, purchase: Purchase) -> Result<Self> {
         let request = visit.engine.approval_request(&purchase).await?;
         let passkey = request.map(|request| serde_json::to_string(&request)).transpose()?;
-        Ok(Self {
-            purchase,
-            passkey,
-            has_wallet: visit.engine.wallet(visit.account()?).await?.is_some(),
-        })
+        let has_wallet = visit.engine.saves_wallets(purchase.rail())
+            && visit.engine.wallet(visit.account()?).await?.is_some();
+        Ok(Self { purchase, passkey, has_wallet })
+    }
+}
+
+/// Where a buyer pays in person, to follow "Pay".
+pub fn place_of_payment(rail: Rail) -> String {
+    match rail {
+        Rail::Razorpay => "with Razorpay Checkout".to_owned(),
+        rail => format!("on {}'s page", rail.label()),
     }
 }
 
@@ -55,6 +62,7 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
         (purchase.cart().clone(), purchase.verdict(), purchase.approval_deadline);
     let (is_call, claims) =
         (purchase.order.claim.is_some(), view! { <CallClaims purchase=purchase.clone() /> });
+    let pay_there = format!("Pay {}", place_of_payment(purchase.rail()));
     let glyph = if passkey.is_some() { Glyph::KEY } else { Glyph::CHECK };
     view! {
         <article class="card space-y-5" data-testid="approval">
@@ -73,7 +81,7 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
                 <Hidden name="then" value=then />
                 <div class="actions max-sm:*:w-full">
                     {(has_wallet || is_call).then(|| view! { <button class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
-                    {(!is_call).then(|| view! { <button formaction="/actions/pay-at-paypal" class=if has_wallet { "btn" } else { "btn btn-primary" }>"Pay on PayPal's page"</button> })}
+                    {(!is_call).then(|| view! { <button formaction="/actions/begin-checkout" class=if has_wallet { "btn" } else { "btn btn-primary" }>{pay_there}</button> })}
                     <button form=format!("decline-{id}") class="btn btn-danger">"Decline"</button>
                 </div>
                 <p role="alert" class="text-block text-sm empty:hidden"></p>

@@ -1,6 +1,8 @@
 //! The header, navigation, notices and footer around a page.
 
 use leptos::prelude::*;
+use procura_engine::{Engine, Realm};
+use procura_gate::Rail;
 
 use super::LiveRegion;
 use crate::{
@@ -84,8 +86,8 @@ impl Section {
 #[component]
 pub fn Frame(
     section: Section,
-    demo: bool,
-    simulated: bool,
+    /// In the demo, what its payments are.
+    banner: Option<String>,
     waiting: u32,
     notice: Option<Notice>,
     children: Children,
@@ -101,7 +103,7 @@ pub fn Frame(
     view! {
         <header class="border-line bg-surface border-b">
             <a href="#main" class="btn absolute top-2 left-2 not-focus:sr-only">"Skip to content"</a>
-            {demo.then(|| view! { <DemoBanner simulated /> })}
+            {banner.map(|text| view! { <DemoBanner text /> })}
             <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
                 <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
                     <span class="bg-accent text-on-accent rounded-lg p-1"><Icon glyph=Glyph::MARK class="size-6" /></span>
@@ -133,12 +135,28 @@ pub fn Frame(
     }
 }
 
+pub fn demo_banner(engine: &Engine) -> String {
+    let paypal = if engine.is_simulated() { "a PayPal simulator" } else { "PayPal's sandbox" };
+    match engine.realm(Rail::Razorpay) {
+        Some(Realm::Live) => format!("Demo with {paypal}. Payments in rupees are real."),
+        Some(Realm::Test) => {
+            format!("Demo with {paypal} and Razorpay's test mode. No real money moves.")
+        }
+        Some(Realm::Simulator) if engine.is_simulated() => {
+            "Demo with payment simulators. No real money moves.".to_owned()
+        }
+        Some(Realm::Simulator) => {
+            format!("Demo with {paypal} and a Razorpay simulator. No real money moves.")
+        }
+        None => format!("Demo with {paypal}. No real money moves."),
+    }
+}
+
 #[component]
-fn DemoBanner(simulated: bool) -> impl IntoView {
-    let payments = if simulated { "a PayPal simulator" } else { "PayPal's sandbox" };
+fn DemoBanner(text: String) -> impl IntoView {
     view! {
         <p class="bg-accent-soft text-accent px-4 py-1.5 text-center text-xs font-medium">
-            {format!("Demo with {payments}. No real money moves.")}
+            {text}
         </p>
     }
 }

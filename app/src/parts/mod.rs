@@ -17,13 +17,13 @@ mod refusal;
 mod sale;
 mod trace;
 
-pub use approval::{ApprovalCard, Held};
+pub use approval::{ApprovalCard, Held, place_of_payment};
 pub use badge::{Badge, StateBadge, VerdictBadge};
 pub use browse::{PageLinks, Place, SearchBox, counted, grouped};
 pub use connect::{AgentKeyNote, ConnectAgent};
 pub use decision::{DecisionCard, DecisionFeed, Objections, RuleList};
 pub use evidence::KeepEvidence;
-pub use frame::{Frame, Section};
+pub use frame::{Frame, Section, demo_banner};
 pub use layout::{
     ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, TextField, When,
 };

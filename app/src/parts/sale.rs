@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 use leptos::prelude::*;
 use procura_engine::Sale;
+use procura_gate::Rail;
 use procura_proof::record::{DisputeState, SellerAnswer};
 
 use super::{Badge, Panel, When};
@@ -46,7 +47,9 @@ pub fn AfterPayment(sale: Sale, zone: TimeZone) -> impl IntoView {
         .chain(disputes.map(str::to_owned))
         .map(|text| view! { <p>{text}</p> })
         .collect_view();
-    let at_paypal = simulation().map(|simulation| simulation.payment_page(&sale.capture_id));
+    let at_paypal = simulation()
+        .filter(|_| sale.rail == Rail::Paypal)
+        .map(|simulation| simulation.payment_page(&sale.capture_id));
     view! {
         <Panel title="After payment">
             <div class="space-y-2 text-sm leading-relaxed" data-testid="after-payment"><p>{answer}</p>{lines}</div>

@@ -69,19 +69,18 @@ impl Engine {
         let pay_with = if elsewhere { PayWith::Elsewhere } else { PayWith::SavedWallet };
         let approval = self.consent(&mut write, account, &purchase, pay_with, assertion).await?;
         if !elsewhere
-            && wallet::saved_token(write.db(), &account.id, purchase.decision.facts.rail)
-                .await?
-                .is_none()
+            && wallet::saved_token(write.db(), &account.id, purchase.rail()).await?.is_none()
         {
-            return Err(Error::conflict(
-                "No wallet is saved. Pay on PayPal's page, or save a wallet first.",
-            ));
+            let processor = purchase.rail().label();
+            return Err(Error::conflict(format!(
+                "No wallet is saved, so pay with {processor} yourself."
+            )));
         }
         start_paying(&mut write, &mut purchase, approval).await?;
         write.commit().await
     }
 
-    /// Gives the processor's page to pay on. The purchase keeps waiting until the buyer is back.
+    /// Gives the page to pay on. The purchase keeps waiting until the buyer is back.
     pub async fn begin_checkout(
         &self,
         account: &Account,
@@ -94,9 +93,7 @@ impl Engine {
             self.consent(&mut write, account, &purchase, PayWith::ProcessorPage, assertion).await?;
         write.commit().await?;
 
-        let urls = self.return_urls(&format!("/approvals/{id}"))?;
-        let rail = self.rail(purchase.decision.facts.rail)?;
-        let checkout = rail.open_checkout(purchase.rail_order(), &urls).await?;
+        let checkout = self.open_order(&purchase).await?;
 
         let mut write = self.store.write().await?;
         waiting(&mut write, account, id).await?;
@@ -113,7 +110,8 @@ impl Engine {
             .queue(JobKind::Reconcile, &account.id, id, write.now.checked_add(FIRST_LOOK)?)
             .await?;
         write.commit().await?;
-        Ok(checkout.approve_url)
+        let own_page = || self.url(&format!("/pay/{}", checkout.order_id)).parse();
+        Ok(checkout.approve_url.map_or_else(own_page, Ok)?)
     }
 
     /// The buyer is back from the processor's page. Coming back twice changes nothing.
@@ -122,10 +120,13 @@ impl Engine {
         if checked_out(&purchase, order_id)? {
             return Ok(());
         }
-        let rail = self.rail(purchase.decision.facts.rail)?;
+        let rail = self.rail(purchase.rail())?;
         let status = rail.look_up(purchase.rail_order(), order_id).await?;
         if matches!(status, OrderStatus::AwaitingBuyer | OrderStatus::Gone) {
-            return Err(Error::conflict("PayPal does not show this payment as approved."));
+            let processor = purchase.rail().label();
+            return Err(Error::conflict(format!(
+                "{processor} does not show this payment as approved."
+            )));
         }
         let mut write = self.store.write().await?;
         if checked_out(&Purchase::load(write.db(), id).await?, order_id)? {
@@ -231,7 +232,7 @@ async fn waiting(write: &mut Write, account: &Account, id: &str) -> Result<Purch
 /// Whether this order was already taken up. Fails if it is not the purchase's order.
 fn checked_out(purchase: &Purchase, order_id: &str) -> Result<bool> {
     if purchase.order_id.as_deref() != Some(order_id) {
-        return Err(Error::conflict("That PayPal order does not belong to this purchase."));
+        return Err(Error::conflict("That order does not belong to this purchase."));
     }
     Ok(purchase.pay_with == PayWith::ProcessorPage)
 }

@@ -2,7 +2,7 @@
 //! change posts the difference, so events that arrive in any order leave the same balances.
 
 use jiff::Timestamp;
-use procura_gate::{Currency, Money};
+use procura_gate::{Currency, Money, Rail};
 use procura_proof::record::{PayoutState, SellerAnswer};
 use strum::{AsRefStr, EnumString};
 
@@ -23,29 +23,34 @@ pub enum Book {
     OwedToSellers,
     PayoutsInFlight,
     OwedToBuyers,
+    /// Accepted, on a rail whose money lands with the merchant.
+    Earned,
 }
 
 stored_by_name!(Book);
-
-impl Book {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Processor => "Balance at PayPal",
-            Self::Fees => "PayPal's fees",
-            Self::SellerDebt => "Owed by sellers",
-            Self::Unanswered => "Waiting for a seller's answer",
-            Self::OwedToSellers => "Owed to sellers",
-            Self::PayoutsInFlight => "Payouts on their way",
-            Self::OwedToBuyers => "Owed back to buyers",
-        }
-    }
-}
 
 /// A debit is positive, a credit negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Balance {
     pub book: Book,
     pub amount: Money,
+}
+
+impl Balance {
+    pub fn label(self) -> String {
+        let processor = Rail::for_currency(self.amount.currency).label();
+        let label = match self.book {
+            Book::Processor => return format!("Balance at {processor}"),
+            Book::Fees => return format!("{processor}'s fees"),
+            Book::SellerDebt => "Owed by sellers",
+            Book::Unanswered => "Waiting for a seller's answer",
+            Book::OwedToSellers => "Owed to sellers",
+            Book::PayoutsInFlight => "Payouts on their way",
+            Book::OwedToBuyers => "Owed back to buyers",
+            Book::Earned => "Earned by the merchant",
+        };
+        label.to_owned()
+    }
 }
 
 /// One movement, whose postings sum to zero.
@@ -98,7 +103,7 @@ impl Engine {
 }
 
 impl Sale {
-    fn position(&self) -> [(Book, i64); 7] {
+    fn position(&self) -> [(Book, i64); 8] {
         let sum = |figure: fn(&Payout) -> i64| self.live_payouts().map(figure).sum::<i64>();
         let paid =
             sum(|payout| if payout.state == PayoutState::Paid { payout.sent_cents() } else { 0 });
@@ -116,6 +121,7 @@ impl Sale {
             (Book::OwedToSellers, -self.owed_cents().max(0)),
             (Book::PayoutsInFlight, paid - sum(Payout::sent_cents)),
             (Book::OwedToBuyers, -self.promised_cents() - refused),
+            (Book::Earned, -self.landed_cents()),
         ]
     }
 

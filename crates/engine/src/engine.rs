@@ -5,9 +5,8 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::Rail;
 use procura_proof::passkey::RelyingParty;
-use procura_rails::{PaymentRail, Settlement};
+use procura_rails::Processor;
 use url::{Host, Url};
 
 use crate::{DemoPayer, Error, ModelSetup, Result, keys::KeyRing, store::Store};
@@ -31,16 +30,13 @@ pub struct Config {
     /// Lets anyone in as a visitor, and stocks the demo sellers.
     pub demo: bool,
     pub paypal: Option<Arc<dyn Processor>>,
+    pub razorpay: Option<Arc<dyn Processor>>,
     /// From a seller's acceptance to its payout.
     pub payout_delay: SignedDuration,
     /// Set when `paypal` talks to the simulator.
     pub demo_payer: Option<Arc<dyn DemoPayer>>,
     pub clock: Clock,
 }
-
-/// A rail that also settles what it has captured.
-pub trait Processor: PaymentRail + Settlement {}
-impl<T: PaymentRail + Settlement> Processor for T {}
 
 /// Passed in, so that tests can move time instead of sleeping.
 pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
@@ -126,15 +122,5 @@ impl Engine {
     pub fn relying_party(&self) -> RelyingParty {
         let rp_id = self.config.origin.host_str().unwrap_or_default().to_owned();
         RelyingParty { origin: self.origin(), rp_id }
-    }
-
-    pub(crate) fn rail(&self, rail: Rail) -> Result<&dyn Processor> {
-        let client = match rail {
-            Rail::Paypal => self.config.paypal.as_deref(),
-            Rail::Razorpay | Rail::X402 => None,
-        };
-        client.ok_or_else(|| {
-            Error::Processor(format!("{} is not set up on this server.", rail.label()))
-        })
     }
 }

@@ -59,7 +59,7 @@ impl From<PolicyError> for Error {
 
 impl From<RailError> for Error {
     fn from(cause: RailError) -> Self {
-        Self::Processor(format!("PayPal could not do that: {cause}."))
+        Self::Processor(format!("The processor could not do that: {cause}."))
     }
 }
 

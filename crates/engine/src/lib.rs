@@ -12,6 +12,7 @@ mod approval;
 mod audit;
 mod books;
 mod catalog;
+mod checkout;
 mod demo;
 mod dispute;
 mod engine;
@@ -30,6 +31,7 @@ mod paid_call;
 mod passkey;
 mod payment;
 mod payout;
+mod processor;
 mod purchase;
 mod random;
 mod receipt;
@@ -50,9 +52,10 @@ pub use approval::APPROVAL_WAIT;
 pub use audit::{AuditLog, ConsistencyProof, Export, InclusionProof, known_zone};
 pub use books::{Balance, Book, Entry};
 pub use catalog::{Browse, Catalog, Paged, Product, SearchHit, Shop, Viewer};
+pub use checkout::Widget;
 pub use demo::{DEMO_AGENT, DEMO_WORDS, DemoPayer};
 pub use dispute::{Dispute, DisputeCase, EvidenceItem, MAX_NARRATIVE_CHARS};
-pub use engine::{Clock, Config, Engine, Processor, create_data_dir, system_clock};
+pub use engine::{Clock, Config, Engine, create_data_dir, system_clock};
 pub use errand::{Errand, ErrandState, ErrandStep, MAX_ERRAND_CHARS, NewErrand, StepKind};
 pub use error::{Error, Result};
 pub use jobs::{Job, JobAttempt, JobKind, JobState};
@@ -67,7 +70,8 @@ pub use operator::Remedy;
 pub use paid_call::{CallOrder, Claim, SettlementReport};
 pub use passkey::{PasskeyRegistration, PasskeyRequest};
 pub use payout::Payout;
-pub use procura_rails::Shipment;
+pub use processor::pays_out;
+pub use procura_rails::{Processor, Realm, Shipment};
 pub use purchase::{
     LedgerFilter, LedgerPage, Nonce, Order, OrderLine, Purchase, PurchaseAnswer, PurchaseState,
     Trace,

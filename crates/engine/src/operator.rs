@@ -1,6 +1,5 @@
 //! The operator's queue: jobs that code cannot finish, and what a person can do about each.
 
-use procura_gate::Rail;
 use procura_proof::record::{PayoutState, ReleaseReason, SellerAnswer};
 use procura_rails::RailError;
 use strum::{AsRefStr, EnumString};
@@ -136,20 +135,21 @@ impl Engine {
         remedy: Remedy,
         reference: &str,
     ) -> Result<()> {
-        let unknown =
-            |what: &str| Error::conflict(format!("PayPal shows no such {what} for this purchase."));
+        let unknown = |what: &str| {
+            Error::conflict(format!("The processor shows no such {what} for this purchase."))
+        };
         let refused = |what, error| match error {
             RailError::NotSent(_) | RailError::InDoubt(_) => Error::from(error),
             _ => unknown(what),
         };
-        let rail = self.rail(Rail::Paypal)?;
         match remedy {
             Remedy::AttachOrder | Remedy::AttachBatch if reference.is_empty() => {
                 Err(Error::invalid("PayPal's id", "is needed"))
             }
             Remedy::AttachOrder => {
+                let purchase = self.purchase(account, id).await?;
                 let statement =
-                    rail.statement(self.purchase(account, id).await?.rail_order(), reference).await;
+                    self.rail(purchase.rail())?.statement(purchase.rail_order(), reference).await;
                 statement
                     .map_err(|error| refused("payment", error))?
                     .map(drop)
@@ -157,6 +157,7 @@ impl Engine {
             }
             Remedy::AttachBatch => {
                 let sale = Sale::load(&mut *self.store.read().await?, id).await?;
+                let rail = self.payouts_on(sale.rail)?;
                 let lost = sale.payouts.iter().find(|it| it.state == PayoutState::Sending);
                 let found =
                     rail.look_up_payout(&lost.ok_or_else(|| unknown("payout"))?.id, reference);
@@ -207,7 +208,7 @@ impl Remedy {
         match self {
             Self::Retry => "Try again",
             Self::AttachOrder => "PayPal shows this order",
-            Self::ReleaseHold => "PayPal shows no payment: release the hold",
+            Self::ReleaseHold => "No payment shows: release the hold",
             Self::AttachBatch => "PayPal shows this batch",
             Self::PayAgain => "It did not arrive: pay again",
             Self::RefundAgain => "Refund again",

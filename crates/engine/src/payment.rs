@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use procura_gate::{MandateStatus, RuleResult, mandate_active};
 use procura_proof::record::{Event, PayWith, ReleaseReason};
-use procura_rails::{Capture, CaptureStatus, OrderStatus, PaymentRail, RailError};
+use procura_rails::{Capture, CaptureStatus, OrderStatus, Processor, RailError};
 
 use crate::{Engine, Mandate, Purchase, PurchaseState, Result, jobs::Next, store::Write, wallet};
 
@@ -28,8 +28,10 @@ impl Engine {
             write.commit().await?;
             return Ok(next);
         }
-        let rail = self.rail(purchase.decision.facts.rail)?;
-        if purchase.order_id.is_none() && self.is_forgotten(committed_at, rail.replay_window_secs())
+        let rail = self.rail(purchase.rail())?;
+        let replay_window_secs = rail.wallets().map(|wallets| wallets.replay_window_secs());
+        if purchase.order_id.is_none()
+            && replay_window_secs.is_some_and(|secs| self.is_forgotten(committed_at, secs))
         {
             let why = "The processor may have forgotten the request id, so asking again could charge twice";
             let next = fail_unless_doubtful(&mut write, &mut purchase, why).await?;
@@ -102,8 +104,7 @@ async fn commit_to_charge(write: &mut Write, purchase: &mut Purchase) -> Result<
     }
     if purchase.pay_with == PayWith::SavedWallet {
         let Some(token) =
-            wallet::saved_token(write.db(), &purchase.account_id, purchase.decision.facts.rail)
-                .await?
+            wallet::saved_token(write.db(), &purchase.account_id, purchase.rail()).await?
         else {
             return purchase.release(write, ReleaseReason::WalletUnlinked).await;
         };
@@ -113,9 +114,9 @@ async fn commit_to_charge(write: &mut Write, purchase: &mut Purchase) -> Result<
     purchase.advance(write, Event::Charge { purchase_id: purchase.id.clone() }).await.map(drop)
 }
 
-async fn ask_processor(rail: &dyn PaymentRail, purchase: &Purchase) -> Result<Capture, RailError> {
+async fn ask_processor(rail: &dyn Processor, purchase: &Purchase) -> Result<Capture, RailError> {
     let order = purchase.rail_order();
-    match (&purchase.order_id, &purchase.wallet_token) {
+    match (&purchase.order_id, purchase.wallet_token.as_ref().zip(rail.wallets())) {
         (Some(order_id), _) => match rail.look_up(order, order_id).await? {
             OrderStatus::Captured(capture) => Ok(capture),
             OrderStatus::Approved => rail.capture(order, order_id).await,
@@ -128,7 +129,7 @@ async fn ask_processor(rail: &dyn PaymentRail, purchase: &Purchase) -> Result<Ca
                 Err(RailError::Rejected("the processor no longer has the order".to_owned()))
             }
         },
-        (None, Some(wallet)) => rail.charge(order, wallet).await,
+        (None, Some((wallet, wallets))) => wallets.charge(order, wallet).await,
         (None, None) => {
             Err(RailError::Rejected("there is neither a wallet nor an order".to_owned()))
         }

@@ -1,7 +1,6 @@
 //! Paying the seller for an accepted order, less any debt, and following the money until it lands.
 
 use jiff::Timestamp;
-use procura_gate::Rail;
 use procura_proof::record::{Event, PayoutState};
 use procura_rails::{PayoutOrder, PayoutStatus, RailError};
 
@@ -40,7 +39,7 @@ impl Engine {
         let Some(batch_id) = &payout.batch_id else {
             return self.send_payout(id, &payout.id).await;
         };
-        let rail = self.rail(Rail::Paypal)?;
+        let rail = self.payouts_on(sale.rail)?;
         let mut answer = rail.look_up_payout(&payout.id, batch_id).await?;
         if answer.status == PayoutStatus::Unclaimed && payout.retry_wanted {
             rail.cancel_payout(batch_id).await?;
@@ -127,9 +126,9 @@ impl Engine {
     }
 
     async fn send_payout(&self, id: &str, payout_id: &str) -> Result<Next> {
-        let rail = self.rail(Rail::Paypal)?;
         let mut write = self.store.write().await?;
         let sale = Sale::load(write.db(), id).await?;
+        let rail = self.payouts_on(sale.rail)?;
         let unsent = |it: &&Payout| it.id == payout_id && it.state == PayoutState::Sending;
         let Some(payout) = sale.payouts.iter().find(unsent) else {
             return Ok(Next::Retry("The payout has moved on.".to_owned()));
@@ -146,7 +145,7 @@ impl Engine {
             write.commit().await?;
             return Ok(Next::Done("The order changed before the payout left.".to_owned()));
         }
-        if doubtful && self.is_forgotten(payout.created_at, rail.settlement_replay_window_secs()) {
+        if doubtful && self.is_forgotten(payout.created_at, rail.payout_replay_window_secs()) {
             return Ok(Next::Stuck(
                 "PayPal may have forgotten this payout's id, so asking again could pay twice."
                     .to_owned(),

@@ -22,18 +22,18 @@ impl Engine {
     pub(crate) async fn reconcile(&self, id: &str) -> Result<Next> {
         let purchase = Purchase::load(&mut *self.store.read().await?, id).await?;
         let Some(order_id) = &purchase.order_id else {
-            return Ok(Next::Done("PayPal has no order for it.".to_owned()));
+            return Ok(Next::Done("The processor has no order for it.".to_owned()));
         };
         let (note, settled) = if let Some(sale) = self.sale_of(&purchase).await? {
             self.read_back(id).await?;
             let finished = sale.returned_cents == sale.total_cents && sale.payouts.is_empty();
-            ("Our books match PayPal's.", finished && !sale.is_disputed())
+            ("Our books match the processor's.", finished && !sale.is_disputed())
         } else if purchase.state == PurchaseState::AwaitingApproval {
             match self
                 .finish_checkout(&Account { id: purchase.account_id.clone() }, id, order_id)
                 .await
             {
-                Ok(()) => ("The buyer approved it on PayPal's page.", true),
+                Ok(()) => ("The buyer approved it at the processor.", true),
                 Err(Error::Conflict(_) | Error::Forbidden(_)) => {
                     ("The buyer has not approved it.", false)
                 }
@@ -63,14 +63,17 @@ impl Engine {
         purchase: &Purchase,
         order_id: &str,
     ) -> Result<(&'static str, bool)> {
-        let statement = self
-            .rail(purchase.decision.facts.rail)?
-            .statement(purchase.rail_order(), order_id)
-            .await?;
+        let rail = self.rail(purchase.rail())?;
+        let statement = rail.statement(purchase.rail_order(), order_id).await?;
+        let window = SignedDuration::from_secs(rail.late_payment_window_secs());
+        let last_attempt = purchase.approval_deadline.unwrap_or(purchase.decided_at());
         let capture = match statement.map(|statement| statement.capture) {
             Some(capture) if capture.status == CaptureStatus::Completed => capture,
             Some(capture) if matches!(capture.status, CaptureStatus::Pending { .. }) => {
                 return Ok(("A capture is pending.", false));
+            }
+            _ if !window.is_zero() && self.now().duration_since(last_attempt) <= window => {
+                return Ok(("No money has moved so far.", false));
             }
             _ => return Ok(("No money moved.", true)),
         };
@@ -92,19 +95,24 @@ impl Engine {
         let mut db = self.store.read().await?;
         let (purchase, sale) = (Purchase::load(&mut db, id).await?, Sale::load(&mut db, id).await?);
         drop(db);
-        let rail = self.rail(purchase.decision.facts.rail)?;
+        let rail = self.rail(purchase.rail())?;
         // Disputes first: a refund that closed one is then sure to be in the statement.
-        let disputes = rail.disputes(&sale.capture_id).await?;
+        let disputes = match rail.dispute_desk() {
+            Some(desk) => desk.disputes(&sale.capture_id).await?,
+            None => Vec::new(),
+        };
         let statement = rail.statement(purchase.rail_order(), &sale.order_id).await?;
-        let statement = statement
-            .ok_or_else(|| Error::Processor("PayPal no longer shows this payment.".to_owned()))?;
+        let statement = statement.ok_or_else(|| {
+            Error::Processor(format!("{} no longer shows this payment.", sale.rail.label()))
+        })?;
         let mut payouts = Vec::new();
         for (payout_id, batch_id) in sale
             .live_payouts()
             .filter_map(|payout| Some((&payout.id, payout.batch_id.as_ref()?)))
             .collect::<Vec<_>>()
         {
-            payouts.push((payout_id, rail.look_up_payout(payout_id, batch_id).await?));
+            let answer = self.payouts_on(sale.rail)?.look_up_payout(payout_id, batch_id).await?;
+            payouts.push((payout_id, answer));
         }
 
         let mut write = self.store.write().await?;
@@ -125,11 +133,12 @@ impl Engine {
         statement: &Statement,
     ) -> Result<()> {
         let sale = Sale::load(write.db(), id).await?;
+        let processor = sale.rail.label();
         if sale.fee_cents != statement.fee_cents {
             sql!("UPDATE sales SET fee_cents = $2 WHERE purchase_id = $1", id, statement.fee_cents)
                 .run(write.db())
                 .await?;
-            self.rebook(write, id, "PayPal's fee").await?;
+            self.rebook(write, id, &format!("{processor}'s fee")).await?;
         }
         let mut unasked = false;
         for answer in &statement.refunds {
@@ -157,8 +166,8 @@ impl Engine {
             let before = Sale::load(write.db(), id).await?.returned_cents;
             self.book_returns(write, id, RefundCause::Processor, fully).await?;
             if Sale::load(write.db(), id).await?.returned_cents != before {
-                self.rebook(write, id, if lost { "Dispute lost" } else { "Returned at PayPal" })
-                    .await?;
+                let returned = format!("Returned at {processor}");
+                self.rebook(write, id, if lost { "Dispute lost" } else { &returned }).await?;
             }
         }
         if unasked && !lost {
@@ -177,7 +186,8 @@ impl Engine {
         let outside = sale.refunds.iter().filter(|refund| refund.cause == RefundCause::Processor);
         let amount = sale.money(outside.map(|refund| refund.cents).sum());
         Ok(Next::Stuck(format!(
-            "{amount} went back to the buyer at PayPal, not through Procura. It is booked against the seller."
+            "{amount} went back to the buyer at {}, not through Procura. It is booked against the seller.",
+            sale.rail.label()
         )))
     }
 }

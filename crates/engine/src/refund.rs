@@ -2,7 +2,6 @@
 //! only once the processor has completed it.
 
 use jiff::Timestamp;
-use procura_gate::Rail;
 use procura_proof::record::{Event, RefundCause};
 use procura_rails::{RailError, RefundStatus};
 use strum::{AsRefStr, EnumString};
@@ -65,9 +64,9 @@ impl Engine {
 
     /// Moves the sale's oldest open refund one step on.
     pub(crate) async fn send_refund(&self, id: &str) -> Result<Next> {
-        let rail = self.rail(Rail::Paypal)?;
         let mut write = self.store.write().await?;
         let sale = Sale::load(write.db(), id).await?;
+        let rail = self.rail(sale.rail)?;
         let Some(refund) = sale.refunds.iter().find(|refund| refund.state <= RefundState::Pending)
         else {
             return Ok(sale.refund_outcome());
@@ -83,12 +82,12 @@ impl Engine {
             drop(write);
             Ok(rail.look_up_refund(processor_id).await?)
         } else if refund.unanswered_requests > 0
-            && self.is_forgotten(refund.created_at, rail.settlement_replay_window_secs())
+            && self.is_forgotten(refund.created_at, rail.refund_replay_window_secs())
         {
-            return Ok(Next::Stuck(
-                "PayPal may have forgotten this refund's id, so asking again could refund twice."
-                    .to_owned(),
-            ));
+            return Ok(Next::Stuck(format!(
+                "{} may have forgotten this refund's id, so asking again could refund twice.",
+                sale.rail.label()
+            )));
         } else {
             // Counted before it is sent: a crash from here on leaves a request that may have acted.
             refund.count_requests(&mut write, 1).await?;
@@ -228,8 +227,9 @@ impl Sale {
         }
         match find(RefundState::Failed).filter(|_| self.promised_cents() > 0) {
             Some(failed) => Next::Stuck(format!(
-                "The buyer is still owed {}. PayPal refused the refund: {}.",
+                "The buyer is still owed {}. {} refused the refund: {}.",
                 self.money(self.promised_cents()),
+                self.rail.label(),
                 failed.note.as_deref().unwrap_or_default()
             )),
             None => Next::Done(format!(

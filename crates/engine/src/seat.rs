@@ -3,10 +3,10 @@
 use std::str::FromStr;
 
 use email_address::{EmailAddress, Options};
-use procura_gate::Seller;
+use procura_gate::{Rail, Seller};
 
 use crate::{
-    Account, Engine, Error, Result, Sale,
+    Account, Engine, Error, Result, Sale, pays_out,
     random::{new_token, token_hash},
     store::{Db, FromRow, Row, Write},
 };
@@ -18,6 +18,7 @@ const MAX_ADDRESS_BYTES: usize = 127;
 pub struct Seat {
     pub(crate) account_id: String,
     pub seller: Seller,
+    pub rail: Rail,
     pub payout_address: String,
     pub auto_accept: bool,
     pub has_token: bool,
@@ -27,7 +28,7 @@ pub struct Seat {
 macro_rules! select_seats {
     ($rest:literal) => {
         concat!(
-            "SELECT a.id AS account_id, s.slug, s.name, t.token_hash, COALESCE(t.auto_accept, 0) AS auto_accept,
+            "SELECT a.id AS account_id, s.slug, s.name, s.currency, t.token_hash, COALESCE(t.auto_accept, 0) AS auto_accept,
                COALESCE(t.payout_address, s.slug || '@example.com') AS payout_address
              FROM accounts a JOIN sellers s ON s.account_id = a.id OR (s.account_id IS NULL AND a.demo = 1)
              LEFT JOIN seats t ON t.account_id = a.id AND t.seller_slug = s.slug ",
@@ -94,6 +95,12 @@ impl Engine {
 
     /// Also takes back every payout that is stuck, and pays it to the new address.
     pub async fn set_payout_address(&self, seat: &Seat, address: PayoutAddress) -> Result<()> {
+        if !pays_out(seat.rail) {
+            return Err(Error::conflict(format!(
+                "A shop on {} has no payouts.",
+                seat.rail.label()
+            )));
+        }
         let (account_id, slug) = (&seat.account_id, &seat.seller.slug);
         let mut write = self.store.write().await?;
         seat.materialise(&mut write).await?;
@@ -149,6 +156,7 @@ impl FromRow for Seat {
         Ok(Self {
             account_id: row.get("account_id")?,
             seller: Seller { slug: row.get("slug")?, name: row.get("name")? },
+            rail: Rail::for_currency(row.get("currency")?),
             payout_address: row.get("payout_address")?,
             auto_accept: row.get("auto_accept")?,
             has_token: row.get::<Option<String>>("token_hash")?.is_some(),

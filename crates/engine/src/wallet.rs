@@ -40,7 +40,7 @@ impl Engine {
             return Err(Error::conflict("A PayPal wallet is already saved. Unlink it first."));
         }
         let urls = self.return_urls("/wallet")?;
-        let link = self.rail(Rail::Paypal)?.begin_wallet_link(&new_id(), &urls).await?;
+        let link = self.wallets_on(Rail::Paypal)?.begin_wallet_link(&new_id(), &urls).await?;
         self.issue_ticket(account, &link.setup_id, &Linking).await?;
         Ok(link)
     }
@@ -51,7 +51,7 @@ impl Engine {
             .redeem_ticket(Some(account), setup_id)
             .await?
             .ok_or_else(|| Error::conflict("That wallet link was already used, or has expired."))?;
-        let wallet = self.rail(Rail::Paypal)?.finish_wallet_link(setup_id).await?;
+        let wallet = self.wallets_on(Rail::Paypal)?.finish_wallet_link(setup_id).await?;
         let mut write = self.store.write().await?;
         sql!(
             "INSERT INTO wallets (account_id, rail, token, label, linked_at) VALUES ($1, $2, $3, $4, $5)
@@ -77,7 +77,7 @@ impl Engine {
         forget(write.db(), &account.id, &token).await?;
         write.touch(&account.id);
         write.commit().await?;
-        self.rail(Rail::Paypal)?.unlink_wallet(&token).await.map_err(|cause| {
+        self.wallets_on(Rail::Paypal)?.unlink_wallet(&token).await.map_err(|cause| {
             Error::Processor(format!(
                 "Procura has forgotten the wallet, but PayPal did not confirm ({cause}). Remove it in your PayPal settings too."
             ))

@@ -1,4 +1,4 @@
-//! PayPal's events: verified, stored once, and then used only as a reason to look.
+//! A processor's events: verified, stored once, and then used only as a reason to look.
 
 use procura_gate::Rail;
 use procura_rails::{CaptureStatus, EventSubject};
@@ -8,14 +8,20 @@ use crate::{Engine, Error, JobKind, Purchase, Result, jobs::Next};
 
 impl Engine {
     /// `headers` have lowercase names. A repeat of an event succeeds, and changes nothing.
-    pub async fn receive_webhook(&self, headers: &[(String, String)], body: &[u8]) -> Result<()> {
-        let verified = self.rail(Rail::Paypal)?.verify_event(headers, body).await?;
-        let id =
-            verified.ok_or_else(|| Error::invalid("body", "is not an event that PayPal signed"))?;
+    pub async fn receive_webhook(
+        &self,
+        rail: Rail,
+        headers: &[(String, String)],
+        body: &[u8],
+    ) -> Result<()> {
+        let verified = self.rail(rail)?.verify_event(headers, body).await?;
+        let id = verified.ok_or_else(|| {
+            Error::invalid("body", format!("is not an event that {} signed", rail.label()))
+        })?;
         let mut write = self.store.write().await?;
         let added = sql!(
-            "INSERT INTO webhook_events (id, body, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-            id,
+            "INSERT INTO webhook_events (id, rail, body, received_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            id, rail,
             String::from_utf8_lossy(body).as_ref(),
             write.now,
         )
@@ -28,18 +34,20 @@ impl Engine {
     }
 
     pub(crate) async fn handle_webhook(&self, event_id: &str) -> Result<Next> {
-        let (body,): (String,) = sql!("SELECT body FROM webhook_events WHERE id = $1", event_id)
-            .one(&mut *self.store.read().await?)
-            .await?;
-        let rail = self.rail(Rail::Paypal)?;
-        match rail.event_subject(&body).await? {
+        let (rail, body): (Rail, String) =
+            sql!("SELECT rail, body FROM webhook_events WHERE id = $1", event_id)
+                .one(&mut *self.store.read().await?)
+                .await?;
+        match self.rail(rail)?.event_subject(&body).await? {
             EventSubject::Payment { purchase_id, order_id } => {
-                self.look_again(event_id, &purchase_id, Some(&order_id)).await
+                self.look_again(rail, event_id, &purchase_id, Some(&order_id)).await
             }
             EventSubject::Payout { purchase_id } => {
-                self.look_again(event_id, &purchase_id, None).await
+                self.look_again(rail, event_id, &purchase_id, None).await
             }
-            EventSubject::Wallet(token) if !rail.wallet_exists(&token).await? => {
+            EventSubject::Wallet(token)
+                if !self.wallets_on(rail)?.wallet_exists(&token).await? =>
+            {
                 let mut write = self.store.write().await?;
                 let owners: Vec<(String,)> = sql!(
                     "DELETE FROM wallets WHERE token = $1 RETURNING account_id",
@@ -51,7 +59,9 @@ impl Engine {
                     write.touch(owner);
                 }
                 write.commit().await?;
-                Ok(Next::Done("The wallet was deleted at PayPal, and is forgotten.".to_owned()))
+                Ok(Next::Done(
+                    "The wallet was deleted at the processor, and is forgotten.".to_owned(),
+                ))
             }
             EventSubject::Wallet(_) | EventSubject::Other => {
                 Ok(Next::Done("Nothing to do.".to_owned()))
@@ -59,13 +69,20 @@ impl Engine {
         }
     }
 
-    async fn look_again(&self, event_id: &str, id: &str, order_id: Option<&str>) -> Result<Next> {
+    async fn look_again(
+        &self,
+        rail: Rail,
+        event_id: &str,
+        id: &str,
+        order_id: Option<&str>,
+    ) -> Result<Next> {
         let mut write = self.store.write().await?;
         let purchase = match Purchase::load(write.db(), id).await {
-            Err(Error::NotFound(_)) => {
+            Ok(purchase) if purchase.rail() == rail => purchase,
+            Ok(_) | Err(Error::NotFound(_)) => {
                 return Ok(Next::Done("It concerns no purchase of ours.".to_owned()));
             }
-            other => other?,
+            Err(error) => return Err(error),
         };
         let Some(order_id) =
             order_id.filter(|order_id| purchase.order_id.as_deref() != Some(order_id))
@@ -76,10 +93,8 @@ impl Engine {
         };
         drop(write);
         // An order that we do not know: the answer to a charge was lost, or a checkout abandoned.
-        let statement = self
-            .rail(purchase.decision.facts.rail)?
-            .statement(purchase.rail_order(), order_id)
-            .await?;
+        let statement =
+            self.rail(purchase.rail())?.statement(purchase.rail_order(), order_id).await?;
         let Some(capture) = statement.map(|statement| statement.capture) else {
             return Ok(Next::Done("That order has no capture.".to_owned()));
         };
@@ -102,7 +117,8 @@ impl Engine {
             .run(write.db())
             .await?;
             Next::Stuck(format!(
-                "PayPal shows a payment for purchase {id} that Procura did not ask for: order {order_id}. Refund it at PayPal."
+                "{0} shows a payment for purchase {id} that Procura did not ask for: order {order_id}. Refund it at {0}.",
+                rail.label()
             ))
         };
         write.commit().await?;

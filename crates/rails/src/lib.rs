@@ -1,15 +1,23 @@
-//! Payment processor clients behind one small trait. Nothing here knows a database.
+//! Payment processor clients. Each is a [`Processor`], and has a trait for every further thing that
+//! it can do. Nothing here knows a database.
 
+mod dispute;
+mod payout;
 pub mod paypal;
+mod processor;
 mod rail;
+pub mod razorpay;
 mod settlement;
+mod transport;
+mod wallet;
 pub mod x402;
 
+pub use dispute::{Dispute, DisputeStatus, Disputes, Evidence, Shipment};
+pub use payout::{Payout, PayoutOrder, PayoutStatus, Payouts};
+pub use processor::{CheckoutWidget, OrderSearch, Processor, Realm};
 pub use rail::{
     Capture, CaptureStatus, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls,
-    SavedWallet, WalletLink, WalletToken,
 };
-pub use settlement::{
-    Dispute, DisputeStatus, EventSubject, Evidence, Payout, PayoutOrder, PayoutStatus, Refund,
-    RefundStatus, Settlement, Shipment, Statement,
-};
+pub use settlement::{EventSubject, Refund, RefundStatus, Settlement, Statement};
+pub use transport::ConfigError;
+pub use wallet::{SavedWallet, WalletLink, WalletToken, Wallets};

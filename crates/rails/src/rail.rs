@@ -1,33 +1,17 @@
 use async_trait::async_trait;
 use jiff::Timestamp;
 use procura_gate::{Cart, Money};
-use secrecy::SecretString;
 use url::Url;
 
-/// A way to take money from a buyer. Every call may be repeated with the same arguments without
-/// moving money twice, for as long as [`PaymentRail::replay_window_secs`] says.
+/// A way to take money from a buyer who is present. Every call may be repeated with the same
+/// arguments without moving money twice.
 #[async_trait]
 pub trait PaymentRail: Send + Sync {
-    /// How long the processor remembers a charge's request id.
-    fn replay_window_secs(&self) -> i64;
+    /// How long after a buyer's attempt their money can still arrive without our asking.
+    fn late_payment_window_secs(&self) -> i64;
 
-    /// Starts saving a wallet, with no purchase. `link_id` is unique to this attempt.
-    async fn begin_wallet_link(
-        &self,
-        link_id: &str,
-        urls: &ReturnUrls,
-    ) -> Result<WalletLink, RailError>;
-
-    /// Finishes the link once the buyer has approved it on the processor's page.
-    async fn finish_wallet_link(&self, setup_id: &str) -> Result<SavedWallet, RailError>;
-
-    /// Succeeds too when the processor no longer knows the wallet.
-    async fn unlink_wallet(&self, wallet: &WalletToken) -> Result<(), RailError>;
-
-    /// Charges a saved wallet with the buyer absent.
-    async fn charge(&self, order: Order<'_>, wallet: &WalletToken) -> Result<Capture, RailError>;
-
-    /// Opens an order for the buyer to approve on the processor's page. No money moves.
+    /// Opens an order for the buyer to pay. No money moves. A processor that has an
+    /// [`OrderSearch`](crate::OrderSearch) may open a second order if this is repeated.
     async fn open_checkout(
         &self,
         order: Order<'_>,
@@ -54,25 +38,10 @@ pub struct ReturnUrls {
 }
 
 #[derive(Clone, Debug)]
-pub struct WalletLink {
-    pub setup_id: String,
-    pub approve_url: Url,
-}
-
-/// The processor's name for a saved wallet. With our credentials it is enough to charge it.
-pub type WalletToken = SecretString;
-
-#[derive(Clone, Debug)]
-pub struct SavedWallet {
-    pub token: WalletToken,
-    /// How the buyer recognises it, such as the account's email address.
-    pub label: Option<String>,
-}
-
-#[derive(Clone, Debug)]
 pub struct Checkout {
     pub order_id: String,
-    pub approve_url: Url,
+    /// The processor's page, or `None` if it has a [`CheckoutWidget`](crate::CheckoutWidget).
+    pub approve_url: Option<Url>,
 }
 
 /// A capture whose amount and currency are those of the order that was asked for.

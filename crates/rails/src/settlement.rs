@@ -1,17 +1,18 @@
 //! What happens to money after its capture.
 
 use async_trait::async_trait;
-use jiff::Timestamp;
 use procura_gate::Money;
 
 use crate::{Capture, Order, RailError, WalletToken};
 
-/// Refunds, payouts, disputes and the events that report them. As with
+/// Statements, refunds, and the events that report them. As with
 /// [`PaymentRail`](crate::PaymentRail), repeating a call never moves money twice.
 #[async_trait]
 pub trait Settlement: Send + Sync {
-    /// How long the processor remembers the id of a refund or a payout.
-    fn settlement_replay_window_secs(&self) -> i64;
+    /// How long the processor remembers the id of a refund.
+    fn refund_replay_window_secs(&self) -> i64;
+
+    fn smallest_refund_cents(&self) -> i64;
 
     /// All that the processor has on an order's payment, or `None` if it has no capture.
     async fn statement(
@@ -29,35 +30,6 @@ pub trait Settlement: Send + Sync {
     ) -> Result<Refund, RailError>;
 
     async fn look_up_refund(&self, refund_id: &str) -> Result<Refund, RailError>;
-
-    /// Returns the batch id, which says nothing yet of the money. A repeat adopts the first batch.
-    async fn pay_out(&self, payout: PayoutOrder<'_>) -> Result<String, RailError>;
-
-    /// The batch's one item. A batch that was not made for `payout_id` is `Rejected`.
-    async fn look_up_payout(&self, payout_id: &str, batch_id: &str) -> Result<Payout, RailError>;
-
-    /// Takes back a payout while it is unclaimed.
-    async fn cancel_payout(&self, batch_id: &str) -> Result<(), RailError>;
-
-    /// `carrier` is as the seller typed it.
-    async fn add_tracking(
-        &self,
-        order_id: &str,
-        capture_id: &str,
-        shipment: &Shipment,
-    ) -> Result<(), RailError>;
-
-    /// Each dispute of this capture, read in full.
-    async fn disputes(&self, capture_id: &str) -> Result<Vec<Dispute>, RailError>;
-
-    /// Not protected against repeats: read the dispute first.
-    async fn provide_evidence(
-        &self,
-        dispute_id: &str,
-        evidence: Evidence<'_>,
-    ) -> Result<(), RailError>;
-
-    async fn wallet_exists(&self, wallet: &WalletToken) -> Result<bool, RailError>;
 
     /// The event's id if the processor vouches for exactly these bytes, else `None`.
     /// Header names are lowercase.
@@ -99,78 +71,6 @@ pub enum RefundStatus {
     Completed,
     Pending,
     Failed { reason: String },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct PayoutOrder<'a> {
-    /// The sender's batch id, which is the only guard against paying twice.
-    pub payout_id: &'a str,
-    /// The sender's item id.
-    pub purchase_id: &'a str,
-    /// An email address.
-    pub receiver: &'a str,
-    pub amount: Money,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Payout {
-    pub status: PayoutStatus,
-    /// What the processor keeps for it, as things stand.
-    pub fee_cents: i64,
-    /// The processor's code for anything but success.
-    pub reason: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PayoutStatus {
-    /// Also on hold, and any status that we do not know.
-    Pending,
-    Unclaimed,
-    Succeeded,
-    /// The money is back with us: failed, blocked, denied, returned, refunded or reversed.
-    Returned,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shipment {
-    pub carrier: String,
-    pub number: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dispute {
-    pub id: String,
-    /// The processor's code, such as `UNAUTHORISED`.
-    pub reason: String,
-    pub amount: Money,
-    pub status: DisputeStatus,
-    pub respond_by: Option<Timestamp>,
-    /// The processor offers that action now.
-    pub accepts_evidence: bool,
-    /// The notes of the evidence that it has from us.
-    pub evidence_notes: Vec<String>,
-    pub updated_at: Timestamp,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DisputeStatus {
-    NeedsResponse,
-    /// Open, and waiting for the buyer or the processor.
-    UnderReview,
-    /// Closed at no cost to us.
-    Won,
-    /// Closed, and this much went back to the buyer from our funds.
-    Lost {
-        refunded_cents: i64,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Evidence<'a> {
-    /// 1 to 2,000 characters.
-    pub notes: &'a str,
-    pub shipment: Option<&'a Shipment>,
-    pub pdf: &'a [u8],
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ pub enum SimulatorError {
     Address(#[from] url::ParseError),
     #[error("the simulator could not set up its HTTP client: {0}")]
     Http(#[from] reqwest::Error),
-    /// Holds PayPal's code, or one in its style.
+    /// Holds the processor's code or description, or one in its style.
     #[error("the simulator refused: {0}")]
     Refused(&'static str),
     #[error("the simulator has no such {0}")]

@@ -23,6 +23,8 @@ pub enum Operation {
     CreateOrder,
     Capture,
     GetOrder,
+    /// Listing Razorpay's orders by their receipt.
+    FindOrders,
     GetWallet,
     GetCapture,
     Track,
@@ -73,7 +75,8 @@ pub enum Effect {
     InsufficientFunds,
     /// A webhook is never sent.
     Drop,
-    /// A webhook is sent 20 seconds late.
+    /// A webhook is sent 20 seconds late. A new Razorpay order's answer is lost, and it is listed
+    /// that much later.
     Delay,
     /// A webhook is sent twice.
     Repeat,

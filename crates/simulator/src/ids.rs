@@ -1,10 +1,15 @@
-//! Random ids in the shapes that PayPal uses.
+//! Random ids in the shapes that PayPal and Razorpay use.
 
 use rand::distr::{Alphanumeric, SampleString};
 
 /// For an order, a capture or a setup token.
 pub fn resource() -> String {
     Alphanumeric.sample_string(&mut rand::rng(), 17).to_ascii_uppercase()
+}
+
+/// `kind` is `order`, `pay`, `rfnd` or `evt`.
+pub fn razorpay(kind: &str) -> String {
+    format!("{kind}_{}", Alphanumeric.sample_string(&mut rand::rng(), 14))
 }
 
 pub fn wallet() -> String {

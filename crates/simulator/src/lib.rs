@@ -1,6 +1,6 @@
-//! A simulator of PayPal's REST API, which the real client talks to over HTTP.
+//! Simulators of PayPal's and Razorpay's REST APIs, which the real clients talk to over HTTP.
 //!
-//! It shares no types with the client, so that a mistake in one is not copied into the other.
+//! They share no types with the clients, so that a mistake in one is not copied into the other.
 
 mod api;
 mod approval;
@@ -11,6 +11,8 @@ mod ids;
 mod money;
 mod pages;
 mod playing;
+pub mod razorpay;
+mod server;
 mod simulator;
 
 pub use api::Webhook;

@@ -12,7 +12,7 @@ use crate::{
     CaptureEntry, Fault, Operation, PayoutEntry, SimulatorError, Webhook,
     api::{self, Api},
     books::{Books, Store},
-    pages,
+    pages, server,
 };
 
 /// A running PayPal simulator. It serves until the last clone is dropped.
@@ -49,7 +49,7 @@ impl Simulator {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = Url::parse(&format!("http://{}", listener.local_addr()?))?;
         let api = Arc::new(Api::new(store, url, config.public_origin)?);
-        let server = tokio::spawn(api::serve(listener, Arc::clone(&api)));
+        let server = tokio::spawn(server::serve(listener, api::router(Arc::clone(&api))));
         Ok(Self(Arc::new(Running { api, server, courier: OnceLock::new() })))
     }
 

@@ -8,6 +8,7 @@ mod data_dir;
 pub mod keys;
 pub mod mandate;
 mod model_options;
+mod razorpay;
 pub mod receipt;
 pub mod serve;
 

@@ -12,27 +12,30 @@ use clap::Args;
 use jiff::SignedDuration;
 use procura_engine::{Config, DemoPayer, Engine, Error, Processor, system_clock};
 use procura_rails::paypal::{PayPal, PayPalConfig, SANDBOX_URL};
-use procura_simulator::{Simulator, SimulatorConfig};
+use procura_simulator::{Simulator, SimulatorConfig, razorpay::RazorpaySimulator};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{Failure, Outcome, Report, model_options::ModelOptions, switch};
+use super::{Failure, Outcome, Report, model_options::ModelOptions, razorpay, switch};
 use crate::{
     http::{self, Settings},
     simulated::Simulated,
 };
 
-const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
+pub const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
 const PAYOUT_DELAY_HOURS: u16 = 72;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Options {
-    /// Let anyone in as a visitor, with demo sellers and, without PayPal credentials, a simulator
+    /// Let anyone in as a visitor, with demo sellers, and a simulator for each processor without keys
     #[arg(long, env = "PROCURA_DEMO", value_parser = switch())]
     demo: bool,
+    /// Allow a Razorpay key that moves real money
+    #[arg(long, env = "PROCURA_LIVE", value_parser = switch())]
+    live: bool,
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, env = "PROCURA_HOST", default_value = "127.0.0.1")]
     host: IpAddr,
@@ -71,6 +74,7 @@ pub fn run(options: Options) -> Outcome {
 
 async fn serve(options: Options) -> Outcome {
     let model = options.model.setup(variable)?;
+    let razorpay_keys = razorpay::from_environment(options.live)?;
     let listener = listen(SocketAddr::new(options.host, options.port)).await?;
     let origin = match options.origin {
         Some(origin) => origin,
@@ -101,11 +105,22 @@ async fn serve(options: Options) -> Outcome {
     let paypal = match (sandbox, &simulator) {
         (Some(config), _) => Some(client(config, variable("PAYPAL_WEBHOOK_ID"))?),
         (None, Some(simulator)) => {
-            simulator.deliver_webhooks_to(own_webhook_url(&listener)?);
+            simulator.deliver_webhooks_to(own_webhook_url(&listener, "paypal")?);
             Some(client(simulator_config(simulator), Some(simulator.webhook_id()))?)
         }
         (None, None) => None,
     };
+    let razorpay_simulator = match (&razorpay_keys, options.demo) {
+        (None, true) => {
+            let database = options.data_dir.join("razorpay-simulator.db");
+            let config = SimulatorConfig { database, public_origin: origin.clone() };
+            let simulator = RazorpaySimulator::start(config).await.map_err(Error::internal)?;
+            simulator.deliver_webhooks_to(own_webhook_url(&listener, "razorpay")?);
+            Some(simulator)
+        }
+        _ => None,
+    };
+    let razorpay = razorpay_keys.or(razorpay_simulator.as_ref().map(razorpay::from_simulator));
     let payout_delay_hours =
         options.payout_delay_hours.unwrap_or(if options.demo { 0 } else { PAYOUT_DELAY_HOURS });
     let engine = Engine::open(Config {
@@ -114,6 +129,7 @@ async fn serve(options: Options) -> Outcome {
         origin,
         demo: options.demo,
         paypal,
+        razorpay: razorpay.map(razorpay::client).transpose()?,
         payout_delay: SignedDuration::from_hours(payout_delay_hours.into()),
         demo_payer: simulator
             .clone()
@@ -135,6 +151,7 @@ async fn serve(options: Options) -> Outcome {
         site_dir: options.site_dir,
         rate_limit: options.rate_limit,
         simulator,
+        razorpay_simulator,
         stopping: stopping.clone(),
     };
     let service =
@@ -208,7 +225,7 @@ fn client(config: PayPalConfig, webhook_id: Option<String>) -> Result<Arc<dyn Pr
 }
 
 /// By address and not by origin, which may be a name that only browsers can reach.
-fn own_webhook_url(listener: &TcpListener) -> Result<Url, Error> {
+fn own_webhook_url(listener: &TcpListener, rail: &str) -> Result<Url, Error> {
     let mut address = listener.local_addr()?;
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
@@ -217,7 +234,7 @@ fn own_webhook_url(listener: &TcpListener) -> Result<Url, Error> {
             Ipv6Addr::LOCALHOST.into()
         });
     }
-    Ok(format!("http://{address}/webhooks/paypal").parse()?)
+    Ok(format!("http://{address}/webhooks/{rail}").parse()?)
 }
 
 fn simulator_config(simulator: &Simulator) -> PayPalConfig {

@@ -11,9 +11,10 @@ use axum::{
 };
 use tower_http::services::ServeDir;
 
-const EMBEDDED: [(&str, &str, &[u8]); 4] = [
+const EMBEDDED: [(&str, &str, &[u8]); 5] = [
     ("/procura.css", "text/css", include_bytes!("../../../style/procura.css")),
     ("/passkey.js", "text/javascript", include_bytes!("../../../public/passkey.js")),
+    ("/pay.js", "text/javascript", include_bytes!("../../../public/pay.js")),
     ("/favicon.svg", "image/svg+xml", include_bytes!("../../../public/favicon.svg")),
     ("/inter.woff2", "font/woff2", include_bytes!("../../../public/inter.woff2")),
 ];

@@ -16,7 +16,7 @@ use axum::{Extension, Router, middleware::from_fn, middleware::from_fn_with_stat
 use leptos::prelude::LeptosOptions;
 use procura_app::Site;
 use procura_engine::Engine;
-use procura_simulator::Simulator;
+use procura_simulator::{Simulator, razorpay::RazorpaySimulator};
 use tokio_util::sync::CancellationToken;
 
 use crate::simulated::Simulated;
@@ -26,6 +26,7 @@ pub struct Settings {
     /// Requests a minute for each client; 0 is off.
     pub rate_limit: u32,
     pub simulator: Option<Simulator>,
+    pub razorpay_simulator: Option<RazorpaySimulator>,
     /// Ends the event streams, which would otherwise hold up a shutdown.
     pub stopping: CancellationToken,
 }
@@ -40,6 +41,7 @@ pub fn router(engine: Engine, settings: Settings) -> Router {
     let for_browsers = pages::routes(&site, options)
         .merge(browser::routes().with_state(engine.clone()).layer(Extension(settings.stopping)))
         .merge(settings.simulator.map(|simulator| simulator.pages()).unwrap_or_default())
+        .merge(settings.razorpay_simulator.map(|it| it.pages()).unwrap_or_default())
         .layer(from_fn_with_state(engine.clone(), guard::same_origin));
     let uploads = upload::routes()
         .with_state(engine.clone())

@@ -7,5 +7,6 @@ mod browser_guards;
 mod command_line;
 mod models;
 mod paid_calls;
+mod razorpay;
 mod running;
 mod seller_api;

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use procura_engine::{LedgerFilter, Result, Revision};
-use procura_gate::{Currency, MandateStatus};
+use procura_gate::{MandateStatus, Rail};
 use procura_proof::mandate::Confirmation;
 
 use crate::{
@@ -21,9 +21,8 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
     let purchases = engine.ledger(account, &filter, 3).await?.purchases;
     let (id, status, policy) = (mandate.id.clone(), mandate.status, mandate.policy().clone());
     let (expired, usable) = (mandate.has_expired(engine.now()), status != MandateStatus::Revoked);
-    // A mandate in USDC comes with its wallet.
     let needs_wallet = usable
-        && mandate.policy().currency != Currency::USDC
+        && engine.saves_wallets(Rail::for_currency(policy.currency))
         && engine.wallet(account).await?.is_none();
     let (token, origin, gate) =
         (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));

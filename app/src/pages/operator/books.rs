@@ -32,7 +32,7 @@ pub async fn books(visit: Visit, _: Address) -> Result<Page> {
         .into_any()
     };
     let body = view! {
-        <Heading title="Books" lead="Every captured cent is owed to a seller or back to the buyer. This is where each one is." />
+        <Heading title="Books" lead="Every captured cent goes to a seller or back to the buyer. This is where each one is." />
         <LiveRegion id="books">{content}</LiveRegion>
     };
     Ok(Page::new("Books", body).live())
@@ -60,8 +60,8 @@ fn TrialBalance(balances: Vec<Balance>) -> impl IntoView {
                 <tfoot class="border-line border-t font-semibold">
                     <tr>
                         <th scope="row" class="pt-3 text-left"><Badge tone text /></th>
-                        <td class="pt-3 text-right">{debits.to_string()}</td>
-                        <td class="pt-3 text-right">{credits.to_string()}</td>
+                        <td class="pt-3 pl-3 text-right">{debits.to_string()}</td>
+                        <td class="pt-3 pl-3 text-right">{credits.to_string()}</td>
                     </tr>
                 </tfoot>
             </table>
@@ -84,16 +84,16 @@ fn JournalEntry(entry: Entry) -> impl IntoView {
 
 #[component]
 fn Posting(balance: Balance) -> impl IntoView {
-    let Balance { book, amount } = balance;
+    let amount = balance.amount;
     let cell = |sign: i64| {
         (amount.cents * sign > 0)
             .then(|| Money::new(amount.cents * sign, amount.currency).to_string())
     };
     view! {
         <tr>
-            <th scope="row" class="py-1 text-left font-normal">{book.label()}</th>
-            <td class="w-20 py-1 text-right">{cell(1)}</td>
-            <td class="w-20 py-1 text-right">{cell(-1)}</td>
+            <th scope="row" class="py-1 text-left font-normal">{balance.label()}</th>
+            <td class="w-20 py-1 pl-3 text-right">{cell(1)}</td>
+            <td class="w-20 py-1 pl-3 text-right">{cell(-1)}</td>
         </tr>
     }
 }

@@ -67,7 +67,7 @@ fn name(kind: JobKind) -> &'static str {
         JobKind::Tracking => "Send tracking",
         JobKind::Evidence => "Send evidence",
         JobKind::Reconcile => "Reconcile",
-        JobKind::ReviewRefund => "Refund made at PayPal",
+        JobKind::ReviewRefund => "Refund made at the processor",
         JobKind::Webhook => "Webhook",
     }
 }

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use procura_engine::{Error, Result, Seat};
+use procura_engine::{Error, Result, Seat, pays_out};
 
 use super::Choice;
 use crate::{
@@ -46,6 +46,13 @@ pub async fn settings(visit: Visit, address: Address) -> Result<Page> {
 
 #[component]
 fn Payouts(seat: Seat, simulated: bool) -> impl IntoView {
+    if !pays_out(seat.rail) {
+        let text = format!(
+            "There are none. Buyers pay straight into the {} account that this server runs on.",
+            seat.rail.label()
+        );
+        return view! { <Panel title="Payouts"><p class="note">{text}</p></Panel> }.into_any();
+    }
     view! {
         <Panel title="Payouts">
             <form method="post" action="/actions/set-payout-address" class="grid items-end gap-3 sm:grid-cols-[1fr_auto]">
@@ -58,7 +65,7 @@ fn Payouts(seat: Seat, simulated: bool) -> impl IntoView {
                 {simulated.then_some(" To see a payout get stuck in the simulator, use unclaimed@example.com.")}
             </p>
         </Panel>
-    }
+    }.into_any()
 }
 
 #[component]

@@ -58,7 +58,7 @@ fn Row(order: SellerOrder, line: StatementLine) -> impl IntoView {
                 <p class="text-muted text-xs">{format!("{} · ", purchase.seller_name())}<When at=sale.created_at zone=purchase.zone() /></p>
                 <p>{line.reason}" "{correction.map(|href| view! { <a href=href class="link">"Correct the payout address"</a> })}</p>
             </div>
-            <dl class="grid grid-cols-4 content-start gap-3 tabular-nums md:text-right">{figures}</dl>
+            <dl class="flex flex-wrap content-start gap-3 tabular-nums *:flex-1 *:basis-1/5 *:whitespace-nowrap md:text-right">{figures}</dl>
         </li>
     }
 }

@@ -81,8 +81,9 @@ fn Onboarding(typed: Typed) -> impl IntoView {
                 <CurrencyField chosen />
             </div>
             <Labelled label="Payout address">
-                <input type="email" name="payout_address" required autocomplete="email" placeholder="The email of your PayPal account" class="field" />
+                <input type="email" name="payout_address" autocomplete="email" placeholder="The email of your PayPal account" class="field" />
             </Labelled>
+            <p class="note">"A shop in INR needs no address: buyers pay straight into this server's Razorpay account."</p>
         </FileForm>
     }
 }

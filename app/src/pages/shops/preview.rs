@@ -21,7 +21,11 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (title, effect, back) = match &preview.destination {
         Destination::NewShop(shop) => (
             format!("Preview of {}", shop.name),
-            format!("Saving opens the shop, with payouts to {}.", shop.payout_address),
+            match shop.payout_address.as_str() {
+                "" => "Saving opens the shop. It is paid through this server's Razorpay account."
+                    .to_owned(),
+                address => format!("Saving opens the shop, with payouts to {address}."),
+            },
             onboarding_path(&shop.name, currency.code()),
         ),
         Destination::Catalog(slug) => (

@@ -15,11 +15,12 @@ pub const DEMO_AGENT: &str = "Demo agent";
 pub const DEMO_WORDS: &str =
     "$60 a month on groceries and spices, ask me above $25, never electronics";
 
-const SELLERS: [(&str, &str); 4] = [
-    ("corner-grocer", "Corner Grocer (demo)"),
-    ("maple-books", "Maple Books (demo)"),
-    ("ravi-spices", "Ravi's Spices (demo)"),
-    ("volt-electronics", "Volt Electronics (demo)"),
+const SELLERS: [(&str, &str, Currency); 5] = [
+    ("corner-grocer", "Corner Grocer (demo)", Currency::USD),
+    ("kaveri-bazaar", "Kaveri Bazaar (demo)", Currency::INR),
+    ("maple-books", "Maple Books (demo)", Currency::USD),
+    ("ravi-spices", "Ravi's Spices (demo)", Currency::USD),
+    ("volt-electronics", "Volt Electronics (demo)", Currency::USD),
 ];
 const TOUR_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -127,19 +128,20 @@ impl Engine {
 
     pub(crate) async fn stock_demo_sellers(&self) -> Result<()> {
         let mut write = self.store.write().await?;
-        for (slug, name) in SELLERS {
-            sql!("INSERT INTO sellers (slug, name, currency) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", slug, name, Currency::USD)
+        for (slug, name, currency) in SELLERS {
+            sql!("INSERT INTO sellers (slug, name, currency) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", slug, name, currency)
                 .run(write.db())
                 .await?;
         }
-        let setting = catalog_setting(Some(Currency::USD), write.now);
         let mut sheet = csv::Reader::from_reader(include_str!("catalog.csv").as_bytes());
         let columns = sheet.headers()?.clone();
         for row in sheet.records() {
             let row = row?;
             let (seller, form) =
                 (row.get(0).unwrap_or_default(), row.deserialize::<ListingForm>(Some(&columns))?);
-            let listing = form.read(&setting).map_err(Error::internal)?;
+            let currency = SELLERS.iter().find(|it| it.0 == seller).map(|it| it.2);
+            let listing =
+                form.read(&catalog_setting(currency, write.now)).map_err(Error::internal)?;
             sql!("DELETE FROM listings WHERE seller_slug = $1 AND sku = $2", seller, listing.sku)
                 .run(write.db())
                 .await?;

@@ -5,7 +5,6 @@ mod narrative;
 mod pdf;
 
 use jiff::Timestamp;
-use procura_gate::Rail;
 use procura_proof::record::{DisputeState, Event};
 use procura_rails::{DisputeStatus, Evidence, RailError};
 
@@ -97,8 +96,8 @@ impl Engine {
     }
 
     pub(crate) async fn send_evidence(&self, id: &str) -> Result<Next> {
-        let rail = self.rail(Rail::Paypal)?;
         let sale = Sale::load(&mut *self.store.read().await?, id).await?;
+        let rail = self.disputes_on(sale.rail)?;
         let unsent = |dispute: &Dispute| {
             Some((dispute.id.clone(), dispute.narrative.clone().filter(|_| dispute.is_sending())?))
         };

@@ -60,6 +60,7 @@ impl Local {
             origin: origin.parse()?,
             demo: false,
             paypal: None,
+            razorpay: None,
             payout_delay: SignedDuration::ZERO,
             demo_payer: None,
             clock,

@@ -8,7 +8,7 @@ mod propose;
 mod state;
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{Cart, PaidCall, Verdict};
+use procura_gate::{Cart, PaidCall, Rail, Verdict};
 use procura_proof::{
     receipt::AuditRef,
     record::{Decided, Event, PayWith, ReleaseReason},
@@ -88,6 +88,10 @@ impl Engine {
 impl Purchase {
     pub fn cart(&self) -> &Cart {
         &self.decision.cart
+    }
+
+    pub fn rail(&self) -> Rail {
+        self.decision.facts.rail
     }
 
     pub fn verdict(&self) -> Verdict {

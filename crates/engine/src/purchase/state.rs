@@ -150,6 +150,10 @@ impl Purchase {
         )
         .run(write.db())
         .await?;
+        if released && self.order_id.is_some() {
+            // The buyer may have paid that order, or may yet.
+            self.look_now(write).await?;
+        }
         if released {
             stock::give_back(write, &self.id).await?;
             sql!(

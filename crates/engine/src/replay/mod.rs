@@ -68,6 +68,7 @@ async fn run_all() -> Result<Replay> {
         origin: "http://localhost".parse().map_err(Error::internal)?,
         demo: true,
         paypal: None,
+        razorpay: None,
         payout_delay: SignedDuration::ZERO,
         demo_payer: None,
         clock: system_clock(),

@@ -1,6 +1,5 @@
 //! What a seller does with an order. Doing the same thing twice changes nothing.
 
-use procura_gate::Rail;
 use procura_proof::{
     receipt::Mode,
     record::{Event, RefundCause, SellerAnswer},
@@ -45,7 +44,10 @@ impl Engine {
                 return Err(Error::conflict("This order was rejected, and the buyer refunded."));
             }
             None if sale.kept_cents() == 0 => {
-                return Err(Error::conflict("This order was already refunded at PayPal."));
+                return Err(Error::conflict(format!(
+                    "This order was already refunded at {}.",
+                    sale.rail.label()
+                )));
             }
             None if write.now <= sale.answer_by()? => {}
             Some(SellerAnswer::Lapsed) | None => {
@@ -132,6 +134,16 @@ impl Engine {
                 format!("must be above zero and at most the {} left", sale.money(kept)),
             ));
         }
+        let least = self.rail(sale.rail)?.smallest_refund_cents();
+        if cents < least || (1..least).contains(&(kept - cents)) {
+            let (least, processor) = (sale.money(least), sale.rail.label());
+            return Err(Error::invalid(
+                "amountCents",
+                format!(
+                    "must be at least {least}, and leave that much or nothing: {processor} refunds no less"
+                ),
+            ));
+        }
         if cents < kept && sale.is_disputed() {
             return Err(Error::conflict(
                 "PayPal allows only a full refund while a dispute is open.",
@@ -141,7 +153,8 @@ impl Engine {
         write.commit().await
     }
 
-    /// The buyer sees it at once, and a job passes it to PayPal. A new number replaces the old.
+    /// The buyer sees it at once, and a job passes it to a processor that follows disputes.
+    /// A new number replaces the old.
     pub async fn add_tracking(
         &self,
         seat: &Seat,
@@ -168,8 +181,10 @@ impl Engine {
         .run(write.db())
         .await?;
         sale.log(&mut write, Event::Shipment { purchase_id: id.to_owned() }).await?;
-        let now = write.now;
-        sale.queue(&mut write, JobKind::Tracking, now).await?;
+        if self.disputes_on(sale.rail).is_ok() {
+            let now = write.now;
+            sale.queue(&mut write, JobKind::Tracking, now).await?;
+        }
         write.touch(&sale.seat_id);
         write.commit().await
     }
@@ -178,7 +193,7 @@ impl Engine {
         let sale = Sale::load(&mut *self.store.read().await?, id).await?;
         let shipment = sale.shipment.as_ref().ok_or(Error::NotFound("shipment"))?;
         match self
-            .rail(Rail::Paypal)?
+            .disputes_on(sale.rail)?
             .add_tracking(&sale.order_id, &sale.capture_id, shipment)
             .await
         {

@@ -1,17 +1,17 @@
-//! A sale is a completed capture. Procura is the merchant of record, so it owes each of its cents
-//! either to the seller or back to the buyer.
+//! A sale is a completed capture. Each of its cents goes either to the seller or back to the buyer.
 
 mod answer;
 mod orders;
 mod statement;
 
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::{Currency, Money};
+use procura_gate::{Currency, Money, Rail};
 use procura_proof::record::{Event, PayoutState, RefundCause, SellerAnswer};
 use procura_rails::{Capture, Shipment};
 
 use crate::{
     DeliveryAddress, Dispute, Engine, Error, JobKind, Payout, Purchase, Refund, Result, Seat,
+    pays_out,
     store::{Db, FromRow, Json, Row, Write},
 };
 pub use orders::{SellerOrder, SellerOrderAnswer};
@@ -28,6 +28,7 @@ pub struct Sale {
     pub(crate) buyer_id: String,
     pub(crate) seat_id: String,
     pub seller_slug: String,
+    pub rail: Rail,
     pub(crate) order_id: String,
     pub capture_id: String,
     pub currency: Currency,
@@ -61,11 +62,11 @@ impl Engine {
             (&purchase.id, &purchase.cart().seller.slug, purchase.release_reason.is_some());
         sql!(
             "INSERT INTO sales (purchase_id, seq, mandate_id, buyer_id, seat_id, seller_slug, order_id, capture_id,
-               currency, total_cents, late, address, created_at)
-             SELECT $1, $2, $3, a.id, COALESCE(s.account_id, a.id), s.slug, $6, $7, $8, $9, $10, a.address, $11
+               currency, total_cents, late, address, created_at, rail)
+             SELECT $1, $2, $3, a.id, COALESCE(s.account_id, a.id), s.slug, $6, $7, $8, $9, $10, a.address, $11, $12
              FROM accounts a, sellers s WHERE a.id = $4 AND s.slug = $5",
             id, seq, purchase.mandate_id, purchase.account_id, slug, capture.order_id, capture.capture_id,
-            capture.amount.currency, capture.amount.cents, late, write.now,
+            capture.amount.currency, capture.amount.cents, late, write.now, purchase.rail(),
         )
         .run(write.db())
         .await?;
@@ -128,9 +129,17 @@ impl Sale {
 
     /// Still to be paid out. It is negative when money went back to the buyer after the payout.
     pub fn owed_cents(&self) -> i64 {
-        let earned =
-            if self.answer == Some(SellerAnswer::Accepted) { self.kept_cents() } else { 0 };
-        earned - self.live_payouts().map(|payout| payout.gross_cents).sum::<i64>()
+        let sent: i64 = self.live_payouts().map(|payout| payout.gross_cents).sum();
+        self.earned_cents() - self.landed_cents() - sent
+    }
+
+    /// The seller's with no payout, because it was paid into the merchant's own account.
+    pub fn landed_cents(&self) -> i64 {
+        if pays_out(self.rail) { 0 } else { self.earned_cents() }
+    }
+
+    fn earned_cents(&self) -> i64 {
+        if self.answer == Some(SellerAnswer::Accepted) { self.kept_cents() } else { 0 }
     }
 
     pub fn is_disputed(&self) -> bool {
@@ -189,6 +198,7 @@ impl FromRow for Sale {
             buyer_id: row.get("buyer_id")?,
             seat_id: row.get("seat_id")?,
             seller_slug: row.get("seller_slug")?,
+            rail: row.get("rail")?,
             order_id: row.get("order_id")?,
             capture_id: row.get("capture_id")?,
             currency: row.get("currency")?,

@@ -65,7 +65,7 @@ impl Engine {
             unanswered_cents: if sale.answer.is_none() { sale.kept_cents() } else { 0 },
             owed_cents,
             stuck_cents,
-            paid_cents: sent(&[PayoutState::Paid]),
+            paid_cents: sent(&[PayoutState::Paid]) + sale.landed_cents(),
             set_off_cents: sale.live_payouts().map(|payout| payout.offset_cents).sum(),
             debt_cents: (-sale.owed_cents()).max(0),
         })
@@ -119,6 +119,13 @@ impl Engine {
                 say(standing, "Set off in full against earlier refunds.")
             }
             (_, Some(payout)) => say(standing, &format!("Paid to {}.", payout.receiver)),
+            (_, None) if sale.landed_cents() > 0 => say(
+                standing,
+                &format!(
+                    "It is in the merchant's own {} account, so there is no payout.",
+                    sale.rail.label()
+                ),
+            ),
             (_, None) => say(standing, "It went back to the buyer before any payout."),
         }
     }

@@ -7,12 +7,12 @@ mod upload;
 
 use jiff::{Timestamp, tz::TimeZone};
 use procura_catalog::Setting;
-use procura_gate::Currency;
+use procura_gate::{Currency, Rail};
 use procura_rails::paypal::{RECEIVABLE, WHOLE_ONLY};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Engine, Error, PayoutAddress, Result, Shop,
+    Account, Engine, Error, PayoutAddress, Result, Shop, pays_out,
     store::{Db, FromRow, Row, Write},
 };
 pub(crate) use listing::Indexed;
@@ -28,6 +28,7 @@ const SHOWN_FLAGGED: usize = 20;
 pub struct NewShop {
     pub name: String,
     pub currency: Currency,
+    /// Ignored on a rail that has no payouts.
     pub payout_address: String,
 }
 
@@ -39,7 +40,10 @@ pub struct OwnShop {
 
 /// The currencies that a shop may price in.
 pub fn shop_currencies() -> impl Iterator<Item = Currency> {
-    RECEIVABLE.into_iter().filter_map(|code| code.parse().ok())
+    let mut all: Vec<_> = RECEIVABLE.into_iter().filter_map(|code| code.parse().ok()).collect();
+    all.push(Currency::INR);
+    all.sort_by_key(|currency| currency.code());
+    all.into_iter()
 }
 
 /// How a catalog in this currency is read now.
@@ -75,10 +79,13 @@ async fn owned(db: &mut Db, account: &Account, slug: &str) -> Result<Shop> {
 }
 
 fn require_payable(currency: Currency) -> Result<()> {
-    if RECEIVABLE.contains(&currency.code()) {
+    if shop_currencies().any(|payable| payable == currency) {
         return Ok(());
     }
-    Err(Error::invalid("The currency", format!("{currency} is not one that PayPal can take")))
+    Err(Error::invalid(
+        "The currency",
+        format!("{currency} is not one that PayPal or Razorpay can take"),
+    ))
 }
 
 impl NewShop {
@@ -86,7 +93,10 @@ impl NewShop {
     async fn checked(&self, db: &mut Db, account: &Account) -> Result<Self> {
         let name = name::tidy(&self.name)?;
         require_payable(self.currency)?;
-        let PayoutAddress(payout_address) = self.payout_address.parse()?;
+        let payout_address = match pays_out(Rail::for_currency(self.currency)) {
+            true => self.payout_address.parse::<PayoutAddress>()?.0,
+            false => String::new(),
+        };
         let shops = Shop::visible(db, &account.into()).await?;
         let own = shops.iter().filter(|shop| shop.owner_id.as_ref() == Some(&account.id));
         if own.count() >= MAX_SHOPS {

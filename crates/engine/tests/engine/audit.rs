@@ -1,5 +1,5 @@
 //! What must hold after any scenario, worked out from the log and compared with the tables, the
-//! receipts and PayPal's books. The offline verifier must accept the same log.
+//! receipts and the processors' books. The offline verifier must accept the same log.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -128,7 +128,7 @@ impl<'a> Replay<'a> {
     }
 
     async fn check_books(&self, rig: &Rig, keys: &Jwks) {
-        let mut captures = rig.world.paypal.captures().await.unwrap();
+        let mut captures = rig.world.captures().await;
         captures.retain(|capture| capture.status == "COMPLETED");
         let sql = "SELECT id, held_cents, spent_cents, receipt_jws FROM purchases";
         let rows = rig.world.database.rows(sql).await;

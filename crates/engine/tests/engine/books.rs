@@ -9,7 +9,7 @@ impl Rig {
     pub async fn compare_books(&self) {
         let paypal = &self.world.paypal;
         let (mut captures, payouts) =
-            (paypal.captures().await.unwrap(), paypal.payouts().await.unwrap());
+            (self.world.captures().await, paypal.payouts().await.unwrap());
         captures.retain(|capture| capture.status == "COMPLETED");
         let charged: BTreeSet<_> = captures.iter().map(|capture| &capture.purchase_id).collect();
         assert_eq!(charged.len(), captures.len(), "a purchase was charged twice");
@@ -25,7 +25,7 @@ impl Rig {
         }
         let ours = self.sums("SELECT purchase_id, CAST(SUM(cents) AS BIGINT) FROM postings WHERE book = 'processor' GROUP BY purchase_id").await;
         for (id, cents) in &theirs {
-            assert_eq!(ours.get(id), Some(cents), "the balance at PayPal for {id}");
+            assert_eq!(ours.get(id), Some(cents), "the balance at the processor for {id}");
         }
         assert_eq!(ours.len(), theirs.len());
         let unbalanced =

@@ -1,7 +1,7 @@
 //! A person with a saved wallet and one mandate, and that mandate's agent.
 
 use procura_engine::*;
-use procura_gate::Policy;
+use procura_gate::{Policy, Rail};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -15,6 +15,7 @@ pub struct Buyer {
     pub account: Account,
     pub mandate_id: String,
     pub token: String,
+    pub rail: Rail,
 }
 
 /// $60.00 a month, asking above $25.00, never electronics, with `fields` laid over it.
@@ -67,8 +68,9 @@ pub async fn start(fields: Value) -> (Rig, Buyer) {
 
 impl Buyer {
     pub fn holding(rig: &Rig, account: &Account, signed: Signed) -> Self {
+        let rail = Rail::for_currency(signed.mandate.policy().currency);
         let (mandate_id, token) = (signed.mandate.id, signed.agent_token.unwrap());
-        Self { rig: rig.clone(), account: account.clone(), mandate_id, token }
+        Self { rig: rig.clone(), account: account.clone(), mandate_id, token, rail }
     }
 
     pub async fn with_another_mandate(&self, name: &str) -> Self {

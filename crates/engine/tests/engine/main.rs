@@ -25,6 +25,7 @@ mod passkey;
 mod payment;
 mod payout;
 mod purchase;
+mod razorpay;
 mod refund;
 mod replay;
 mod rig;

@@ -1,4 +1,4 @@
-//! An engine with a database, a PayPal and a clock of its own.
+//! An engine with a database, two simulators and a clock of its own.
 
 use std::{
     ops::Deref,
@@ -9,8 +9,14 @@ use std::{
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use procura_engine::{Config, DemoPayer, Engine, Error, ModelSetup, Result};
-use procura_rails::paypal::{PayPal, PayPalConfig};
-use procura_simulator::{Effect, Fault, Operation, Simulator, SimulatorConfig};
+use procura_rails::{
+    paypal::{PayPal, PayPalConfig},
+    razorpay::{Razorpay, RazorpayConfig},
+};
+use procura_simulator::{
+    CaptureEntry, Effect, Fault, Operation, Simulator, SimulatorConfig,
+    razorpay::{KEY_ID, RazorpaySimulator},
+};
 use tempfile::TempDir;
 
 use crate::database::Database;
@@ -27,6 +33,7 @@ pub struct Rig {
 /// What outlives a restart of the engine.
 pub struct World {
     pub paypal: Simulator,
+    pub razorpay: RazorpaySimulator,
     pub database: Database,
     pub dir: TempDir,
     now: Arc<Mutex<Timestamp>>,
@@ -42,11 +49,24 @@ impl DemoPayer for Payer {
 }
 
 impl World {
+    /// From the simulators' own books.
+    pub async fn captures(&self) -> Vec<CaptureEntry> {
+        [self.paypal.captures().await.unwrap(), self.razorpay.captures().await.unwrap()].concat()
+    }
+
     pub fn config(&self) -> Config {
         let client = PayPal::new(PayPalConfig {
             base_url: self.paypal.api_url(),
             client_id: self.paypal.client_id(),
             client_secret: self.paypal.client_secret().into(),
+            timeout: Duration::from_secs(60),
+        });
+        let razorpay = Razorpay::new(RazorpayConfig {
+            base_url: self.razorpay.api_url(),
+            script_url: self.razorpay.script_url(),
+            key_id: KEY_ID.into(),
+            key_secret: self.razorpay.key_secret().into(),
+            webhook_secret: Some(self.razorpay.webhook_secret().into()),
             timeout: Duration::from_secs(60),
         });
         let now = self.now.clone();
@@ -56,6 +76,7 @@ impl World {
             origin: ORIGIN.parse().unwrap(),
             demo: true,
             paypal: Some(Arc::new(client.unwrap().with_webhook_id(self.paypal.webhook_id()))),
+            razorpay: Some(Arc::new(razorpay.unwrap())),
             payout_delay: SignedDuration::ZERO,
             demo_payer: Some(Arc::new(Payer(self.paypal.clone()))),
             clock: Arc::new(move || *now.lock().unwrap()),
@@ -67,12 +88,13 @@ impl Rig {
     /// The clock stands at noon UTC on 15 January 2027.
     pub async fn start() -> Self {
         let dir = TempDir::new().unwrap();
-        let config = SimulatorConfig {
-            database: dir.path().join("simulator.db"),
+        let config = |file| SimulatorConfig {
+            database: dir.path().join(file),
             public_origin: ORIGIN.parse().unwrap(),
         };
         let world = Arc::new(World {
-            paypal: Simulator::start(config).await.unwrap(),
+            paypal: Simulator::start(config("simulator.db")).await.unwrap(),
+            razorpay: RazorpaySimulator::start(config("razorpay.db")).await.unwrap(),
             database: Database::create(dir.path()).await,
             dir,
             now: Arc::new(Mutex::new("2027-01-15T12:00:00Z".parse().unwrap())),
@@ -93,10 +115,11 @@ impl Rig {
         *self.world.now.lock().unwrap() = time.parse().unwrap();
     }
 
-    /// Moves our clock and PayPal's, then runs the jobs that are due.
+    /// Moves our clock and the simulators', then runs the jobs that are due.
     pub async fn pass(&self, secs: i64) {
         *self.world.now.lock().unwrap() += SignedDuration::from_secs(secs);
         self.world.paypal.advance_clock(secs).await.unwrap();
+        self.world.razorpay.advance_clock(secs.try_into().unwrap()).await.unwrap();
         self.run_due_jobs().await.unwrap();
     }
 
@@ -104,9 +127,9 @@ impl Rig {
         self.world.paypal.inject(Fault { operation, effect, times, only_for: None });
     }
 
-    /// The amounts that PayPal's own books show as taken.
+    /// The amounts that the simulators' own books show as taken.
     pub async fn taken(&self) -> Vec<i64> {
-        let captures = self.world.paypal.captures().await.unwrap();
+        let captures = self.world.captures().await;
         captures.iter().filter(|it| it.status == "COMPLETED").map(|it| it.cents).collect()
     }
 
@@ -116,7 +139,7 @@ impl Rig {
         let state = async || {
             let mut rows = self.world.database.dump().await;
             rows.retain(|row| !row.starts_with("tickets ") && !row.starts_with("log_head "));
-            (rows, self.world.paypal.captures().await.unwrap())
+            (rows, self.world.captures().await)
         };
         let before = state().await;
         let Err(error) = action.await else { panic!("expected the refusal {words:?}") };

@@ -88,5 +88,5 @@ async fn keywords_do_not_lift_a_listing() {
 async fn the_demo_catalog_passes_its_own_screening() {
     let rig = Rig::start().await;
     let count = "SELECT CAST(COUNT(*) AS TEXT) FROM listings WHERE flagged = 0 AND likelier_category IS NULL";
-    assert_eq!(rig.world.database.rows(count).await, ["26"]);
+    assert_eq!(rig.world.database.rows(count).await, ["31"]);
 }

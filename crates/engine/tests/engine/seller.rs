@@ -1,13 +1,15 @@
 //! A buyer's other two demo roles, and PayPal's side of their orders.
 
 use procura_engine::*;
+use procura_gate::Rail;
 use procura_simulator::CaptureEntry;
 
 use crate::{buyer::*, rig::Rig};
 
 impl Buyer {
     pub async fn seat(&self) -> Seat {
-        self.rig.seat(&self.account, "ravi-spices").await.unwrap()
+        let slug = if self.rail == Rail::Razorpay { "kaveri-bazaar" } else { "ravi-spices" };
+        self.rig.seat(&self.account, slug).await.unwrap()
     }
 
     pub async fn pay_out_to(&self, address: &str) {
@@ -63,7 +65,9 @@ impl Rig {
     pub async fn hear(&self) -> Vec<String> {
         let webhooks = self.world.paypal.take_webhooks().await.unwrap();
         for webhook in &webhooks {
-            self.receive_webhook(&webhook.headers, webhook.body.as_bytes()).await.unwrap();
+            self.receive_webhook(Rail::Paypal, &webhook.headers, webhook.body.as_bytes())
+                .await
+                .unwrap();
         }
         self.pass(0).await;
         webhooks.iter().map(|webhook| webhook.event_type().to_owned()).collect()

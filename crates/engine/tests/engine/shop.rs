@@ -65,6 +65,27 @@ async fn a_shop_is_previewed_saved_once_and_bought_from() {
 }
 
 #[tokio::test]
+async fn a_shop_in_rupees_needs_no_payout_address_and_is_paid_through_razorpay() {
+    let (rig, owner) = start(crate::razorpay::rupees()).await;
+    let shop =
+        NewShop { currency: Currency::INR, payout_address: String::new(), ..details("Teas") };
+    let slug = owner.import(Destination::NewShop(shop), TEAS).await.shop_slug.unwrap();
+    assert_eq!(owner.pay_for(order(&slug, "ASSAM", 2)).await.state, Paid);
+    assert_eq!((rig.taken().await, owner.stock(&slug, "ASSAM").await), (vec![400], Some(1)));
+    let seat = rig.seat(&owner.account, &slug).await.unwrap();
+    rig.refuses("no payouts", rig.set_payout_address(&seat, "a@example.com".parse().unwrap()))
+        .await;
+
+    let slug = {
+        let shop = NewShop { currency: Currency::INR, ..details("Sweets") };
+        owner.import(Destination::NewShop(shop), "sku,title,price\nMINT,Mint,0.50").await.shop_slug
+    };
+    let mint = owner.propose(order(&slug.unwrap(), "MINT", 1)).await;
+    rig.refuses("₹1.00 or more", rig.begin_checkout(&owner.account, &mint.id, None)).await;
+    rig.audit().await;
+}
+
+#[tokio::test]
 async fn a_failed_save_leaves_no_shop_and_can_be_tried_again() {
     let (rig, owner) = start(json!({})).await;
     let preview = owner.upload(Destination::NewShop(details("Teas")), TEAS).await.unwrap();
@@ -79,7 +100,7 @@ async fn what_cannot_be_a_shop_is_refused() {
     for (words, shop, file) in [
         ("needs a word", details("(Demo) !"), TEAS),
         ("at most 60", details(&"x".repeat(61)), TEAS),
-        ("not one that PayPal", NewShop { currency: Currency::INR, ..details("Teas") }, TEAS),
+        ("not one that PayPal", NewShop { currency: Currency::USDC, ..details("Teas") }, TEAS),
         ("Payout address", NewShop { payout_address: "tea".into(), ..details("Teas") }, TEAS),
         ("no header row", details("Teas"), "hello"),
     ] {
@@ -132,7 +153,7 @@ async fn a_visitors_shop_and_upload_exist_for_nobody_else() {
     let agent = rig.agent(&owner.token).await.unwrap();
     assert_eq!(rig.search_catalog((&agent).into(), "assam").await.unwrap().len(), 1);
     for viewer in [Viewer::PUBLIC, (&stranger.account).into()] {
-        assert_eq!(rig.sellers(viewer.clone()).await.unwrap().len(), 4);
+        assert_eq!(rig.sellers(viewer.clone()).await.unwrap().len(), 5);
         assert!(rig.search_catalog(viewer.clone(), "assam").await.unwrap().is_empty());
         rig.refuses("No such seller", rig.catalog(viewer.clone(), &slug)).await;
         rig.refuses("No such seller", rig.browse_catalog(viewer, &slug, &Browse::default())).await;

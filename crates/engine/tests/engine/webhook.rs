@@ -1,4 +1,5 @@
 use procura_engine::PurchaseState::*;
+use procura_gate::Rail;
 use procura_simulator::{Effect::*, Operation::*};
 use serde_json::{Value, json};
 
@@ -12,11 +13,12 @@ async fn only_the_bytes_that_paypal_signed_are_taken_and_only_once() {
     let (headers, body) = (&webhook.headers, &webhook.body);
     let rewritten = body.parse::<Value>().unwrap().to_string();
     for altered in [&rewritten, &body.replace("4.50", "0.01"), "{}", "", "\u{0}"] {
-        rig.refuses("not an event", rig.receive_webhook(headers, altered.as_bytes())).await;
+        rig.refuses("not an event", rig.receive_webhook(Rail::Paypal, headers, altered.as_bytes()))
+            .await;
     }
-    rig.refuses("not an event", rig.receive_webhook(&[], body.as_bytes())).await;
+    rig.refuses("not an event", rig.receive_webhook(Rail::Paypal, &[], body.as_bytes())).await;
     for _ in 0..2 {
-        rig.receive_webhook(headers, body.as_bytes()).await.unwrap();
+        rig.receive_webhook(Rail::Paypal, headers, body.as_bytes()).await.unwrap();
     }
     assert_eq!(rig.world.database.rows("SELECT body FROM webhook_events").await, [&**body]);
 }

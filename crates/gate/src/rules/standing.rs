@@ -47,6 +47,8 @@ pub fn wallet_linked(Case { facts, .. }: &Case) -> Finding {
     if facts.wallet_linked {
         let article = if facts.rail == Rail::X402 { "An" } else { "A" };
         Finding::pass(format!("{article} {rail} wallet is saved"))
+    } else if facts.rail == Rail::Razorpay {
+        Finding::ask("No wallet is saved on Razorpay", "Pay with Razorpay Checkout")
     } else {
         Finding::ask(format!("No {rail} wallet is saved"), format!("Save a {rail} wallet"))
     }

@@ -24,8 +24,9 @@ use url::Url;
 
 use self::{orders::Progress, session::Session};
 use crate::{
-    Capture, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls, SavedWallet,
-    WalletLink, WalletToken,
+    Capture, Checkout, CheckoutWidget, ConfigError, Disputes, Order, OrderSearch, OrderStatus,
+    PaymentRail, Payouts, Processor, RailError, Realm, ReturnUrls, SavedWallet, WalletLink,
+    WalletToken, Wallets, transport::is_loopback,
 };
 pub use amount::{RECEIVABLE, WHOLE_ONLY};
 
@@ -33,11 +34,13 @@ pub use amount::{RECEIVABLE, WHOLE_ONLY};
 #[derive(Debug)]
 pub struct PayPal {
     session: Session,
+    realm: Realm,
     webhook_id: Option<String>,
 }
 
 pub const SANDBOX_URL: &str = "https://api-m.sandbox.paypal.com";
 
+const NAME: &str = "PayPal";
 /// The name that a buyer sees on PayPal's approval pages.
 const BRAND_NAME: &str = "Procura";
 
@@ -50,17 +53,14 @@ pub struct PayPalConfig {
     pub timeout: Duration,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ConfigError {
-    #[error("the PayPal address must use https, unless it is on this machine")]
-    InsecureUrl,
-    #[error("the HTTP client for PayPal could not be set up: {0}")]
-    Http(#[from] reqwest::Error),
-}
-
 impl PayPal {
     pub fn new(config: PayPalConfig) -> Result<Self, ConfigError> {
-        Ok(Self { session: Session::new(config)?, webhook_id: None })
+        let realm = match &config.base_url {
+            url if is_loopback(url) => Realm::Simulator,
+            url if url.origin().ascii_serialization() == SANDBOX_URL => Realm::Test,
+            _ => Realm::Live,
+        };
+        Ok(Self { session: Session::new(config)?, realm, webhook_id: None })
     }
 
     /// Without the id of the app's webhook, no event verifies.
@@ -89,6 +89,32 @@ impl PayPal {
 
 #[async_trait]
 impl PaymentRail for PayPal {
+    /// Money moves only when we capture it.
+    fn late_payment_window_secs(&self) -> i64 {
+        0
+    }
+
+    async fn open_checkout(
+        &self,
+        order: Order<'_>,
+        urls: &ReturnUrls,
+    ) -> Result<Checkout, RailError> {
+        let reply = self.session.send(orders::checkout(order, urls)?).await?;
+        orders::read_checkout(&reply, order, urls)
+    }
+
+    async fn capture(&self, order: Order<'_>, order_id: &str) -> Result<Capture, RailError> {
+        let reply = self.session.send(orders::capture(order, order_id)).await?;
+        self.conclude(order, orders::read_capture(&reply, order, order_id)?).await
+    }
+
+    async fn look_up(&self, order: Order<'_>, order_id: &str) -> Result<OrderStatus, RailError> {
+        orders::read_status(&self.session.send(orders::show(order_id)).await?, order)
+    }
+}
+
+#[async_trait]
+impl Wallets for PayPal {
     fn replay_window_secs(&self) -> i64 {
         6 * 60 * 60
     }
@@ -115,21 +141,33 @@ impl PaymentRail for PayPal {
         self.conclude(order, orders::read_charge(&reply, order)?).await
     }
 
-    async fn open_checkout(
-        &self,
-        order: Order<'_>,
-        urls: &ReturnUrls,
-    ) -> Result<Checkout, RailError> {
-        let reply = self.session.send(orders::checkout(order, urls)?).await?;
-        orders::read_checkout(&reply, order, urls)
+    async fn wallet_exists(&self, wallet: &WalletToken) -> Result<bool, RailError> {
+        Ok(self.find::<serde_json::Value>(vault::show(wallet)).await?.is_some())
+    }
+}
+
+impl Processor for PayPal {
+    fn realm(&self) -> Realm {
+        self.realm
     }
 
-    async fn capture(&self, order: Order<'_>, order_id: &str) -> Result<Capture, RailError> {
-        let reply = self.session.send(orders::capture(order, order_id)).await?;
-        self.conclude(order, orders::read_capture(&reply, order, order_id)?).await
+    fn wallets(&self) -> Option<&dyn Wallets> {
+        Some(self)
     }
 
-    async fn look_up(&self, order: Order<'_>, order_id: &str) -> Result<OrderStatus, RailError> {
-        orders::read_status(&self.session.send(orders::show(order_id)).await?, order)
+    fn payouts(&self) -> Option<&dyn Payouts> {
+        Some(self)
+    }
+
+    fn dispute_desk(&self) -> Option<&dyn Disputes> {
+        Some(self)
+    }
+
+    fn order_search(&self) -> Option<&dyn OrderSearch> {
+        None
+    }
+
+    fn widget(&self) -> Option<&dyn CheckoutWidget> {
+        None
     }
 }

@@ -2,7 +2,8 @@ use reqwest::Method;
 use serde_json::Value;
 use url::Url;
 
-use crate::RailError;
+use super::NAME;
+use crate::{RailError, transport::endpoint};
 
 /// A call to PayPal, before it has a host or a token. It is not `Debug`, because its path or body
 /// may hold a wallet token.
@@ -64,25 +65,12 @@ impl Request {
     }
 
     pub fn url(&self, base: &Url) -> Result<Url, RailError> {
-        let mut url = endpoint(base, &self.segments)?;
+        let mut url = endpoint(NAME, base, &self.segments)?;
         if !self.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&self.query);
         }
         Ok(url)
     }
-}
-
-/// Each segment is percent-encoded, so an id cannot name another resource.
-pub(super) fn endpoint(base: &Url, segments: &[impl AsRef<str>]) -> Result<Url, RailError> {
-    let malformed = || RailError::Rejected("that is not a PayPal id".to_owned());
-    // URL parsers drop or resolve these instead of encoding them.
-    let vanishes = |part: &str| matches!(part, "" | "." | "..") || part.contains(char::is_control);
-    if segments.iter().any(|part| vanishes(part.as_ref())) {
-        return Err(malformed());
-    }
-    let mut url = base.clone();
-    url.path_segments_mut().map_err(|()| malformed())?.pop_if_empty().extend(segments);
-    Ok(url)
 }
 
 fn drop_nulls(value: &mut Value) {

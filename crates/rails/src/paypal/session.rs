@@ -1,5 +1,4 @@
 use std::{
-    error::Error,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -8,20 +7,22 @@ use reqwest::{
     Client, RequestBuilder, StatusCode,
     header::CONTENT_TYPE,
     multipart::{Form, Part},
-    redirect,
 };
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::sync::Mutex;
-use url::{Host, Url};
+use url::Url;
 
 use super::{
-    ConfigError, PayPalConfig,
+    NAME, PayPalConfig,
     reply::Reply,
-    request::{Body, Request, endpoint},
+    request::{Body, Request},
     text,
 };
-use crate::RailError;
+use crate::{
+    ConfigError, RailError,
+    transport::{self, endpoint},
+};
 
 /// Carries requests to PayPal under an access token.
 #[derive(Debug)]
@@ -46,27 +47,11 @@ struct Grant {
 }
 
 const REFRESH_EARLY_SECS: u64 = 60;
-const MAX_REPLY_BYTES: usize = 4 << 20;
 
 impl Session {
     pub fn new(config: PayPalConfig) -> Result<Self, ConfigError> {
-        let loopback = is_loopback(&config.base_url);
-        let mut http = Client::builder()
-            .user_agent(concat!("procura/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            .timeout(config.timeout)
-            // Shorter, so that a host that never connects is known not to have acted.
-            .connect_timeout(config.timeout / 2);
-        match config.base_url.scheme() {
-            "https" => {}
-            // Plain HTTP must work on a machine that has no root certificates to load.
-            "http" if loopback => http = http.tls_certs_only([]),
-            _ => return Err(ConfigError::InsecureUrl),
-        }
-        if loopback {
-            http = http.no_proxy();
-        }
-        Ok(Self { http: http.build()?, config, token: Mutex::default() })
+        let http = transport::client(&config.base_url, config.timeout)?;
+        Ok(Self { http, config, token: Mutex::default() })
     }
 
     /// Repeats the request only after a 401, and only once. Other retries are the caller's, who
@@ -134,7 +119,7 @@ impl Session {
         let asked_at = Instant::now();
         let call = self
             .http
-            .post(endpoint(&self.config.base_url, &["v1", "oauth2", "token"])?)
+            .post(endpoint(NAME, &self.config.base_url, &["v1", "oauth2", "token"])?)
             .basic_auth(&self.config.client_id, Some(self.config.client_secret.expose_secret()))
             .form(&[("grant_type", "client_credentials")]);
         let grant: Grant = exchange(call).await?.read()?;
@@ -148,40 +133,14 @@ impl Session {
 }
 
 async fn exchange(call: RequestBuilder) -> Result<Reply, RailError> {
-    let mut response = call.send().await.map_err(transport_failure)?;
+    let response = call.send().await.map_err(transport_failure)?;
     let debug_id = response.headers().get("paypal-debug-id").and_then(|id| id.to_str().ok());
     let debug_id = debug_id.and_then(text::fit);
     let mut reply = Reply { status: response.status(), debug_id, body: Vec::new() };
-    while let Some(chunk) =
-        response.chunk().await.map_err(|_| reply.in_doubt("the body was cut short"))?
-    {
-        if reply.body.len() + chunk.len() > MAX_REPLY_BYTES {
-            return Err(reply.in_doubt("the body is too large"));
-        }
-        reply.body.extend_from_slice(&chunk);
-    }
+    reply.body = transport::read_body(response).await.map_err(|why| reply.in_doubt(why))?;
     Ok(reply)
 }
 
 fn transport_failure(error: reqwest::Error) -> RailError {
-    // The URL may hold a wallet token.
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
-    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-    if error.is_builder() {
-        RailError::Rejected(format!("the request to PayPal could not be built: {cause}"))
-    } else if error.is_connect() {
-        RailError::NotSent(format!("could not connect to PayPal: {cause}"))
-    } else {
-        RailError::InDoubt(format!("PayPal did not answer: {cause}"))
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    transport::failure(NAME, error)
 }

@@ -1,7 +1,6 @@
 use async_trait::async_trait;
 use procura_gate::Money;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::{
     PayPal, disputes,
@@ -10,18 +9,23 @@ use super::{
     payouts::{self, Batch},
     refunds::{self, ShownRefund},
     request::Request,
-    tracking, vault,
+    tracking,
 };
 use crate::{
-    Dispute, EventSubject, Evidence, Order, Payout, PayoutOrder, RailError, Refund, Settlement,
-    Shipment, Statement, WalletToken,
+    Dispute, Disputes, EventSubject, Evidence, Order, Payout, PayoutOrder, Payouts, RailError,
+    Refund, Settlement, Shipment, Statement,
 };
+
+const DAY_SECS: i64 = 24 * 60 * 60;
 
 #[async_trait]
 impl Settlement for PayPal {
-    /// That of a payout's batch id. A refund's request id lasts 45 days.
-    fn settlement_replay_window_secs(&self) -> i64 {
-        30 * 24 * 60 * 60
+    fn refund_replay_window_secs(&self) -> i64 {
+        45 * DAY_SECS
+    }
+
+    fn smallest_refund_cents(&self) -> i64 {
+        1
     }
 
     async fn statement(
@@ -58,52 +62,6 @@ impl Settlement for PayPal {
         reply.read::<ShownRefund>()?.read(&reply)
     }
 
-    async fn pay_out(&self, payout: PayoutOrder<'_>) -> Result<String, RailError> {
-        payouts::read_batch_id(&self.session.send(payouts::create(payout)?).await?)
-    }
-
-    async fn look_up_payout(&self, payout_id: &str, batch_id: &str) -> Result<Payout, RailError> {
-        self.session.send(payouts::show(batch_id)).await?.read::<Batch>()?.payout(payout_id)
-    }
-
-    async fn cancel_payout(&self, batch_id: &str) -> Result<(), RailError> {
-        let batch: Batch = self.session.send(payouts::show(batch_id)).await?.read()?;
-        match batch.unclaimed_item_id() {
-            Some(item_id) => self.session.send(payouts::cancel(item_id)).await?.succeeded(),
-            None => Ok(()),
-        }
-    }
-
-    async fn add_tracking(
-        &self,
-        order_id: &str,
-        capture_id: &str,
-        shipment: &Shipment,
-    ) -> Result<(), RailError> {
-        self.session.send(tracking::add(order_id, capture_id, shipment)).await?.succeeded()
-    }
-
-    async fn disputes(&self, capture_id: &str) -> Result<Vec<Dispute>, RailError> {
-        let mut found = Vec::new();
-        for id in disputes::read_ids(&self.session.send(disputes::list(capture_id)).await?)? {
-            let reply = self.session.send(disputes::show(&id)).await?;
-            found.extend(disputes::read(&reply, capture_id)?);
-        }
-        Ok(found)
-    }
-
-    async fn provide_evidence(
-        &self,
-        dispute_id: &str,
-        evidence: Evidence<'_>,
-    ) -> Result<(), RailError> {
-        self.session.send(disputes::provide_evidence(dispute_id, evidence)).await?.succeeded()
-    }
-
-    async fn wallet_exists(&self, wallet: &WalletToken) -> Result<bool, RailError> {
-        Ok(self.find::<Value>(vault::show(wallet)).await?.is_some())
-    }
-
     async fn verify_event(
         &self,
         headers: &[(String, String)],
@@ -138,6 +96,58 @@ impl Settlement for PayPal {
     }
 }
 
+#[async_trait]
+impl Payouts for PayPal {
+    fn payout_replay_window_secs(&self) -> i64 {
+        30 * DAY_SECS
+    }
+
+    async fn pay_out(&self, payout: PayoutOrder<'_>) -> Result<String, RailError> {
+        payouts::read_batch_id(&self.session.send(payouts::create(payout)?).await?)
+    }
+
+    async fn look_up_payout(&self, payout_id: &str, batch_id: &str) -> Result<Payout, RailError> {
+        self.session.send(payouts::show(batch_id)).await?.read::<Batch>()?.payout(payout_id)
+    }
+
+    async fn cancel_payout(&self, batch_id: &str) -> Result<(), RailError> {
+        let batch: Batch = self.session.send(payouts::show(batch_id)).await?.read()?;
+        match batch.unclaimed_item_id() {
+            Some(item_id) => self.session.send(payouts::cancel(item_id)).await?.succeeded(),
+            None => Ok(()),
+        }
+    }
+}
+
+#[async_trait]
+impl Disputes for PayPal {
+    async fn add_tracking(
+        &self,
+        order_id: &str,
+        capture_id: &str,
+        shipment: &Shipment,
+    ) -> Result<(), RailError> {
+        self.session.send(tracking::add(order_id, capture_id, shipment)).await?.succeeded()
+    }
+
+    async fn disputes(&self, capture_id: &str) -> Result<Vec<Dispute>, RailError> {
+        let mut found = Vec::new();
+        for id in disputes::read_ids(&self.session.send(disputes::list(capture_id)).await?)? {
+            let reply = self.session.send(disputes::show(&id)).await?;
+            found.extend(disputes::read(&reply, capture_id)?);
+        }
+        Ok(found)
+    }
+
+    async fn provide_evidence(
+        &self,
+        dispute_id: &str,
+        evidence: Evidence<'_>,
+    ) -> Result<(), RailError> {
+        self.session.send(disputes::provide_evidence(dispute_id, evidence)).await?.succeeded()
+    }
+}
+
 impl PayPal {
     async fn payment_of(&self, order_id: String) -> Result<Option<EventSubject>, RailError> {
         let order = self.find(orders::show(&order_id)).await?;
@@ -146,7 +156,10 @@ impl PayPal {
     }
 
     /// `None` if PayPal itself says that there is no such thing.
-    async fn find<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>, RailError> {
+    pub(super) async fn find<T: DeserializeOwned>(
+        &self,
+        request: Request,
+    ) -> Result<Option<T>, RailError> {
         let reply = self.session.send(request).await?;
         match reply.refusal() {
             Some(refusal) if refusal.is_not_found() => Ok(None),

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use procura_rails::{CaptureStatus, PaymentRail};
+use procura_rails::{CaptureStatus, PaymentRail, Wallets};
 use procura_simulator::{CaptureEntry, Effect, Fault, Operation};
 use secrecy::ExposeSecret;
 use tokio::task::JoinSet;

@@ -1,4 +1,4 @@
-use procura_rails::{CaptureStatus, OrderStatus, PaymentRail, RailError};
+use procura_rails::{CaptureStatus, OrderStatus, PaymentRail, RailError, Wallets};
 use procura_simulator::{Effect, Fault, Operation};
 
 use crate::rig::{HOUR, Purchase, Rig, assert_fails};
@@ -30,7 +30,7 @@ async fn opening_again_gives_the_same_order_and_after_approval_the_way_back() {
 
     rig.simulator.approve_order(&first.order_id).await.unwrap();
     let back = format!("https://procura.example/back?from=paypal&token={}", first.order_id);
-    assert_eq!(rig.checkout(&purchase).await.approve_url.as_str(), back);
+    assert_eq!(rig.checkout(&purchase).await.approve_url.unwrap().as_str(), back);
 }
 
 #[tokio::test]

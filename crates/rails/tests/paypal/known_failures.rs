@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use procura_rails::{CaptureStatus, OrderStatus, PaymentRail};
+use procura_rails::{CaptureStatus, OrderStatus, PaymentRail, Wallets};
 use procura_simulator::{Effect, Operation};
 use secrecy::ExposeSecret;
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! Answers that PayPal may give and the simulator does not.
 
-use procura_rails::{Capture, CaptureStatus, OrderStatus, PaymentRail, RailError};
+use procura_rails::{Capture, CaptureStatus, OrderStatus, PaymentRail, RailError, Wallets};
 use serde_json::{Value, json};
 
 use crate::{
@@ -135,7 +135,11 @@ async fn either_approval_link_is_taken_if_it_is_a_web_address() {
         let order = json!({ "id": "A1", "links": [{ "rel": rel, "href": href }] });
         let rig = answering(201, order).await;
         let checkout = rig.paypal.open_checkout(Purchase::new().order(), &urls()).await;
-        assert_eq!(checkout.is_ok_and(|it| it.approve_url.as_str() == href), taken, "{rel} {href}");
+        assert_eq!(
+            checkout.is_ok_and(|it| it.approve_url.unwrap().as_str() == href),
+            taken,
+            "{rel} {href}"
+        );
     }
 }
 

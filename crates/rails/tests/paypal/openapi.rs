@@ -3,7 +3,7 @@
 use std::{env, fs, path::PathBuf};
 
 use boon::{Compiler, Draft, Schemas};
-use procura_rails::{Evidence, PaymentRail, Settlement, Shipment};
+use procura_rails::{Disputes, Evidence, PaymentRail, Payouts, Settlement, Shipment, Wallets};
 use serde_json::{Value, json};
 
 use crate::{

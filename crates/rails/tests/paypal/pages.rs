@@ -1,6 +1,6 @@
 //! The simulator's approval pages, as a browser without scripts uses them.
 
-use procura_rails::{OrderStatus, PaymentRail};
+use procura_rails::{OrderStatus, PaymentRail, Wallets};
 use url::{Position, Url};
 
 use crate::rig::{HOUR, Purchase, Rig, http, serve, urls, uuid};
@@ -39,7 +39,8 @@ async fn an_order_is_shown_cancelled_and_approved() {
     let rig = Rig::start().await;
     let purchase = Purchase::of("USD", &[("<script>Tea</script>", 450, 2)]);
     let checkout = rig.checkout(&purchase).await;
-    let (page, id) = (Page::open(&rig, &checkout.approve_url).await, &checkout.order_id);
+    let (page, id) =
+        (Page::open(&rig, checkout.approve_url.as_ref().unwrap()).await, &checkout.order_id);
     let html = page.read(200).await;
     for shown in ["Pay $9.00 USD?", "&lt;script&gt;Tea", ">Approve</button>", ">Cancel</button>"] {
         assert!(html.contains(shown), "{shown} in {html}");
@@ -77,7 +78,8 @@ async fn a_wallet_is_shown_and_approved() {
 #[tokio::test]
 async fn an_expired_or_unknown_link_has_a_styled_page() {
     let rig = Rig::start().await;
-    let mut page = Page::open(&rig, &rig.checkout(&Purchase::new()).await.approve_url).await;
+    let mut page =
+        Page::open(&rig, &rig.checkout(&Purchase::new()).await.approve_url.unwrap()).await;
     rig.simulator.advance_clock(3 * HOUR).await.unwrap();
     assert!(page.read(404).await.contains("This link no longer works"));
     assert_eq!(page.press("approve").await, (404, String::new()));

@@ -9,7 +9,7 @@ use std::{
 use axum::Router;
 use procura_gate::{Cart, CartItem, Category, Seller};
 use procura_rails::{
-    Checkout, Order, PaymentRail, RailError, ReturnUrls, WalletToken,
+    Checkout, Order, PaymentRail, RailError, ReturnUrls, WalletToken, Wallets,
     paypal::{PayPal, PayPalConfig},
 };
 use procura_simulator::{Effect, Fault, Operation, Simulator, SimulatorConfig};

@@ -4,8 +4,8 @@ use std::{env, io::Read, process::Command, sync::Arc, time::Duration};
 
 use axum::response::{IntoResponse, Redirect};
 use procura_rails::{
-    OrderStatus, PaymentRail,
-    paypal::{ConfigError, PayPal, PayPalConfig, SANDBOX_URL},
+    ConfigError, OrderStatus, PaymentRail, Wallets,
+    paypal::{PayPal, PayPalConfig, SANDBOX_URL},
 };
 use procura_simulator::{Effect, Fault, Operation};
 use serde_json::json;

@@ -2,7 +2,8 @@
 
 use procura_gate::Money;
 use procura_rails::{
-    Capture, DisputeStatus, EventSubject, PaymentRail, PayoutOrder, PayoutStatus, Settlement,
+    Capture, DisputeStatus, Disputes, EventSubject, PayoutOrder, PayoutStatus, Payouts, Settlement,
+    Wallets,
 };
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-use procura_rails::{PaymentRail, RailError};
+use procura_rails::{RailError, Wallets};
 use procura_simulator::{Effect, Operation};
 use secrecy::ExposeSecret;
 

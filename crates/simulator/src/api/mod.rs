@@ -11,7 +11,6 @@ mod orders;
 mod payouts;
 mod problem;
 mod refunds;
-mod server;
 mod vault;
 mod webhooks;
 
@@ -29,15 +28,13 @@ use axum::{
 };
 use url::Url;
 
-use self::{answer::Answer, call::Call, oauth::OAuth, problem::Problem, server::hang_up};
-pub use self::{
-    server::serve,
-    webhooks::{WEBHOOK_ID, Webhook, deliver},
-};
+pub use self::webhooks::{WEBHOOK_ID, Webhook, deliver};
+use self::{answer::Answer, call::Call, oauth::OAuth, problem::Problem};
 use crate::{
     Effect, Operation, SimulatorError,
     books::{Books, Store},
     fault::Faults,
+    server::hang_up,
 };
 
 pub struct Api {
@@ -72,7 +69,7 @@ const ROUTES: [(MethodFilter, &str, Operation); 20] = [
     (MethodFilter::POST, "/v1/notifications/verify-webhook-signature", Operation::VerifyWebhook),
 ];
 
-fn router(api: Arc<Api>) -> Router {
+pub fn router(api: Arc<Api>) -> Router {
     let mut router = Router::new();
     for (method, path, operation) in ROUTES {
         let handler = move |State(api): State<Arc<Api>>, call: Call| async move {
@@ -157,7 +154,7 @@ impl Api {
             Operation::GetDispute => disputes::show(self, books, call).await,
             Operation::ProvideEvidence => disputes::provide_evidence(self, books, call).await,
             Operation::VerifyWebhook => webhooks::verify(self, call),
-            Operation::Webhook => Err(Problem::not_found()),
+            Operation::FindOrders | Operation::Webhook => Err(Problem::not_found()),
         }
     }
 

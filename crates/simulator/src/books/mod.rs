@@ -44,20 +44,24 @@ pub struct RequestId<'a> {
 
 pub const HOUR_SECS: i64 = 60 * 60;
 
+pub async fn open_file(path: &Path, schema: &'static str) -> Result<SqlitePool, SimulatorError> {
+    if let Some(directory) = path.parent() {
+        tokio::fs::create_dir_all(directory).await?;
+    }
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Normal);
+    // SQLite has one writer, and waiting for the pool is fairer than polling for its lock.
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+    sqlx::raw_sql(schema).execute(&pool).await?;
+    Ok(pool)
+}
+
 impl Store {
     pub async fn open(path: &Path) -> Result<Self, SimulatorError> {
-        if let Some(directory) = path.parent() {
-            tokio::fs::create_dir_all(directory).await?;
-        }
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Normal);
-        // SQLite has one writer, and waiting for the pool is fairer than polling for its lock.
-        let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
-        sqlx::raw_sql(include_str!("schema.sql")).execute(&pool).await?;
-        Ok(Self(pool))
+        Ok(Self(open_file(path, include_str!("schema.sql")).await?))
     }
 
     pub async fn begin(&self) -> Result<Books, SimulatorError> {

@@ -1,7 +1,7 @@
 //! The pages on which the simulated buyer approves a wallet or an order.
 
 pub mod payment;
-mod view;
+pub mod view;
 
 use std::collections::HashMap;
 
@@ -110,7 +110,7 @@ async fn question(
     found.ok_or(SimulatorError::Unknown("link"))
 }
 
-fn page(status: StatusCode, markup: Markup) -> Response {
+pub fn page(status: StatusCode, markup: Markup) -> Response {
     // The Back button must not offer a question that has been answered.
     (status, [(CACHE_CONTROL, "no-store")], Html(markup.into_string())).into_response()
 }

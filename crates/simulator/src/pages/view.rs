@@ -99,6 +99,10 @@ pub fn way_out(href: &str, label: &str) -> Markup {
 }
 
 pub fn layout(heading: &str, content: Markup) -> Markup {
+    layout_for("PayPal", STYLESHEET_PATH, heading, content)
+}
+
+pub fn layout_for(processor: &str, stylesheet: &str, heading: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -106,14 +110,14 @@ pub fn layout(heading: &str, content: Markup) -> Markup {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="robots" content="noindex";
-                title { (heading) " · PayPal simulator" }
+                title { (heading) " · " (processor) " simulator" }
                 link rel="icon" href="/favicon.svg";
-                link rel="stylesheet" href=(STYLESHEET_PATH);
+                link rel="stylesheet" href=(stylesheet);
             }
             body {
-                header { strong { "PayPal simulator" } span { "No real money moves" } }
+                header { strong { (processor) " simulator" } span { "No real money moves" } }
                 main { h1 { (heading) } (content) }
-                footer { "This page is part of the demo. It is not run by PayPal, and never asks for a password." }
+                footer { "This page is part of the demo. It is not run by " (processor) ", and never asks for a password." }
             }
         }
     }

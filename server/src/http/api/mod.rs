@@ -39,6 +39,7 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(public::catalog))
         .routes(routes!(public::verify_receipt))
         .routes(routes!(public::paypal_webhook))
+        .routes(routes!(public::razorpay_webhook))
         .routes(routes!(audit::checkpoint))
         .routes(routes!(audit::proof))
         .routes(routes!(audit::consistency))

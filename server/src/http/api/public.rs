@@ -8,6 +8,7 @@ use axum::{
     response::IntoResponse,
 };
 use procura_engine::{Catalog, Engine, Viewer};
+use procura_gate::Rail;
 use procura_proof::{
     jws::Jwks,
     receipt::{self, Presented},
@@ -87,9 +88,32 @@ pub async fn paypal_webhook(
     headers: HeaderMap,
     body: Bytes,
 ) -> Answer<Value> {
+    receive_webhook(&engine, Rail::Paypal, &headers, &body).await
+}
+
+/// For Razorpay's events. Their signature is checked over the exact bytes before they are stored.
+#[utoipa::path(post, path = "/webhooks/razorpay", request_body = Object, responses(
+    (status = 200, description = "Stored, now or earlier"),
+    (status = 400, description = "Razorpay did not sign it", body = Refusal),
+    (status = 502, description = "Razorpay is not set up on this server", body = Refusal),
+))]
+pub async fn razorpay_webhook(
+    State(engine): State<Engine>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Answer<Value> {
+    receive_webhook(&engine, Rail::Razorpay, &headers, &body).await
+}
+
+async fn receive_webhook(
+    engine: &Engine,
+    rail: Rail,
+    headers: &HeaderMap,
+    body: &[u8],
+) -> Answer<Value> {
     let headers = headers
         .iter()
         .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())));
-    engine.receive_webhook(&headers.collect::<Vec<_>>(), &body).await?;
+    engine.receive_webhook(rail, &headers.collect::<Vec<_>>(), body).await?;
     Ok(Json(json!({ "ok": true })))
 }

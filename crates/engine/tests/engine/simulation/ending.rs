@@ -1,6 +1,7 @@
 //! How a run ends: the faults stop, an honest operator empties the queue, and the books are checked.
 
 use procura_engine::{Book, Job, Remedy};
+use procura_gate::Rail;
 use procura_proof::record::{PayoutState, SellerAnswer};
 use rand::RngExt;
 
@@ -11,6 +12,7 @@ impl Run {
     pub async fn wind_down(&mut self) {
         let paypal = self.rig.world.paypal.clone();
         paypal.clear_faults();
+        self.calm_razorpay().await;
         for capture in paypal.captures().await.unwrap() {
             for refund_id in &capture.pending_refunds {
                 paypal.settle_refund(refund_id, self.random.random()).await.unwrap();
@@ -20,7 +22,7 @@ impl Run {
                 self.meant_to_return.insert(capture.purchase_id, capture.cents);
             }
         }
-        for buyer in &self.everyone {
+        for buyer in self.everyone.iter().filter(|buyer| buyer.rail == Rail::Paypal) {
             buyer.pay_out_to("demo-seller@example.com").await;
         }
         // From here on no webhook arrives, so reconciliation alone must find what is left.
@@ -75,9 +77,9 @@ impl Run {
         self.rig.audit().await;
         let paypal = &self.rig.world.paypal;
         let (captures, payouts) =
-            (paypal.captures().await.unwrap(), paypal.payouts().await.unwrap());
+            (self.rig.world.captures().await, paypal.payouts().await.unwrap());
         for buyer in self.everyone.clone() {
-            let (mut overpaid_cents, mut taken_back_cents) = (0, 0);
+            let (mut overpaid_cents, mut taken_back_cents) = (-buyer.book(Book::Earned).await, 0);
             let own = self.purchases.iter().filter(|(it, _)| it.mandate_id == buyer.mandate_id);
             for (_, purchase) in own.cloned().collect::<Vec<_>>() {
                 let state = buyer.state(&purchase).await;
@@ -87,6 +89,9 @@ impl Run {
                     self.history(&purchase.id).await
                 );
                 self.count(&format!("ended {}", state.as_ref()));
+                if buyer.rail == Rail::Razorpay {
+                    self.check_rupees(&purchase).await;
+                }
                 let Some(sale) = self.rig.sale_of(&purchase).await.unwrap() else { continue };
                 let capture = captures.iter().find(|it| it.capture_id == sale.capture_id).unwrap();
                 let paid = payouts
@@ -114,7 +119,7 @@ impl Run {
                     );
                 }
             }
-            // By PayPal's books the seller has all that it earned, and more only by way of a debt.
+            // By the processor's books the seller has all that it earned, and more only by way of a debt.
             assert_eq!(overpaid_cents, buyer.book(Book::SellerDebt).await);
             assert!((0..=taken_back_cents).contains(&overpaid_cents));
             for book in

@@ -3,6 +3,7 @@
 
 mod calls;
 mod ending;
+mod rupees;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use procura_engine::Purchase;
 use rand::{SeedableRng, rngs::StdRng};
 use serde_json::json;
 
-use crate::{buyer::Buyer, rig::Rig};
+use crate::{buyer::Buyer, razorpay::rupees, rig::Rig};
 
 const PURCHASES: usize = 100;
 const BUDGET_CENTS: i64 = 9_000;
@@ -30,7 +31,7 @@ struct Run {
 }
 
 #[tokio::test]
-async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
+async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
     let seeds = std::env::var("PROCURA_SIMULATION_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
     let mut tally = BTreeMap::new();
     for seed in 0..seeds {
@@ -49,6 +50,9 @@ async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
         for _ in 0..3 {
             run.add_buyer().await;
         }
+        let in_rupees = run.rig.buyer(rupees()).await;
+        run.buyers.push(in_rupees.clone());
+        run.everyone.push(in_rupees);
         while run.purchases.len() < PURCHASES {
             run.call_round().await;
             run.round().await;
@@ -68,6 +72,8 @@ async fn the_log_the_ledger_and_paypal_agree_after_any_history() {
         "crashes",
         "call ended paid, failed",
         "call ended blocked",
+        "rupee sales",
+        "late rupees",
     ] {
         assert!(tally.contains_key(sign_of_life), "the runs had no {sign_of_life}");
     }

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use procura_engine::{Error, Purchase, Result, StatusChange, new_id};
+use procura_gate::Rail;
 use procura_simulator::{Effect, Effect::*, Operation, Operation::*};
 use rand::{
     RngExt,
     seq::{IndexedRandom, SliceRandom},
 };
 
-use super::{BUDGET_CENTS, Run};
-use crate::{buyer::*, rig::HOUR};
+use super::Run;
+use crate::{buyer::*, razorpay::chai, rig::HOUR};
 
 const ANY_CALL: &[Effect] = &[
     LoseRequest,
@@ -34,9 +35,10 @@ impl Run {
     pub async fn round(&mut self) {
         for _ in 0..5 {
             let buyer = self.buyers.choose(&mut self.random).unwrap().clone();
-            let purchase = buyer.propose(turmeric(self.random.random_range(1..5))).await;
+            let cart = if buyer.rail == Rail::Razorpay { chai } else { turmeric };
+            let purchase = buyer.propose(cart(self.random.random_range(1..5))).await;
             let (spent, held) = buyer.spent_and_held().await;
-            assert!(spent + held <= BUDGET_CENTS);
+            assert!(spent + held <= purchase.decision.policy.budget.amount_cents);
             self.purchases.push((buyer, purchase));
         }
         for _ in 0..3 {
@@ -51,6 +53,7 @@ impl Run {
             let (buyer, purchase) = recent.choose(&mut self.random).unwrap().clone();
             let purchase = buyer.reload(&purchase).await;
             let outcome = match purchase.receipt_jws {
+                _ if buyer.rail == Rail::Razorpay => self.act_in_rupees(&buyer, &purchase).await,
                 None => self.act_before_capture(&buyer, &purchase).await,
                 Some(_) => self.act_after_capture(&buyer, &purchase).await,
             };
@@ -59,10 +62,14 @@ impl Run {
         if self.random.random_ratio(1, 4) {
             self.crash().await;
         }
+        self.stir_razorpay().await;
         let mut webhooks = self.rig.world.paypal.take_webhooks().await.unwrap();
         webhooks.shuffle(&mut self.random);
         for webhook in webhooks {
-            self.rig.receive_webhook(&webhook.headers, webhook.body.as_bytes()).await.unwrap();
+            self.rig
+                .receive_webhook(Rail::Paypal, &webhook.headers, webhook.body.as_bytes())
+                .await
+                .unwrap();
             self.count("webhooks");
         }
         let secs = *[0, 1, 3, 3, 20, 150, 150, HOUR, 7 * HOUR].choose(&mut self.random).unwrap();

@@ -52,7 +52,7 @@ pub fn read_checkout(
     } else {
         approval_url(&shown.links).ok_or_else(|| reply.in_doubt("gave no approval link"))?
     };
-    Ok(Checkout { order_id: shown.id, approve_url })
+    Ok(Checkout { order_id: shown.id, approve_url: Some(approve_url) })
 }
 
 pub fn read_capture(

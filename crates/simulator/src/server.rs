@@ -1,6 +1,6 @@
 //! Serves connections with hyper itself, because `axum::serve` cannot hang up on a request.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, time::Duration};
 
 use axum::{
     Extension, Router,
@@ -16,11 +16,8 @@ use tokio::{
     task::JoinSet,
 };
 
-use super::{Api, router};
-
 /// Runs until it is aborted, which closes every connection too.
-pub async fn serve(listener: TcpListener, api: Arc<Api>) {
-    let router = router(api);
+pub async fn serve(listener: TcpListener, router: Router) {
     let mut connections = JoinSet::new();
     loop {
         match listener.accept().await {
@@ -28,7 +25,7 @@ pub async fn serve(listener: TcpListener, api: Arc<Api>) {
                 connections.spawn(converse(stream, router.clone()));
             }
             Err(error) => {
-                tracing::warn!(%error, "the PayPal simulator could not accept a connection");
+                tracing::warn!(%error, "a simulator could not accept a connection");
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }
         }
@@ -37,7 +34,7 @@ pub async fn serve(listener: TcpListener, api: Arc<Api>) {
 }
 
 /// A response that is never sent: the connection closes instead.
-pub(super) fn hang_up() -> Response {
+pub fn hang_up() -> Response {
     Extension(HangUp).into_response()
 }
 
@@ -58,6 +55,6 @@ async fn converse(stream: TcpStream, router: Router) {
     });
     let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
     if let Err(error) = connection.await {
-        tracing::debug!(%error, "a connection to the PayPal simulator ended early");
+        tracing::debug!(%error, "a connection to a simulator ended early");
     }
 }

@@ -1,0 +1,44 @@
+use async_trait::async_trait;
+
+use crate::{Disputes, Order, PaymentRail, Payouts, RailError, Settlement, Wallets};
+
+/// Every processor takes a payment and refunds it. What it cannot do beyond that is `None`.
+pub trait Processor: PaymentRail + Settlement {
+    fn realm(&self) -> Realm;
+    fn wallets(&self) -> Option<&dyn Wallets>;
+    fn payouts(&self) -> Option<&dyn Payouts>;
+    fn dispute_desk(&self) -> Option<&dyn Disputes>;
+    fn order_search(&self) -> Option<&dyn OrderSearch>;
+    fn widget(&self) -> Option<&dyn CheckoutWidget>;
+}
+
+/// Whether the money is real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Realm {
+    /// A stand-in on this machine.
+    Simulator,
+    /// The processor's sandbox or test mode.
+    Test,
+    Live,
+}
+
+/// For a processor whose orders have no request id, so that a lost answer is settled by looking.
+#[async_trait]
+pub trait OrderSearch: Send + Sync {
+    /// The id of the purchase's order. One that was opened a moment ago may not show yet.
+    async fn find_order(&self, order: Order<'_>) -> Result<Option<String>, RailError>;
+}
+
+/// For a processor whose payment form is a script on our own page.
+pub trait CheckoutWidget: Send + Sync {
+    fn script_url(&self) -> &str;
+
+    /// The hosts that the script draws on, as a source in a content security policy.
+    fn hosts(&self) -> &'static str;
+
+    /// Names our account to the script. It is no secret.
+    fn key_id(&self) -> &str;
+
+    /// Whether the processor signed this pair. That says nothing of the amount or the capture.
+    fn signed(&self, order_id: &str, payment_id: &str, signature: &str) -> bool;
+}

@@ -1,0 +1,88 @@
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::Stdio,
+};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::{command_line::run, running::*};
+
+#[test]
+fn a_key_that_is_not_a_test_key_needs_live() {
+    let dir = TempDir::new().unwrap();
+    let serve = |id: &str, secret: &str| {
+        let mut command = procura();
+        command.args(["serve", "--port", "0", "--data-dir"]).arg(dir.path());
+        command.env("RAZORPAY_KEY_ID", id).env("RAZORPAY_KEY_SECRET", secret);
+        command
+    };
+    for (id, secret, words) in [
+        ("rzp_live_1", "hush", "add --live"),
+        ("test_rzp_test_1", "hush", "add --live"),
+        ("rzp_test_1", "", "set both"),
+        ("", "hush", "set both"),
+    ] {
+        let (status, printed) = run(&mut serve(id, secret));
+        assert!(status == 2 && printed.contains(words) && !printed.contains("hush"), "{printed}");
+    }
+    // Starting calls nobody, and these servers are sent no request.
+    for (id, flags) in [(" rzp_test_1\r\n", &[][..]), ("rzp_live_1", &["--live"])] {
+        let mut server = serve(id, "hush").args(flags).stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(server.stdout.take().unwrap()).lines().next();
+        server.kill().unwrap();
+        server.wait().unwrap();
+        assert!(line.unwrap().unwrap().contains("serving at"));
+    }
+}
+
+#[tokio::test]
+async fn an_order_outlives_a_restart_and_its_purchase_verifies_offline() {
+    let mut server = Server::demo();
+    let buyer = server.buyer(json!({ "text": "₹3 lakh a month" })).await;
+    let cart = order("kaveri-bazaar", "CARPET");
+    let (status, held) = answer(server.propose(&buyer, "1", 0).json(&cart)).await;
+    assert_eq!(status, 202, "{held}");
+    let fields = [("id", held["id"].as_str().unwrap())];
+    let begun = server.action(&buyer.cookie, "/actions/begin-checkout", &fields).send().await;
+    let location = begun.unwrap().headers()["location"].to_str().unwrap().to_owned();
+    let page = location.strip_prefix(&server.origin).unwrap();
+
+    server.kill_and_restart();
+    let stranger = server.usual_buyer().await;
+    for (path, cookie, status, admits_razorpay) in [
+        (page, buyer.cookie.as_str(), 200, true),
+        (page, &stranger.cookie, 404, false),
+        (page, "", 401, false),
+        ("/approvals", &buyer.cookie, 200, false),
+    ] {
+        let response = server.get(path).header("cookie", cookie).send().await.unwrap();
+        let policies: Vec<_> =
+            response.headers().get_all("content-security-policy").iter().collect();
+        let [policy] = policies[..] else { panic!("{policies:?}") };
+        let admits = policy.to_str().unwrap().contains("script-src 'self' https://*.razorpay.com");
+        assert_eq!((response.status().as_u16(), admits), (status, admits_razorpay), "{path}");
+        assert_eq!(response.text().await.unwrap().contains("₹2,50,000.00"), status == 200);
+    }
+
+    let checkout = page.replace("/pay/", "/simulator/razorpay/checkout?order_id=");
+    assert_eq!(text(server.action("", &checkout, &[("choice", "silent")])).await.0, 200);
+    let (_, paid) = answer(server.propose(&buyer, "1", 30).json(&cart)).await;
+    assert_eq!(paid["state"], "paid", "{paid}");
+    let unsigned = server.post("/webhooks/razorpay").json(&json!({ "event": "order.paid" }));
+    assert_eq!(answer(unsigned).await.0, 400);
+
+    let desk = TempDir::new().unwrap();
+    let audit = |words: &str| {
+        let mut command = procura();
+        command.current_dir(desk.path()).env("PROCURA_DATA_DIR", server.dir.path());
+        let (status, printed) = run(command.arg("audit").args(words.split(' ')));
+        assert_eq!(status, 0, "{printed}");
+        printed
+    };
+    audit("export --out bundle");
+    fs::write(desk.path().join("trust"), audit("trust")).unwrap();
+    fs::write(desk.path().join("receipt"), paid["receiptJws"].as_str().unwrap()).unwrap();
+    assert!(audit("verify --bundle bundle --trust trust --receipt receipt").contains("1 receipt"));
+}
