@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run demo bench build test test-rust test-browser test-postgres test-shared lint css sample
+.PHONY: run demo bench build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
@@ -23,6 +23,15 @@ bench:
 
 build:
 	@$(TOOLS); build_site
+
+# An archive with one binary that needs no other file.
+dist:
+	@$(TOOLS); build_archive
+
+# Tries the archive, and `cargo install` of the last commit, outside the checkout.
+check-install: dist
+	@$(TOOLS); need_chromium; node scripts/check-install.js archive target/dist/procura-*.tar.gz; \
+	  node scripts/check-install.js cargo
 
 test: test-rust test-browser
 

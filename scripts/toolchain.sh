@@ -90,4 +90,29 @@ build_site() {
   cargo leptos build
 }
 
+# Leaves the wasm and the stylesheet where the next cargo build of the server embeds them.
+pack_site() {
+  need_rust
+  need_node_packages
+  need_leptos
+  step "Building the wasm and the stylesheet for release"
+  LEPTOS_SITE_ROOT=target/dist/site cargo leptos build --release --frontend-only
+  export PROCURA_PACKED_SITE="$PWD/target/dist/packed"
+  node scripts/pack-site.js "$PROCURA_PACKED_SITE" target/dist/site/pkg/procura.{wasm,js} style/procura.css public/*.js
+}
+
+build_archive() {
+  pack_site
+  step "Building the server for release"
+  cargo build --release --locked
+  local binary="${CARGO_TARGET_DIR:-target}/release/procura" name
+  name="$("$binary" --version | tr ' ' -)-$(rustc --print host-tuple)"
+  rm -rf target/dist/procura-*
+  mkdir "target/dist/$name"
+  cp "$binary" LICENSE public/inter-LICENSE.txt "target/dist/$name"
+  strip "target/dist/$name/procura"
+  tar -czf "target/dist/$name.tar.gz" -C target/dist "$name"
+  step "Wrote target/dist/$name.tar.gz"
+}
+
 export PROCURA_BIN="${CARGO_TARGET_DIR:-$PWD/target}/debug/procura"

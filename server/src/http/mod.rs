@@ -35,7 +35,7 @@ pub fn router(engine: Engine, settings: Settings) -> Router {
     let simulation =
         settings.simulator.clone().map(|simulator| Arc::new(Simulated(simulator)) as _);
     let options = LeptosOptions::builder().output_name("procura").build();
-    let wasm = settings.site_dir.is_some().then(|| options.clone());
+    let wasm = (settings.site_dir.is_some() || assets::holds_wasm()).then(|| options.clone());
     let site = Site { engine: engine.clone(), wasm, simulation };
     // These trust a cookie, so they take posts from our own pages only. The API trusts none.
     let for_browsers = pages::routes(&site, options)
