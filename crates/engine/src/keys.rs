@@ -18,6 +18,7 @@ use procura_proof::{
     record::Event,
 };
 use serde::Serialize;
+use tokio::sync::watch;
 
 use crate::{
     Engine, Error, Result, create_data_dir,
@@ -27,6 +28,8 @@ use crate::{
 pub struct KeyRing {
     dir: PathBuf,
     loaded: Mutex<HashMap<String, Arc<PrivateKey>>>,
+    /// The public keys as last read. Keys are only ever added, so these can be too few but never wrong.
+    pub seen: watch::Sender<Arc<Jwks>>,
 }
 
 pub struct PrivateKey {
@@ -83,7 +86,7 @@ impl KeyRing {
     pub fn open(data_dir: &Path) -> Result<Self> {
         let dir = data_dir.join("keys");
         create_data_dir(&dir)?;
-        Ok(Self { dir, loaded: Mutex::default() })
+        Ok(Self { dir, loaded: Mutex::default(), seen: watch::Sender::default() })
     }
 
     /// Asked of the database each time, so that a running server follows a rotation.

@@ -20,7 +20,15 @@ impl Engine {
         &self,
         presented: &Presented,
     ) -> Result<Result<VerifiedReceipt, Rejection>> {
-        let result = verify_receipt(presented, &self.jwks().await?, self.now());
+        let seen = self.keys.seen.borrow().clone();
+        let mut result = verify_receipt(presented, &seen, self.now());
+        if result == Err(Rejection::BadSignature) {
+            let keys = self.jwks().await?;
+            if keys != *seen {
+                result = verify_receipt(presented, &keys, self.now());
+                self.keys.seen.send_replace(keys.into());
+            }
+        }
         if let (Ok(receipt), Mode::Live) = (&result, presented.mode)
             && self.is_answered(&receipt.claims.decision.purchase_id).await?
         {

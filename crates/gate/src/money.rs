@@ -1,10 +1,12 @@
-use std::fmt;
+use std::fmt::{self, Write};
 
 use crate::Currency;
 
 /// The largest amount in a policy or a cart. Sums of hundreds of these still fit in the 53 bits
 /// that RFC 8785 can write exactly.
 pub const MAX_AMOUNT_CENTS: i64 = 10_000_000_000_000;
+/// Nineteen digits with their commas and point, and some to spare.
+const LONGEST_NUMBER: usize = 32;
 
 /// A whole number of a currency's minor unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,45 +22,58 @@ impl Money {
 
     /// The bare number with every decimal place, such as `1250.50`.
     pub fn decimal(self) -> String {
-        let (whole, fraction) = self.digits();
-        let point = if fraction.is_empty() { "" } else { "." };
-        format!("{}{whole}{point}{fraction}", self.minus())
+        let (whole, fraction, places) = self.parts();
+        match places {
+            0 => format!("{}{whole}", self.minus()),
+            _ => format!("{}{whole}.{fraction:0places$}", self.minus()),
+        }
     }
 
     fn minus(self) -> &'static str {
         if self.cents < 0 { "-" } else { "" }
     }
 
-    fn digits(self) -> (String, String) {
-        let places = self.currency.decimals() as usize;
-        let mut whole = format!("{:0width$}", self.cents.unsigned_abs(), width = places + 1);
-        let fraction = whole.split_off(whole.len() - places);
-        (whole, fraction)
+    /// Before the point, after it, and the number of places.
+    fn parts(self) -> (u64, u64, usize) {
+        let (size, places) = (self.cents.unsigned_abs(), self.currency.decimals());
+        let unit = 10_u64.pow(places);
+        (size / unit, size % unit, places as usize)
     }
 }
 
 /// As people read it: `$1,250.50`, `₹2,50,000.00`, `CHF 40.00`.
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (whole, mut fraction) = self.digits();
-        f.write_str(self.minus())?;
-        match self.currency.sign() {
-            Some(sign) => write!(f, "{sign}")?,
-            None => write!(f, "{} ", self.currency)?,
+        let (mut whole, mut fraction, mut places) = self.parts();
+        while places > 2 && fraction % 10 == 0 && self.currency == Currency::USDC {
+            (fraction, places) = (fraction / 10, places - 1);
+        }
+        // Every decision words a dozen amounts, so this allocates nothing. It fills from the right.
+        let mut text = [0; LONGEST_NUMBER];
+        let mut free = text.iter_mut();
+        let mut put = |byte| free.next_back().map_or((), |slot| *slot = byte);
+        let digit = |number: u64| b'0' + (number % 10) as u8;
+        for _ in 0..places {
+            put(digit(fraction));
+            fraction /= 10;
+        }
+        if places > 0 {
+            put(b'.');
         }
         let group = if self.currency == Currency::INR { 2 } else { 3 };
-        for (digit, remaining) in whole.chars().zip((0..whole.len()).rev()) {
-            write!(f, "{digit}")?;
-            if remaining >= 3 && (remaining - 3) % group == 0 {
-                f.write_str(",")?;
+        for place in 0..=whole.checked_ilog10().unwrap_or(0) {
+            if place >= 3 && (place - 3) % group == 0 {
+                put(b',');
             }
+            put(digit(whole));
+            whole /= 10;
         }
-        while fraction.len() > 2 && fraction.ends_with('0') && self.currency == Currency::USDC {
-            fraction.pop();
+        let start = free.len();
+        f.write_str(self.minus())?;
+        match self.currency.sign() {
+            Some(sign) => f.write_char(sign)?,
+            None => write!(f, "{} ", self.currency)?,
         }
-        if !fraction.is_empty() {
-            write!(f, ".{fraction}")?;
-        }
-        Ok(())
+        f.write_str(str::from_utf8(text.get(start..).unwrap_or_default()).map_err(|_| fmt::Error)?)
     }
 }

@@ -2,18 +2,23 @@
 
 /// `a`, `a and b`, `a, b and c`, without repeats.
 pub fn join<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunction: &str) -> String {
-    let mut distinct: Vec<String> = Vec::new();
+    let mut distinct: Vec<S> = Vec::new();
     for item in items {
-        if !distinct.iter().any(|seen| seen == item.as_ref()) {
-            distinct.push(item.as_ref().to_owned());
+        if !distinct.iter().any(|seen| seen.as_ref() == item.as_ref()) {
+            distinct.push(item);
         }
     }
-    match distinct.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
-            format!("{} {conjunction} {last}", rest.join(", "))
+    let room = distinct.iter().map(|item| item.as_ref().len() + conjunction.len() + 2).sum();
+    let mut text = String::with_capacity(room);
+    for (index, item) in distinct.iter().enumerate() {
+        match index {
+            0 => {}
+            _ if index + 1 == distinct.len() => text.extend([" ", conjunction, " "]),
+            _ => text.push_str(", "),
         }
-        _ => distinct.concat(),
+        text.push_str(item.as_ref());
     }
+    text
 }
 
 /// `1 purchase`, `3 purchases`.

@@ -9,14 +9,9 @@ use sha2::{Digest as _, Sha256};
 #[serde(try_from = "String", into = "String")]
 pub struct Digest(pub [u8; 32]);
 
-/// The RFC 8785 form of a value.
+/// The RFC 8785 form of a value. With ASCII keys and small integers, which is all that the log
+/// holds, that is only sorted, compact JSON, and several times quicker to write.
 pub fn canonical_json(value: &impl Serialize) -> serde_json::Result<String> {
-    serde_json_canonicalizer::to_string(value)
-}
-
-/// The same text as [`canonical_json`], several times sooner for what the log holds: with ASCII
-/// keys and small integers, RFC 8785 is only sorted, compact JSON.
-pub(crate) fn canonical_json_fast(value: &impl Serialize) -> serde_json::Result<String> {
     fn is_plain(value: &Value) -> bool {
         match value {
             Value::Number(number) => number.as_i64().is_some_and(|n| n.unsigned_abs() <= 1 << 53),
@@ -27,7 +22,11 @@ pub(crate) fn canonical_json_fast(value: &impl Serialize) -> serde_json::Result<
     }
     let mut value = serde_json::to_value(value)?;
     value.sort_all_objects();
-    if is_plain(&value) { serde_json::to_string(&value) } else { canonical_json(&value) }
+    if is_plain(&value) {
+        serde_json::to_string(&value)
+    } else {
+        serde_json_canonicalizer::to_string(&value)
+    }
 }
 
 impl Digest {

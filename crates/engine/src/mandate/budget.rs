@@ -3,10 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 use procura_gate::{PeriodBounds, Usage};
 
-use super::{Mandate, period_at};
+use super::{Mandate, Tally, period_at};
 use crate::{Engine, Result, store::Db};
-
-const BURN_DOWN_STEPS: i64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BudgetStatus {
@@ -26,9 +24,10 @@ pub struct BurnDown {
 
 impl Engine {
     pub async fn budget(&self, mandate: &Mandate) -> Result<BudgetStatus> {
-        let period = period_at(mandate.policy(), self.now())?;
+        let now = self.now();
+        let period = period_at(mandate.policy(), now)?;
         let (spent_cents, held_cents) =
-            used_in(&mut *self.store.read().await?, mandate, period).await?;
+            Tally::of(mandate, period, now).sums(&mut *self.store.read().await?).await?;
         let remaining_cents =
             (mandate.policy().budget.amount_cents - spent_cents - held_cents).max(0);
         Ok(BudgetStatus { period, spent_cents, held_cents, remaining_cents })
@@ -36,30 +35,20 @@ impl Engine {
 
     pub async fn burn_down(&self, mandate: &Mandate) -> Result<BurnDown> {
         let now = self.now();
-        let span = match period_at(mandate.policy(), now)? {
+        let period = period_at(mandate.policy(), now)?;
+        let span = match period {
             Some(period) => period,
             None => PeriodBounds {
                 start: mandate.created_at,
                 end: now.checked_add(SignedDuration::from_hours(24))?,
             },
         };
-        let step_millis =
-            (span.end.as_millisecond() - span.start.as_millisecond()) / BURN_DOWN_STEPS;
-        let steps = sql!(
-            "SELECT MAX(decided_at), CAST(SUM(spent_cents) AS BIGINT), CAST(SUM(held_cents) AS BIGINT)
-             FROM purchases WHERE mandate_id = $1 AND decided_at >= $2 AND counted = 1
-             GROUP BY decided_at / $3 ORDER BY 1",
-            mandate.id,
-            span.start,
-            step_millis.max(1),
-        )
-        .all(&mut *self.store.read().await?)
-        .await?;
+        let steps = Tally::of(mandate, period, now).steps(&mut *self.store.read().await?).await?;
         Ok(BurnDown { span, steps })
     }
 }
 
-/// The figures for rules 7 to 9. A window leaves out the instant at which it starts.
+/// The figures for rules 7 to 9, inside a write. A window leaves out the instant at which it starts.
 pub async fn usage(
     db: &mut Db,
     mandate: &Mandate,
@@ -69,7 +58,7 @@ pub async fn usage(
 ) -> Result<Usage> {
     let policy = mandate.policy();
     let mut usage = Usage { lifetime_purchases: mandate.purchase_count, ..Usage::default() };
-    (usage.spent_cents, usage.held_cents) = used_in(db, mandate, period).await?;
+    (usage.spent_cents, usage.held_cents) = Tally::of(mandate, period, now).refresh(db).await?;
     if let Some(velocity) = policy.velocity {
         (usage.window_purchases, usage.window_cents) = sql!(
             "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT)
@@ -92,19 +81,4 @@ pub async fn usage(
         .await?;
     }
     Ok(usage)
-}
-
-async fn used_in(
-    db: &mut Db,
-    mandate: &Mandate,
-    period: Option<PeriodBounds>,
-) -> Result<(i64, i64)> {
-    sql!(
-        "SELECT CAST(COALESCE(SUM(spent_cents), 0) AS BIGINT), CAST(COALESCE(SUM(held_cents), 0) AS BIGINT)
-         FROM purchases WHERE mandate_id = $1 AND decided_at >= $2",
-        mandate.id,
-        period.map_or(Timestamp::UNIX_EPOCH, |period| period.start),
-    )
-    .one(db)
-    .await
 }

@@ -6,6 +6,7 @@ mod intent_file;
 mod model_draft;
 mod signing;
 mod status;
+mod tally;
 
 use jiff::{Timestamp, tz::TimeZone};
 use procura_gate::{MandateStatus, Policy, RuleResult, mandate_active};
@@ -22,6 +23,7 @@ pub(crate) use calendar::period_at;
 pub use calendar::{setting_in, time_zone};
 pub use signing::{MandateDraft, Replaces, Signed, SigningRequest};
 pub use status::StatusChange;
+pub(crate) use tally::Tally;
 
 const AGENT_TOKEN_PREFIX: &str = "procura_agent_";
 

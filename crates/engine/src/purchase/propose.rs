@@ -12,7 +12,7 @@ use crate::{
     APPROVAL_WAIT, Account, Agent, Claim, Engine, Error, JobKind, Mandate, ModelUse, Result,
     catalog::{self, Priced, stock},
     intent::{self, IntentCheck},
-    mandate::{period_at, usage},
+    mandate::{Tally, period_at, usage},
     random::{new_id, salt},
     store::{Write, require_storable},
     wallet,
@@ -64,7 +64,7 @@ impl Engine {
         };
         // At most twice: a model is asked with the lock released, and then everything is read again.
         loop {
-            let mut write = self.store.write().await?;
+            let mut write = self.store.write_in_group().await?;
             let earlier: Option<Purchase> = sql!(
                 select_purchases!("WHERE p.mandate_id = $1 AND p.idempotency_key = $2"),
                 mandate.id,
@@ -73,6 +73,8 @@ impl Engine {
             .optional(write.db())
             .await?;
             if let Some(earlier) = earlier {
+                // It may be of this same group, and not durable yet.
+                write.commit().await?;
                 return if earlier.order == order { Ok(earlier) } else { Err(Error::KeyReused) };
             }
             // Read again under the lock: it may have been paused or changed a moment ago.
@@ -143,7 +145,7 @@ async fn record(
     intent: &IntentCheck,
 ) -> Result<Purchase> {
     let (id, now, policy) = (new_id(), write.now, mandate.policy());
-    let decision = decide(policy, &cart, &facts);
+    let (decision, tally) = (decide(policy, &cart, &facts), Tally::of(mandate, facts.period, now));
     let verdict = decision.verdict;
     let state = PurchaseState::from(verdict);
     let held_cents = if state.holds() { cart.total_cents } else { 0 };
@@ -181,6 +183,7 @@ async fn record(
         sql!("UPDATE mandates SET purchase_count = purchase_count + 1 WHERE id = $1", mandate.id)
             .run(write.db())
             .await?;
+        tally.hold(write.db(), now, held_cents).await?;
         let (kind, due) =
             deadline.map_or((JobKind::Charge, now), |deadline| (JobKind::ExpireApproval, deadline));
         write.queue(kind, &mandate.account_id, &id, due).await?;

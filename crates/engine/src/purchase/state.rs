@@ -110,7 +110,7 @@ impl Purchase {
     pub(crate) async fn advance(&mut self, write: &mut Write, event: Event) -> Result<AuditRef> {
         let mut state =
             self.state.after(self.committed_at.is_some(), &event).ok_or_else(|| self.too_late())?;
-        let total = self.cart().total_cents;
+        let (total, share) = (self.cart().total_cents, self.share());
         let released = matches!(event, Event::Release { .. });
         let mut change_cents = if released { -total } else { 0 };
         match event {
@@ -134,6 +134,7 @@ impl Purchase {
             self.wallet_token = None;
         }
         self.state = state;
+        self.retally(write.db(), share, released).await?;
         sql!(
             "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
                committed_at = $7, release_reason = $8, wallet_token = $9, pending_approval = NULL

@@ -3,6 +3,7 @@
 #[macro_use]
 mod sql;
 mod batch;
+mod group;
 mod write;
 
 use std::{path::Path, sync::Arc, time::Duration};
@@ -17,8 +18,9 @@ pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, require_storable};
 pub use write::Write;
 
 pub const SQLITE_FILE: &str = "procura.db";
-const SQLITE_SETUP: &str =
-    "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+/// `temp_store` keeps the journal of a group's savepoints out of a file.
+const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY";
 
 /// Code that holds a connection never asks for a second one, so the pools cannot deadlock.
 pub struct Store {
@@ -26,6 +28,7 @@ pub struct Store {
     /// Writers queue here instead of polling for the database's lock. Exactness rests on that
     /// lock alone.
     writers: AnyPool,
+    groups: group::Groups,
     clock: Clock,
     signals: Arc<Signals>,
 }
@@ -49,7 +52,7 @@ impl Store {
         let writers = connect(&url, if sqlite { 1 } else { 2 }, sqlite).await?;
         sqlx::migrate!("../../migrations").run(&writers).await.map_err(Error::internal)?;
         let readers = connect(&url, 8, sqlite).await?;
-        Ok(Self { readers, writers, clock, signals: Arc::default() })
+        Ok(Self { readers, writers, groups: Default::default(), clock, signals: Arc::default() })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {

@@ -1,7 +1,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
-use sqlx::{Any, AnyPool, Transaction};
+use sqlx::{Any, AnyPool, Executor, Transaction};
 
 use super::{Db, Signals};
 use crate::{Clock, Result};
@@ -14,9 +14,17 @@ pub struct Write {
     pub now: Timestamp,
     first_seq: u64,
     next_seq: u64,
-    touched: BTreeSet<String>,
+    /// In the order in which they were touched, with repeats.
+    touched: Vec<String>,
     queued_job: bool,
     signals: Arc<Signals>,
+}
+
+/// How far a [`Write`] had come.
+#[derive(Clone, Copy)]
+pub(super) struct Savepoint {
+    next_seq: u64,
+    touched: usize,
 }
 
 impl Write {
@@ -38,7 +46,7 @@ impl Write {
             now,
             first_seq: next_seq,
             next_seq,
-            touched: BTreeSet::new(),
+            touched: Vec::new(),
             queued_job: false,
             signals,
         })
@@ -55,18 +63,31 @@ impl Write {
 
     /// Makes the account's open pages refresh after the commit.
     pub fn touch(&mut self, account_id: &str) {
-        self.touched.insert(account_id.to_owned());
+        self.touched.push(account_id.to_owned());
     }
 
     pub fn wake_worker(&mut self) {
         self.queued_job = true;
     }
 
+    pub(super) async fn save(&mut self) -> Result<Savepoint> {
+        self.db().execute("SAVEPOINT turn").await?;
+        Ok(Savepoint { next_seq: self.next_seq, touched: self.touched.len() })
+    }
+
+    /// `savepoint` must be the last one made, since they all have one name.
+    pub(super) async fn go_back_to(&mut self, savepoint: Savepoint) -> Result<()> {
+        self.db().execute("ROLLBACK TO turn").await?;
+        self.next_seq = savepoint.next_seq;
+        self.touched.truncate(savepoint.touched);
+        Ok(())
+    }
+
     pub async fn commit(mut self) -> Result<()> {
         if self.next_seq != self.first_seq {
             sql!("UPDATE log_head SET next_seq = $1", self.next_seq).run(&mut self.tx).await?;
         }
-        for account_id in &self.touched {
+        for account_id in BTreeSet::from_iter(&self.touched) {
             sql!("UPDATE accounts SET changes = changes + 1 WHERE id = $1", account_id)
                 .run(&mut self.tx)
                 .await?;

@@ -4,7 +4,7 @@ use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use procura_gate::{Cart, Decision, Facts, Period, PeriodBounds, Policy, Verdict, decide};
 
 use super::{Chain, Check, Checked, Given, Promise, Purchase, closed};
-use crate::{Digest, digest::canonical_json_fast, record::Decided};
+use crate::{Digest, canonical_json, record::Decided};
 
 /// Every ruleset that has ever decided. A new one is added here, and none is removed.
 fn ruleset(version: &str) -> Option<fn(&Policy, &Cart, &Facts) -> Decision> {
@@ -26,7 +26,7 @@ pub(super) fn check(
     closed::check(given, terms, at, decided)?;
     let status = chain.status;
     require!(facts.status == status, MandateStatus, "The mandate was {} then.", status.as_ref());
-    let cart_hash = canonical_json_fast(cart).ok().map(Digest::of);
+    let cart_hash = canonical_json(cart).ok().map(Digest::of);
     require!(
         cart_hash == Some(decided.cart_hash),
         RequestCart,

@@ -9,8 +9,8 @@ use super::{Check, Checked, Lines, lines::require_unconverted};
 use crate::{
     Digest,
     bundle::{Bundle, Consistency},
+    canonical_json,
     checkpoint::{Checkpoint, Head},
-    digest::canonical_json_fast,
     merkle::{self, Frontier},
     receipt::{AuditRef, ReceiptClaims},
     record::{RECORD_VERSION, Record},
@@ -147,7 +147,7 @@ const REWRITTEN: &str = "The history up to the checkpoint that you kept has been
 /// Reads text that is exactly the canonical form of a `T`, so with no unknown field either.
 fn exactly<T: Serialize + DeserializeOwned>(text: &str) -> Option<T> {
     let value = serde_json::from_str(text).ok()?;
-    (canonical_json_fast(&value).ok()? == text).then_some(value)
+    (canonical_json(&value).ok()? == text).then_some(value)
 }
 
 fn older_checkpoint(text: &str, newer: &Checkpoint, trust: &Trust) -> Checked<Checkpoint> {

@@ -11,8 +11,8 @@ use crate::{
     Base64Url, Digest,
     audit::Promise,
     bundle::Bundle,
+    canonical_json,
     checkpoint::Checkpoint,
-    digest::canonical_json_fast,
     jws::{Jwk, Jwks},
     mandate::read_unverified,
     merkle::Frontier,
@@ -91,7 +91,7 @@ impl Scribe {
         if let Some(link) = &mut record.link {
             (link.mandate_seq, link.prev_hash) = *end;
         }
-        let line = canonical_json_fast(&record)?;
+        let line = canonical_json(&record)?;
         let audit = AuditRef { seq: record.seq, record_hash: Digest::leaf(&line) };
         *end = (end.0 + 1, Some(audit.record_hash));
         self.tree.push(audit.record_hash);
