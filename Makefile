@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run demo bench build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
+.PHONY: run demo bench bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
@@ -17,8 +17,14 @@ run:
 demo:
 	@$(TOOLS); need_rust; need_node; step "Building the server"; cargo build --locked; node scripts/demo.js
 
-# How fast the verifier is. Writes up to 1.5 GB under the target folder, and removes it.
-bench:
+# Every figure of docs/performance.md. Needs PostgreSQL's server programs, and 5 GB of disk.
+bench: bench-server bench-verifier
+
+# ARGS chooses among weight, throughput and growth.
+bench-server:
+	@$(TOOLS); pack_site; scripts/with-postgres --durable cargo bench --locked --bench speed -- $(ARGS)
+
+bench-verifier:
 	@$(TOOLS); need_rust; cargo bench --locked -p procura-proof --bench verify
 
 build:

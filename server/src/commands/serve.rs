@@ -9,6 +9,7 @@ use std::{
 };
 
 use clap::Args;
+use futures_util::future::{OptionFuture, join};
 use jiff::SignedDuration;
 use procura_engine::{Config, DemoPayer, Engine, Error, Processor, system_clock};
 use procura_rails::paypal::{PayPal, PayPalConfig, SANDBOX_URL};
@@ -54,7 +55,10 @@ pub struct Options {
     /// Hours from a seller's acceptance to its payout [default: 72, or 0 in the demo]
     #[arg(long, env = "PROCURA_PAYOUT_DELAY_HOURS")]
     payout_delay_hours: Option<u16>,
-    /// The folder that cargo-leptos built; without it, pages work with no wasm
+    /// Queue payments and other jobs, and leave them and checkpoints to another server
+    #[arg(long, env = "PROCURA_NO_JOBS", value_parser = switch())]
+    no_jobs: bool,
+    /// The folder that cargo-leptos built, for a binary that holds no wasm
     #[arg(long, env = "PROCURA_SITE_DIR")]
     site_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -158,11 +162,11 @@ async fn serve(options: Options) -> Outcome {
         http::router(engine.clone(), settings).into_make_service_with_connect_info::<SocketAddr>();
     let server =
         axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned());
-    let running =
-        futures_util::future::join(server.into_future(), engine.work(stopping.cancelled()));
+    let worker = OptionFuture::from((!options.no_jobs).then(|| engine.work(stopping.cancelled())));
+    let running = join(server.into_future(), worker);
     println!("Procura is serving at {}", engine.origin());
     tokio::select! {
-        (served, ()) = running => served.map_err(Error::from)?,
+        (served, _) = running => served.map_err(Error::from)?,
         // A job that is cut off here runs again at the next start.
         () = async { stop_signal().await; stopping.cancel(); tokio::time::sleep(SHUTDOWN_GRACE).await } => {}
     }

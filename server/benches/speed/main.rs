@@ -1,0 +1,72 @@
+//! Measures the built server over HTTP, each figure beside its yardstick. See docs/performance.md.
+//! Arguments choose among the parts, and none runs them all.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    reason = "a benchmark that cannot run should stop"
+)]
+
+mod client;
+mod database;
+mod growth;
+mod history;
+mod load;
+mod server;
+mod throughput;
+
+use std::env;
+
+use client::Client;
+use database::{Database, Kind};
+use server::Server;
+
+const FIRST_VISIT: [&str; 4] =
+    ["/pkg/procura.wasm", "/pkg/procura.css", "/pkg/procura.js", "/passkey.js"];
+
+/// One thread, to leave the rest of the machine to the server.
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    sqlx::any::install_default_drivers();
+    let chosen: Vec<String> = env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let wanted = |part: &str| chosen.is_empty() || chosen.iter().any(|arg| arg == part);
+    let mut kinds = vec![Kind::Sqlite];
+    match env::var("PROCURA_TEST_POSTGRES_URL") {
+        Ok(url) => kinds.push(Kind::Postgres(url)),
+        Err(_) => {
+            println!("PostgreSQL is left out: run this under scripts/with-postgres --durable")
+        }
+    }
+    if wanted("weight") {
+        weigh_first_visit().await;
+    }
+    for kind in &kinds {
+        if wanted("throughput") {
+            throughput::measure(kind).await;
+        }
+        if wanted("growth") {
+            growth::measure(kind).await;
+        }
+    }
+}
+
+async fn weigh_first_visit() {
+    let database = Database::create(&Kind::Sqlite).await;
+    let server = Server::start(&database, &[]);
+    let mut client = Client::connect(&server).await;
+    println!("\nA first visit, in bytes");
+    for encoding in ["br", "gzip"] {
+        let mut sizes = Vec::new();
+        for path in FIRST_VISIT {
+            sizes.push(client.get(path, ("accept-encoding", encoding)).await.len());
+        }
+        let parts: Vec<_> = FIRST_VISIT.iter().zip(&sizes).collect();
+        println!("  {encoding}: {} in all, {parts:?}", sizes.iter().sum::<usize>());
+    }
+}
+
+/// `top / bottom`, to two places.
+fn ratio(top: u128, bottom: u128) -> String {
+    let hundredths = top * 100 / bottom;
+    format!("{}.{:02}", hundredths / 100, hundredths % 100)
+}
