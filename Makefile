@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run demo bench bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
+.PHONY: run demo bench bench-gate bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
@@ -18,7 +18,10 @@ demo:
 	@$(TOOLS); need_rust; need_node; step "Building the server"; cargo build --locked; node scripts/demo.js
 
 # Every figure of docs/performance.md. Needs PostgreSQL's server programs, and 5 GB of disk.
-bench: bench-server bench-verifier
+bench: bench-gate bench-server bench-verifier
+
+bench-gate:
+	@$(TOOLS); need_rust; cargo run --release --locked --manifest-path bench/cedar/Cargo.toml
 
 # ARGS chooses among weight, throughput and growth.
 bench-server:
@@ -59,7 +62,7 @@ test-shared:
 
 lint:
 	@$(TOOLS); need_rust; need_node_packages; \
-	  step rustfmt; cargo fmt --all --check; \
+	  step rustfmt; cargo fmt --all --check; cargo fmt --check --manifest-path bench/cedar/Cargo.toml; \
 	  step "Biome and tsc"; biome ci --error-on-warnings; tsc; \
 	  step shellcheck; shellcheck -x .ci/run scripts/toolchain.sh scripts/with-postgres; \
 	  step "style/procura.css is current (if not: make css)"; \
