@@ -52,8 +52,9 @@ test-browser: build
 
 # Needs PostgreSQL's server programs.
 test-postgres:
-	@$(TOOLS); need_rust; step "Running the engine's tests on PostgreSQL"; \
-	  scripts/with-postgres cargo test --workspace --locked --test engine
+	@$(TOOLS); need_rust; step "Running the tests on PostgreSQL"; \
+	  scripts/with-postgres cargo test --workspace --locked --test engine; \
+	  scripts/with-postgres cargo test --workspace --locked --test server -- resilience after_a_restore
 
 # Checks against outside data, which is not in this repository.
 test-shared:

@@ -16,9 +16,13 @@ import {
 
 async function connect(url: string, headers: Record<string, string>) {
   const client = new Client({ name: "procura-tests", version: "1" });
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }),
+  );
   const call = async (name: string, args = {}) =>
-    (await client.callTool({ name, arguments: args })).structuredContent as Record<string, any>;
+    JSON.parse(
+      JSON.stringify((await client.callTool({ name, arguments: args })).structuredContent),
+    );
   return { client, call };
 }
 
@@ -29,13 +33,17 @@ const cart = (sku: string, idempotencyKey = sku) => ({
   idempotencyKey,
 });
 
-test("the official MCP client buys with the configuration that the page shows", async ({ page, server }) => {
+test("the official MCP client buys with the configuration that the page shows", async ({
+  page,
+  server,
+}) => {
   const buyer = await demoBuyer(page, server.origin);
   const old = await connect(`${server.origin}/mcp`, bearer(buyer.token));
   await open(page, `/mandates/${buyer.mandateId}`);
   await button(page, "Make a new token").click();
   await page.getByText("Cursor and most others").click();
-  const { url, headers } = JSON.parse(await page.getByTestId("client-json").innerText()).mcpServers.procura;
+  const { url, headers } = JSON.parse(await page.getByTestId("client-json").innerText()).mcpServers
+    .procura;
   await expectAccessible(page);
   await expect(old.call("get_mandate"), "the leaked token stops in mid-session").rejects.toThrow();
 
@@ -51,7 +59,10 @@ test("the official MCP client buys with the configuration that the page shows", 
   expect(await call("propose_purchase", cart("EARBUDS"))).toMatchObject({ verdict: "BLOCK" });
   expect((await call("propose_purchase", cart("GIFT-SET"))).approvalUrl).toContain("/approvals/");
 
-  const priced = { ...cart("TURMERIC", "priced"), items: [{ sku: "TURMERIC", quantity: 1, priceCents: 1 }] };
+  const priced = {
+    ...cart("TURMERIC", "priced"),
+    items: [{ sku: "TURMERIC", quantity: 1, priceCents: 1 }],
+  };
   expect((await call("propose_purchase", priced)).error.field).toBe("items[0].priceCents");
   await expect(call("approve_purchase", { id })).rejects.toThrow("No such tool");
   const stranger = await connect(url, bearer((await demoBuyer(page, server.origin)).token));
@@ -64,7 +75,10 @@ for (const [curve, pair] of [
   ["Ed25519", generateKeyPairSync("ed25519")],
   ["P-256", generateKeyPairSync("ec", { namedCurve: "P-256" })],
 ] as const) {
-  test(`a mandate that names a ${curve} key buys only with the guide's closed mandate`, async ({ page, server }) => {
+  test(`a mandate that names a ${curve} key buys only with the guide's closed mandate`, async ({
+    page,
+    server,
+  }) => {
     await addAuthenticator(page);
     await open(page, "/mandates/new");
     await page.getByLabel("What may your agent buy?").fill(WORDS);
@@ -84,7 +98,9 @@ for (const [curve, pair] of [
     const { close } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
     const { call } = await connect(`${server.origin}/mcp`, bearer(token));
     expect(payloadOf((await call("get_mandate")).mandateJws).cnf).toEqual({ jwk });
-    expect((await call("propose_purchase", cart("TURMERIC"))).error.message).toContain("closedMandate");
+    expect((await call("propose_purchase", cart("TURMERIC"))).error.message).toContain(
+      "closedMandate",
+    );
     const closedMandate = await close(token, pair.privateKey, cart("TURMERIC"), 500);
     const bought = await call("propose_purchase", { ...cart("TURMERIC"), closedMandate });
     expect(bought).toMatchObject({ verdict: "ASK", cart: { totalCents: 450 } });
@@ -95,7 +111,10 @@ for (const [curve, pair] of [
     const overHttp = await fetch(`${server.origin}/purchase`, {
       method: "POST",
       headers: { ...bearer(token), "Idempotency-Key": idempotencyKey },
-      body: JSON.stringify({ ...order, closedMandate: await close(token, pair.privateKey, order, 1000) }),
+      body: JSON.stringify({
+        ...order,
+        closedMandate: await close(token, pair.privateKey, order, 1000),
+      }),
     });
     expect(overHttp.status).toBe(202);
   });

@@ -80,6 +80,7 @@ export async function addAuthenticator(page: Page) {
     },
   });
   return {
+    unplug: () => devtools.send("WebAuthn.removeVirtualAuthenticator", { authenticatorId }),
     verifiesUser: (isUserVerified: boolean) =>
       devtools.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified }),
   };

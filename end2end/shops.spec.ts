@@ -30,7 +30,7 @@ for (const javaScriptEnabled of [true, false]) {
     // The checker is a script itself.
     const accessible = (page: Page) => (javaScriptEnabled ? expectAccessible(page) : undefined);
 
-    test("a shop is previewed, saved, bought from and edited", async ({ page, server }) => {
+    test("a shop is previewed, saved, bought from, paid and edited", async ({ page, server }) => {
       await demoBuyer(page, server.origin, "$60 a month");
       await previewShop(page, "Hill Teas", TEAS);
       await expect(page.getByTestId("counts")).toHaveText(/Ready2Problems1Skipped0/);
@@ -46,6 +46,13 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByLabel("Quantity of Assam tea").fill("2");
       await button(page, "Send to the gate").click();
       await expect(page.locator("#latest")).toContainText(/ALLOW.*\$17\.00/s);
+
+      await page.goto("/seller");
+      await button(page, "Accept").click();
+      await expect(async () => {
+        await page.goto("/seller/statement");
+        await expect(page.getByText("Paid to teas@example.com")).toBeVisible({ timeout: 1000 });
+      }).toPass();
 
       await page.goto(shop);
       await link(page, "Edit Assam tea").click();

@@ -2,6 +2,11 @@
 // lets the browser submit it, so it works without the wasm bundle.
 
 /** @typedef {{ challenge: string, rpId: string, credentialIds: string[] }} PasskeyRequest */
+/**
+ * @typedef {Omit<PublicKeyCredentialCreationOptions, "challenge" | "user" | "excludeCredentials">
+ *   & { challenge: string, user: { id: string, name: string, displayName: string },
+ *     excludeCredentials?: { id: string }[] }} Registration
+ */
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
@@ -13,8 +18,8 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   try {
     if (!window.PublicKeyCredential) throw new Error("This browser cannot use passkeys here.");
-    const request = form.dataset.passkey ? JSON.parse(form.dataset.passkey) : await begin(form);
-    field(form, "assertion").value = JSON.stringify(await sign(request));
+    const answers = await ceremonies[form.dataset.ceremony ?? "approval"](form);
+    for (const [name, value] of Object.entries(answers)) field(form, name).value = value;
     // form.submit() forgets which button was pressed.
     form.action = event.submitter?.getAttribute("formaction") ?? form.action;
     form.submit();
@@ -26,25 +31,44 @@ document.addEventListener("submit", async (event) => {
 });
 
 /**
- * Asks the server for a challenge over the draft, making a passkey first if there is none.
- * @param {HTMLFormElement} form
- * @returns {Promise<PasskeyRequest>}
+ * Each gives the values of its form's hidden fields.
+ * @type {Record<string, (form: HTMLFormElement) => Promise<Record<string, string>>>}
  */
-async function begin(form) {
-  const draft = { draft: field(form, "draft").value };
-  let request = await call("begin-signing", draft);
-  if (request.credentialIds.length === 0) {
-    await register();
-    request = await call("begin-signing", draft);
-  }
-  field(form, "ceremony").value = request.ceremony;
-  return request;
+const ceremonies = {
+  approval: async (form) => ({ assertion: await sign(JSON.parse(form.dataset.passkey ?? "")) }),
+  "sign-in": showPasskey,
+  join: async (form) =>
+    create(await call("begin-joining", { invitation: field(form, "invitation").value })),
+  add: async () => create(await call("begin-adding-passkey", await showPasskey())),
+  async mandate(form) {
+    const draft = { draft: field(form, "draft").value };
+    let request = await call("begin-signing", draft);
+    if (request.credentialIds.length === 0) {
+      await call("finish-registration", await create(await call("begin-registration", {})));
+      request = await call("begin-signing", draft);
+    }
+    return { ceremony: request.ceremony, assertion: await sign(request) };
+  },
+};
+
+async function showPasskey() {
+  const request = await call("begin-sign-in", {});
+  return { ceremony: request.ceremony, assertion: await sign(request) };
 }
 
-async function register() {
-  const { ceremony, publicKey } = await call("begin-registration", {});
-  publicKey.challenge = decode(publicKey.challenge);
-  publicKey.user.id = decode(publicKey.user.id);
+/** @param {{ ceremony: string, publicKey: Registration }} registration */
+async function create({ ceremony, publicKey: given }) {
+  const publicKey = {
+    ...given,
+    challenge: decode(given.challenge),
+    user: { ...given.user, id: decode(given.user.id) },
+    excludeCredentials: given.excludeCredentials?.map(({ id }) => descriptor(id)),
+    // Signing in names no account, so the device must be able to find the passkey by itself.
+    authenticatorSelection: /** @type {const} */ ({
+      residentKey: "required",
+      userVerification: "required",
+    }),
+  };
   const made = /** @type {PublicKeyCredential} */ (
     await navigator.credentials.create({ publicKey })
   );
@@ -58,7 +82,7 @@ async function register() {
       clientDataJSON: encode(response.clientDataJSON),
     },
   });
-  await call("finish-registration", { ceremony, credential });
+  return { ceremony, credential };
 }
 
 /** @param {PasskeyRequest} request */
@@ -69,17 +93,17 @@ async function sign({ challenge, rpId, credentialIds }) {
         challenge: decode(challenge),
         rpId,
         userVerification: "required",
-        allowCredentials: credentialIds.map((id) => ({ type: "public-key", id: decode(id) })),
+        allowCredentials: credentialIds.map(descriptor),
       },
     })
   );
   const response = /** @type {AuthenticatorAssertionResponse} */ (signed.response);
-  return {
+  return JSON.stringify({
     credentialId: signed.id,
     authenticatorData: encode(response.authenticatorData),
     clientDataJSON: encode(response.clientDataJSON),
     signature: encode(response.signature),
-  };
+  });
 }
 
 /**
@@ -96,10 +120,21 @@ async function call(action, fields) {
   return answer;
 }
 
+/**
+ * @param {string} id
+ * @returns {PublicKeyCredentialDescriptor}
+ */
+function descriptor(id) {
+  return { type: "public-key", id: decode(id) };
+}
+
 /** @param {unknown} error */
 function explain(error) {
   if (error instanceof DOMException && error.name === "NotAllowedError") {
     return "The passkey was not used, so nothing was signed. You can try again.";
+  }
+  if (error instanceof DOMException && error.name === "InvalidStateError") {
+    return "This device has a passkey of yours already. Use another device, or a security key.";
   }
   return error instanceof Error ? error.message : String(error);
 }

@@ -7,17 +7,20 @@ import { createInterface } from "node:readline";
 
 export const binary = process.env.PROCURA_BIN ?? "target/debug/procura";
 
+/** @param {string[]} flags */
+export const startDemo = (flags = []) => startServer(["--demo", ...flags]);
+
 /**
- * Starts the built binary as a demo, on a free port and a throwaway data directory.
+ * Starts the built binary on a free port and a throwaway data directory.
  * @param {string[]} flags
  * @returns {Promise<{ origin: string, dataDir: string, stop: () => Promise<void> }>}
  */
-export async function startDemo(flags = []) {
+export async function startServer(flags) {
   const dataDir = await mkdtemp(join(tmpdir(), "procura-"));
   const port = flags.includes("--port") ? [] : ["--port", "0"];
   const server = spawn(
     binary,
-    ["serve", "--demo", "--rate-limit", "0", "--data-dir", dataDir, ...port, ...flags],
+    ["serve", "--rate-limit", "0", "--data-dir", dataDir, ...port, ...flags],
     // An empty environment, so that no real database or PayPal credential is picked up.
     { env: {}, stdio: ["ignore", "pipe", "inherit"] },
   );

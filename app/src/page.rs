@@ -105,7 +105,7 @@ async fn frame(
     loaded: Result<(Page, Option<u64>)>,
 ) -> AnyView {
     let demo = visit.engine.is_demo();
-    let banner = demo.then(|| demo_banner(&visit.engine));
+    let banner = (demo || visit.engine.is_simulated()).then(|| demo_banner(&visit.engine));
     let (status, page, seen) = match loaded {
         Ok((page, seen)) => (StatusCode::OK, page, seen),
         Err(Error::Unauthenticated(_)) => {
@@ -118,9 +118,12 @@ async fn frame(
             (status, Page::new("Something is wrong", view! { <Problem status error /> }), None)
         }
     };
-    let waiting = match visit.account() {
-        Ok(account) => visit.engine.count_awaiting_approval(account).await.unwrap_or_default(),
-        Err(_) => 0,
+    let (waiting, profile) = match visit.account() {
+        Ok(account) => (
+            visit.engine.count_awaiting_approval(account).await.unwrap_or_default(),
+            visit.engine.profile(account).await.ok(),
+        ),
+        Err(_) => (0, None),
     };
     // A background refresh must not use up a notice that is meant for the next page.
     let notice = if request.headers.contains_key(LIVE_HEADER) { None } else { visit.take_notice() };
@@ -128,7 +131,7 @@ async fn frame(
     view! {
         <Title text=format!("{} · Procura", page.title) />
         {seen.map(|seen| view! { <LiveUpdates seen /> })}
-        <Frame section banner waiting notice>{page.body}</Frame>
+        <Frame section banner demo profile waiting notice>{page.body}</Frame>
     }
     .into_any()
 }

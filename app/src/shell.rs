@@ -47,7 +47,7 @@ pub fn content_security_policy(nonce: Option<&str>) -> String {
     let nonce = nonce.map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
     format!(
         "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{nonce}; object-src 'none'; base-uri 'none'; \
-         frame-ancestors 'none'; form-action 'self' https://www.sandbox.paypal.com"
+         frame-ancestors 'none'; form-action 'self' https://www.sandbox.paypal.com https://www.paypal.com"
     )
 }
 

@@ -8,7 +8,9 @@ use axum::{
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use jiff::SignedDuration;
-use procura_engine::{Account, Engine, Error, Purchase, PurchaseState, Result, SESSION_LIFE, Seat};
+use procura_engine::{
+    Account, Engine, Error, Purchase, PurchaseState, Result, SESSION_LIFE, Seat, Session,
+};
 
 const SESSION_COOKIE: &str = "procura_session";
 const NOTICE_COOKIE: &str = "procura_notice";
@@ -17,6 +19,7 @@ const NOTICE_LIFE: SignedDuration = SignedDuration::from_mins(1);
 const AGENT_TOKEN_COOKIE: &str = "procura_agent_token";
 const TOKEN_LIFE: SignedDuration = SignedDuration::from_mins(30);
 const SELLER_TOKEN_COOKIE: &str = "procura_seller_token";
+const INVITATION_COOKIE: &str = "procura_invitation";
 const MAX_NOTICE_CHARS: usize = 400;
 const PAYMENT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 
@@ -27,6 +30,7 @@ pub struct Visit {
     cookies: CookieJar,
     /// The page that the request came from, if it was one of ours.
     came_from: Option<String>,
+    browser: String,
     new_cookies: Arc<Mutex<Vec<Cookie<'static>>>>,
 }
 
@@ -70,7 +74,9 @@ impl Visit {
         };
         let referer = headers.get(header::REFERER).and_then(|value| value.to_str().ok());
         let came_from = referer.filter(|url| url.starts_with(&engine.url("/"))).map(str::to_owned);
-        Ok(Self { account, cookies, came_from, ..Self::anonymous(engine) })
+        let browser = headers.get(header::USER_AGENT).and_then(|value| value.to_str().ok());
+        let browser = browser.unwrap_or_default().to_owned();
+        Ok(Self { account, cookies, came_from, browser, ..Self::anonymous(engine) })
     }
 
     pub fn anonymous(engine: Engine) -> Self {
@@ -79,6 +85,7 @@ impl Visit {
             account: None,
             cookies: CookieJar::new(),
             came_from: None,
+            browser: String::new(),
             new_cookies: Arc::default(),
         }
     }
@@ -89,8 +96,8 @@ impl Visit {
 
     /// In the demo, a first action is all the sign-up there is.
     pub async fn account_or_new_visitor(&self) -> Result<Account> {
-        if let Some(account) = &self.account {
-            return Ok(account.clone());
+        if self.account.is_some() || !self.engine.is_demo() {
+            return self.account().cloned();
         }
         let account = self.engine.new_visitor().await?;
         self.sign_in(&account).await?;
@@ -98,8 +105,33 @@ impl Visit {
     }
 
     pub async fn sign_in(&self, account: &Account) -> Result<()> {
-        self.set_cookie(SESSION_COOKIE, self.engine.open_session(account).await?, SESSION_LIFE);
+        let token = self.engine.open_session(account, &self.browser).await?;
+        self.set_cookie(SESSION_COOKIE, token, SESSION_LIFE);
         Ok(())
+    }
+
+    pub fn session_id(&self) -> Option<String> {
+        self.cookies.get(SESSION_COOKIE).map(|cookie| Session::id_of(cookie.value()))
+    }
+
+    /// For signing out, so that the browser's next user finds nothing.
+    pub fn forget_tokens(&self) {
+        for name in [SESSION_COOKIE, AGENT_TOKEN_COOKIE, SELLER_TOKEN_COOKIE, INVITATION_COOKIE] {
+            self.set_cookie(name, String::new(), SignedDuration::ZERO);
+        }
+    }
+
+    pub fn keep_invitation(&self, url: String) {
+        self.set_cookie(INVITATION_COOKIE, url, TOKEN_LIFE);
+    }
+
+    /// The name and the link of the invitation that this browser just made, while it is unused.
+    pub async fn invitation(&self) -> Option<(String, String)> {
+        let token = self.cookies.get(INVITATION_COOKIE)?.value().rsplit('/').next()?;
+        Some((
+            self.engine.invited(token).await.ok()?.name?,
+            self.engine.url(&format!("/join/{token}")),
+        ))
     }
 
     /// Gives a payment a moment to finish, so that a page without wasm shows how it ended.

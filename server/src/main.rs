@@ -3,12 +3,13 @@
 
 mod commands;
 mod http;
+mod notifier;
 mod simulated;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{audit, catalog, keys, mandate, receipt, serve};
+use commands::{account, audit, backup, catalog, keys, mandate, receipt, serve};
 
 /// Mandates that bound what an AI agent can spend, with receipts that prove it.
 #[derive(Parser)]
@@ -29,6 +30,13 @@ struct Cli {
 enum Command {
     /// Serve the pages and the API
     Serve(serve::Options),
+    /// Work with people's accounts
+    #[command(subcommand)]
+    Account(account::Command),
+    /// Copy the database and the keys to a folder; the server may be running
+    Backup(backup::Backup),
+    /// Bring a backup back into an empty data directory and database
+    Restore(backup::Restore),
     /// Work with catalog files
     #[command(subcommand)]
     Catalog(catalog::Command),
@@ -50,6 +58,9 @@ fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let outcome = match command {
         Command::Serve(options) => serve::run(options),
+        Command::Account(command) => account::run(command),
+        Command::Backup(options) => backup::back_up(options),
+        Command::Restore(options) => backup::restore(options),
         Command::Catalog(command) => catalog::run(command),
         Command::Mandate(command) => mandate::run(command),
         Command::Receipt(command) => receipt::run(command),

@@ -1,6 +1,7 @@
 //! Server functions, at `/actions/…`. The server lets only same-origin posts reach them, and each
 //! hands the engine the caller's account, which is where ownership is checked.
 
+mod account;
 mod approval;
 mod demo;
 mod mandate;

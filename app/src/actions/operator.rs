@@ -29,6 +29,16 @@ async fn reconcile_now() -> Reply {
     .await
 }
 
+#[server(prefix = "/actions", endpoint = "confirm-reconciled")]
+async fn confirm_reconciled() -> Reply {
+    act(|visit| async move {
+        visit.engine.confirm_reconciled(visit.account()?).await?;
+        Ok(Onward::back()
+            .saying("Payouts and refunds run again, and people can resume their mandates."))
+    })
+    .await
+}
+
 #[server(prefix = "/actions", endpoint = "submit-evidence")]
 async fn submit_evidence(
     #[server(default)] id: String,
@@ -45,6 +55,7 @@ async fn submit_evidence(
 #[server(prefix = "/actions", endpoint = "switch-fault")]
 async fn switch_fault(#[server(default)] name: String) -> Reply {
     act(|visit| async move {
+        visit.engine.require_demo()?;
         let wallet = visit.engine.simulated_wallet(visit.account()?).await?;
         let (simulation, wallet) = simulation()
             .zip(wallet)

@@ -1,5 +1,6 @@
 //! One module a page. Each loads what it needs through the engine and composes it.
 
+mod account;
 mod approvals;
 mod attacks;
 mod break_it;
@@ -41,6 +42,8 @@ pub fn App() -> impl IntoView {
             <FlatRoutes fallback=not_found>
                 <Route path=path!("/") ssr=ssr() view=|| page(Public, landing::load) />
                 <Route path=path!("/tour/:id") ssr=ssr() view=|| page(Gate, tour::load) />
+                <Route path=path!("/join/:id") ssr=ssr() view=|| page(Public, account::join) />
+                <Route path=path!("/account") ssr=ssr() view=|| page(Public, account::show) />
                 <Route path=path!("/dashboard") ssr=ssr() view=|| page(Dashboard, dashboard::load) />
                 <Route path=path!("/mandates") ssr=ssr() view=|| page(Mandates, mandate::list) />
                 <Route path=path!("/mandates/new") ssr=ssr() view=|| page(Mandates, mandate::write) />
@@ -64,6 +67,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/operator") ssr=ssr() view=|| page(Operator, operator::overview) />
                 <Route path=path!("/operator/disputes") ssr=ssr() view=|| page(Disputes, operator::disputes) />
                 <Route path=path!("/operator/disputes/:id") ssr=ssr() view=|| page(Disputes, operator::dispute) />
+                <Route path=path!("/operator/people") ssr=ssr() view=|| page(People, operator::people) />
                 <Route path=path!("/operator/books") ssr=ssr() view=|| page(Books, operator::books) />
                 <Route path=path!("/operator/models") ssr=ssr() view=|| page(Models, operator::models) />
                 <Route path=path!("/operator/faults") ssr=ssr() view=|| page(Faults, operator::faults) />

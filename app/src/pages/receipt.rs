@@ -9,7 +9,7 @@ use crate::{
 };
 
 pub async fn load(visit: Visit, address: Address) -> Result<Page> {
-    let purchase = visit.engine.purchase(visit.account()?, &address.id()).await?;
+    let purchase = visit.engine.receipted(visit.account()?, &address.id()).await?;
     let jws = purchase.receipt_jws.clone().ok_or(Error::NotFound("receipt"))?;
     let form = verify_form(&jws, purchase.cart(), &visit.engine.jwks().await?);
     let lead = format!(
@@ -17,10 +17,11 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         purchase.cart().total(),
         purchase.seller_name()
     );
+    let trace =
+        purchase.belongs_to(visit.account()?).then(|| format!("/purchases/{}", purchase.id));
     let (cart_json, copied_jws) = (form.cart.clone(), jws.clone());
-    let trace = format!("/purchases/{}", purchase.id);
     let body = view! {
-        <Heading title="Receipt" lead><a href=trace class="btn">"See the whole trace"</a></Heading>
+        <Heading title="Receipt" lead>{trace.map(|href| view! { <a href=href class="btn">"See the whole trace"</a> })}</Heading>
         <Panel title="Check it"><Verifier form editable=false checked=None /></Panel>
         <ConsentPanel purchase />
         <Panel title="The signed token">

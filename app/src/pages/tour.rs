@@ -13,6 +13,7 @@ use crate::{
 };
 
 pub async fn load(visit: Visit, address: Address) -> Result<Page> {
+    visit.engine.require_demo()?;
     let (engine, account) = (&visit.engine, visit.account()?);
     let mandate = engine.mandate(account, &address.id()).await?;
     let mut carts = engine.tour_carts(account, &mandate.id).await?;

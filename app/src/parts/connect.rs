@@ -3,15 +3,17 @@ use procura_proof::agent_key::AgentKey;
 use serde_json::json;
 
 use super::{ActionButton, Disclosure, Panel};
-use crate::islands::CopyButton;
+use crate::{islands::CopyButton, shell::current_request};
 
 /// The agent's token and the lines that use it. `token` is known only just after it was made.
 #[component]
 pub fn ConnectAgent(mandate_id: String, origin: String, token: Option<String>) -> impl IntoView {
     let bearer = format!("Bearer {}", token.as_deref().unwrap_or("AGENT_TOKEN"));
+    let demo = current_request().is_some_and(|(site, _)| site.engine.is_demo());
+    let (shop, sku) = if demo { ("ravi-spices", "TURMERIC") } else { ("SHOP_SLUG", "SKU") };
     let command = format!(
         "curl '{origin}/purchase?wait=5' \\\n  -H 'Authorization: {bearer}' \\\n  -H \"Idempotency-Key: $(date +%s)-$RANDOM\" \\\n  \
-         -H 'Content-Type: application/json' \\\n  -d '{{\"sellerSlug\":\"ravi-spices\",\"items\":[{{\"sku\":\"TURMERIC\",\"quantity\":1}}]}}'",
+         -H 'Content-Type: application/json' \\\n  -d '{{\"sellerSlug\":\"{shop}\",\"items\":[{{\"sku\":\"{sku}\",\"quantity\":1}}]}}'",
     );
     let advice = match token {
         Some(_) => {

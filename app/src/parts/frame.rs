@@ -1,7 +1,7 @@
 //! The header, navigation, notices and footer around a page.
 
 use leptos::prelude::*;
-use procura_engine::{Engine, Realm};
+use procura_engine::{Engine, Profile, Realm};
 use procura_gate::Rail;
 
 use super::LiveRegion;
@@ -33,6 +33,7 @@ pub enum Section {
     Prices,
     Models,
     Faults,
+    People,
 }
 
 /// Each role's name and sections. The first section is its front page.
@@ -41,7 +42,7 @@ const ROLES: [(&str, &[Section]); 4] = {
     [
         ("Buyer", &[Dashboard, Mandates, Shopping, Gate, Approvals, Wallet]),
         ("Seller", &[Seller, Statement, Shops, SellerSettings]),
-        ("Operator", &[Operator, Disputes, Books, Prices, Models, Faults]),
+        ("Operator", &[Operator, Disputes, Books, Prices, Models, Faults, People]),
         ("Verify", &[Verify, BreakIt]),
     ]
 };
@@ -67,12 +68,25 @@ impl Section {
             Self::Books => ("/operator/books", "Books"),
             Self::Prices => ("/operator/prices", "Prices"),
             Self::Models => ("/operator/models", "Models"),
+            Self::People => ("/operator/people", "People"),
             Self::Faults => ("/operator/faults", "Faults"),
         }
     }
 
     pub fn path(self) -> &'static str {
         self.entry().0
+    }
+
+    /// Whether the navigation offers it. Each use case checks for itself who may act.
+    fn is_for(self, demo: bool, profile: Option<&Profile>) -> bool {
+        match self {
+            Self::Faults => demo,
+            Self::People => !demo,
+            _ if demo => true,
+            Self::Operator => profile.is_some_and(|profile| profile.operator),
+            Self::Seller => profile.is_some(),
+            _ => true,
+        }
     }
 
     /// The section with this path, or else the dashboard.
@@ -88,22 +102,33 @@ pub fn Frame(
     section: Section,
     /// In the demo, what its payments are.
     banner: Option<String>,
+    demo: bool,
+    profile: Option<Profile>,
     waiting: u32,
     notice: Option<Notice>,
     children: Children,
 ) -> impl IntoView {
     let role =
         ROLES.into_iter().find(|(_, sections)| sections.len() > 1 && sections.contains(&section));
-    let roles = ROLES.map(|(text, sections)| view! {
+    let offered = |section: &Section| section.is_for(demo, profile.as_ref());
+    let role = role.filter(|(_, sections)| sections.first().is_some_and(offered));
+    let role = role.map(|(name, sections)| {
+        (name, sections.iter().copied().filter(offered).collect::<Vec<_>>())
+    });
+    let roles = ROLES.into_iter().filter(|(_, sections)| sections.first().is_some_and(offered)).map(|(text, sections)| view! {
         <a href=sections.first().map(|front| front.path()) aria-current=sections.contains(&section).then_some("true")
             class="text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink rounded-lg px-2 py-2 text-sm font-medium sm:px-3">
             {text}
         </a>
     });
+    let (roles, name) = (roles.collect_view(), profile.and_then(|profile| profile.name));
     view! {
         <header class="border-line bg-surface border-b">
             <a href="#main" class="btn absolute top-2 left-2 not-focus:sr-only">"Skip to content"</a>
             {banner.map(|text| view! { <DemoBanner text /> })}
+            {name.map(|name| view! {
+                <p class=format!("{WIDTH} note truncate pt-2 text-right text-xs")>"Signed in as "<a href="/account" class="link">{name}</a></p>
+            })}
             <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
                 <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
                     <span class="bg-accent text-on-accent rounded-lg p-1"><Icon glyph=Glyph::MARK class="size-6" /></span>
@@ -138,7 +163,6 @@ pub fn Frame(
 pub fn demo_banner(engine: &Engine) -> String {
     let paypal = if engine.is_simulated() { "a PayPal simulator" } else { "PayPal's sandbox" };
     match engine.realm(Rail::Razorpay) {
-        Some(Realm::Live) => format!("Demo with {paypal}. Payments in rupees are real."),
         Some(Realm::Test) => {
             format!("Demo with {paypal} and Razorpay's test mode. No real money moves.")
         }
@@ -148,7 +172,8 @@ pub fn demo_banner(engine: &Engine) -> String {
         Some(Realm::Simulator) => {
             format!("Demo with {paypal} and a Razorpay simulator. No real money moves.")
         }
-        None => format!("Demo with {paypal}. No real money moves."),
+        // A server with a banner refuses to start with a live key.
+        Some(Realm::Live) | None => format!("Demo with {paypal}. No real money moves."),
     }
 }
 
@@ -164,7 +189,7 @@ fn DemoBanner(text: String) -> impl IntoView {
 #[component]
 fn RoleNav(
     name: &'static str,
-    sections: &'static [Section],
+    sections: Vec<Section>,
     section: Section,
     waiting: u32,
 ) -> impl IntoView {
@@ -172,7 +197,7 @@ fn RoleNav(
         ..=2 => "flex gap-8",
         _ => "flex justify-between gap-2 sm:justify-start sm:gap-8",
     };
-    let links = sections.iter().map(move |&target| {
+    let links = sections.into_iter().map(move |target| {
         let count = (target == Section::Approvals && waiting > 0).then(|| view! {
             <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
         });

@@ -11,6 +11,7 @@ mod layout;
 mod mandate;
 mod model_draft;
 mod paid_call;
+mod passkey;
 mod purchase_list;
 mod receipt;
 mod refusal;
@@ -30,8 +31,9 @@ pub use layout::{
 pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
 pub use model_draft::DraftNotice;
 pub use paid_call::{CallClaims, CallWallet, ConsentPanel, call_facts, call_summary};
+pub use passkey::PasskeyForm;
 pub use purchase_list::{CartLines, Pager, PurchaseList};
 pub use receipt::{ReceiptToken, verify_form};
-pub use refusal::{Problem, TourButton, Welcome, error_in_words};
+pub use refusal::{Centred, Problem, TourButton, Welcome, error_in_words};
 pub use sale::{AfterPayment, DisputeBadge};
 pub use trace::{Story, TraceSteps};

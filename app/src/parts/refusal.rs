@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use procura_engine::Error;
 use procura_gate::PolicyForm;
 
-use super::{ActionButton, Section};
+use super::{ActionButton, PasskeyForm, Section};
 use crate::{
     islands::ZoneField,
     ui::{Glyph, Icon},
@@ -41,8 +41,8 @@ pub fn Problem(status: StatusCode, error: Error) -> impl IntoView {
 pub fn Welcome(demo: bool, section: Section, front_door: bool) -> impl IntoView {
     let (title, text) = match (demo, front_door) {
         (false, _) => (
-            "This server has no sign-up",
-            "It was started without --demo, so it only verifies receipts and serves its API.",
+            "Sign in",
+            "Use the passkey that you made when you joined. To join, ask this server's operator for an invitation.",
         ),
         (true, true) => (
             "Try it, with no sign-up",
@@ -55,6 +55,7 @@ pub fn Welcome(demo: bool, section: Section, front_door: bool) -> impl IntoView 
     };
     view! {
         <Centred eyebrow="Not signed in".to_owned() title=title.to_owned() text=text.to_owned()>
+            {(!demo).then(|| view! { <PasskeyForm ceremony="sign-in" action="finish-sign-in" label="Sign in with a passkey" /> })}
             {(demo && front_door).then(|| view! {
                 <TourButton />
                 <ActionButton action="enter" fields=vec![("role", section.path().to_owned())]>"Start empty"</ActionButton>
@@ -74,7 +75,7 @@ pub fn TourButton(#[prop(default = "btn-primary")] class: &'static str) -> impl 
 }
 
 #[component]
-fn Centred(eyebrow: String, title: String, text: String, children: Children) -> impl IntoView {
+pub fn Centred(eyebrow: String, title: String, text: String, children: Children) -> impl IntoView {
     view! {
         <div class="mx-auto max-w-lg space-y-4 py-12 text-center sm:py-20">
             <p class="eyebrow">{eyebrow}</p>

@@ -64,11 +64,12 @@ pub struct Entry {
 }
 
 impl Engine {
-    /// Over this account's purchases, by currency and then by book.
+    /// Over this operator's purchases, by currency and then by book.
     pub async fn trial_balance(&self, account: &Account) -> Result<Vec<Balance>> {
+        let purview = self.purview(account).await?;
         let mut balances: Vec<Balance> = sql!(
-            "SELECT book, currency, CAST(SUM(cents) AS BIGINT) AS cents FROM postings WHERE buyer_id = $1 GROUP BY book, currency",
-            account.id,
+            "SELECT book, currency, CAST(SUM(cents) AS BIGINT) AS cents FROM postings WHERE $1 IS NULL OR buyer_id = $1 GROUP BY book, currency",
+            purview,
         )
         .all(&mut *self.store.read().await?)
         .await?;
@@ -76,11 +77,12 @@ impl Engine {
         Ok(balances)
     }
 
-    /// The latest entries on this account's purchases, newest first.
+    /// The latest entries on this operator's purchases, newest first.
     pub async fn journal(&self, account: &Account) -> Result<Vec<Entry>> {
+        let purview = self.purview(account).await?;
         let rows: Vec<Entry> = sql!(
-            "SELECT * FROM postings WHERE buyer_id = $1 ORDER BY at DESC, purchase_id, entry DESC, cents DESC LIMIT $2",
-            account.id,
+            "SELECT * FROM postings WHERE $1 IS NULL OR buyer_id = $1 ORDER BY at DESC, purchase_id, entry DESC, cents DESC LIMIT $2",
+            purview,
             MAX_LISTED_POSTINGS,
         )
         .all(&mut *self.store.read().await?)

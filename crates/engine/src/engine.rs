@@ -9,7 +9,10 @@ use procura_proof::passkey::RelyingParty;
 use procura_rails::Processor;
 use url::{Host, Url};
 
-use crate::{DemoPayer, Error, ModelSetup, Result, keys::KeyRing, store::Store};
+use crate::{
+    DEFAULT_MAX_VISITORS, DemoPayer, Error, ModelSetup, Notifier, Result, keys::KeyRing,
+    store::Store,
+};
 
 /// A cheap handle to all use cases.
 #[derive(Clone)]
@@ -18,6 +21,8 @@ pub struct Engine {
     pub(crate) keys: Arc<KeyRing>,
     pub(crate) config: Arc<Config>,
     pub(crate) model: Option<Arc<ModelSetup>>,
+    pub(crate) notifier: Option<Arc<dyn Notifier>>,
+    pub(crate) max_visitors: u32,
 }
 
 pub struct Config {
@@ -68,6 +73,8 @@ impl Engine {
             keys: Arc::new(keys),
             config: Arc::new(config),
             model: None,
+            notifier: None,
+            max_visitors: DEFAULT_MAX_VISITORS,
         };
         engine.ensure_signing_key().await?;
         engine.audit_log().note_site(&engine.relying_party()).await?;

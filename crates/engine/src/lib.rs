@@ -26,6 +26,7 @@ mod local;
 mod log;
 mod mandate;
 mod model;
+mod notice;
 mod operator;
 mod paid_call;
 mod passkey;
@@ -38,15 +39,20 @@ mod receipt;
 mod reconcile;
 mod refund;
 pub mod replay;
+mod restore;
 mod sale;
 mod seat;
 mod sheet;
 mod shop;
 mod ticket;
+mod vitals;
 mod wallet;
 mod webhook;
 
-pub use account::{Account, SESSION_LIFE};
+pub use account::{
+    Account, DEFAULT_MAX_VISITORS, INVITATION_LIFE, Invitation, MAX_MEMBER_NAME_CHARS, NewMember,
+    Profile, SESSION_LIFE, Session,
+};
 pub use address::DeliveryAddress;
 pub use approval::APPROVAL_WAIT;
 pub use audit::{AuditLog, ConsistencyProof, Export, InclusionProof, known_zone};
@@ -66,9 +72,10 @@ pub use mandate::{
     SigningRequest, StatusChange, setting_in, time_zone,
 };
 pub use model::{CallState, Cost, ModelCall, ModelDay, ModelDraft, ModelSetup, ModelUse, Prices};
+pub use notice::{Notice, Notifier};
 pub use operator::Remedy;
 pub use paid_call::{CallOrder, Claim, SettlementReport};
-pub use passkey::{PasskeyRegistration, PasskeyRequest};
+pub use passkey::{OwnPasskey, PasskeyRegistration, PasskeyRequest};
 pub use payout::Payout;
 pub use processor::pays_out;
 pub use procura_rails::{Processor, Realm, Shipment};
@@ -84,4 +91,6 @@ pub use shop::{
     Destination, Excerpt, MAX_SHOP_NAME_CHARS, MAX_SHOPS, NewShop, OwnShop, Preview,
     ReferencePrice, Saved, catalog_setting, shop_currencies,
 };
+pub use store::SQLITE_FILE;
+pub use vitals::Vitals;
 pub use wallet::Wallet;

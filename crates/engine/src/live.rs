@@ -12,9 +12,12 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const SETTLE_TIME: Duration = Duration::from_millis(20);
 
 impl Engine {
-    /// A number that rises whenever something on the account's pages changes.
+    /// A number that rises whenever something on the account's pages changes. An operator's show everyone.
     pub async fn change_count(&self, account: &Account) -> Result<u64> {
-        let (changes,) = sql!("SELECT changes FROM accounts WHERE id = $1", account.id)
+        let (changes,) = sql!(
+            "SELECT CASE WHEN operator = 1 THEN (SELECT CAST(SUM(changes) AS BIGINT) FROM accounts) ELSE changes END FROM accounts WHERE id = $1",
+            account.id
+        )
             .one(&mut *self.store.read().await?)
             .await?;
         Ok(changes)

@@ -64,7 +64,9 @@ impl Engine {
             }
             JobKind::ReviewRefund => vec![Dismiss],
             JobKind::ExpireApproval | JobKind::LapseOrder | JobKind::Reconcile => vec![Retry],
-            JobKind::Tracking | JobKind::Evidence | JobKind::Webhook => vec![Retry, Dismiss],
+            JobKind::Notify | JobKind::Tracking | JobKind::Evidence | JobKind::Webhook => {
+                vec![Retry, Dismiss]
+            }
         })
     }
 
@@ -82,7 +84,7 @@ impl Engine {
             return Err(out_of_date());
         }
         let (id, reference) = (&job.subject_id, reference.trim());
-        self.check_with_processor(account, id, remedy, reference).await?;
+        self.check_with_processor(id, remedy, reference).await?;
         let mut write = self.store.write().await?;
         let now = Job::owned(write.db(), account, job_id).await?;
         if now.state != JobState::Stuck || now.attempts != job.attempts {
@@ -110,12 +112,13 @@ impl Engine {
         write.commit().await
     }
 
-    /// Looks at all of the account's payments now, without waiting for their turn.
+    /// Looks at all of the operator's payments now, without waiting for their turn.
     pub async fn reconcile_now(&self, account: &Account) -> Result<()> {
+        let purview = self.purview(account).await?;
         let mut write = self.store.write().await?;
         sql!(
-            "UPDATE jobs SET run_at = $2 WHERE account_id = $1 AND state = $3 AND kind IN ($4, $5)",
-            account.id,
+            "UPDATE jobs SET run_at = $2 WHERE ($1 IS NULL OR account_id = $1) AND state = $3 AND kind IN ($4, $5)",
+            purview,
             write.now,
             JobState::Queued,
             JobKind::Reconcile,
@@ -128,13 +131,7 @@ impl Engine {
     }
 
     /// What the operator says that the processor shows is read back before it is believed.
-    async fn check_with_processor(
-        &self,
-        account: &Account,
-        id: &str,
-        remedy: Remedy,
-        reference: &str,
-    ) -> Result<()> {
+    async fn check_with_processor(&self, id: &str, remedy: Remedy, reference: &str) -> Result<()> {
         let unknown = |what: &str| {
             Error::conflict(format!("The processor shows no such {what} for this purchase."))
         };
@@ -147,7 +144,7 @@ impl Engine {
                 Err(Error::invalid("PayPal's id", "is needed"))
             }
             Remedy::AttachOrder => {
-                let purchase = self.purchase(account, id).await?;
+                let purchase = Purchase::load(&mut *self.store.read().await?, id).await?;
                 let statement =
                     self.rail(purchase.rail())?.statement(purchase.rail_order(), reference).await;
                 statement

@@ -1,7 +1,7 @@
 //! Passkeys. webauthn-rs registers them; it cannot take a chosen challenge, so `procura_proof`
 //! checks what they sign.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use procura_proof::{
     Base64Url, Digest,
     passkey::{Assertion, Curve, PasskeyKey},
@@ -20,6 +20,12 @@ use crate::{
 };
 
 pub const CEREMONY_LIFE: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Debug)]
+pub struct OwnPasskey {
+    pub id: String,
+    pub created_at: Timestamp,
+}
 
 /// For `navigator.credentials.create`.
 #[derive(Serialize)]
@@ -53,25 +59,60 @@ impl Engine {
         origin.domain().is_some() && (origin.scheme() == "https" || self.origin_is_loopback())
     }
 
-    pub async fn passkey_ids(&self, account: &Account) -> Result<Vec<String>> {
+    /// Oldest first.
+    pub async fn passkeys(&self, account: &Account) -> Result<Vec<OwnPasskey>> {
         let rows = sql!(
-            "SELECT credential_id FROM passkeys WHERE account_id = $1 ORDER BY created_at",
+            "SELECT credential_id, created_at FROM passkeys WHERE account_id = $1 ORDER BY created_at",
             account.id
         )
         .all(&mut *self.store.read().await?)
         .await?;
-        Ok(rows.into_iter().map(|(id,)| id).collect())
+        Ok(rows.into_iter().map(|(id, created_at)| OwnPasskey { id, created_at }).collect())
     }
 
+    pub async fn passkey_ids(&self, account: &Account) -> Result<Vec<String>> {
+        Ok(self.passkeys(account).await?.into_iter().map(|passkey| passkey.id).collect())
+    }
+
+    /// A mandate that it signed can then be paused or revoked, but not changed or approved under.
+    pub async fn remove_passkey(&self, account: &Account, id: &str) -> Result<()> {
+        let mut write = self.store.write().await?;
+        let remove = sql!(
+            "DELETE FROM passkeys WHERE credential_id = $1 AND account_id = $2",
+            id,
+            account.id
+        );
+        if remove.run(write.db()).await? == 0 {
+            return Err(Error::NotFound("passkey"));
+        }
+        if account.profile(write.db()).await?.passkeys == 0 {
+            return Err(Error::conflict("This is your only passkey. Add another first."));
+        }
+        write.commit().await
+    }
+
+    /// For a demo visitor. A member needs an invitation, or a passkey that they have already.
     pub async fn begin_passkey_registration(
         &self,
         account: &Account,
     ) -> Result<PasskeyRegistration> {
+        self.require_demo()?;
+        self.start_registration(account).await
+    }
+
+    pub(crate) async fn start_registration(
+        &self,
+        account: &Account,
+    ) -> Result<PasskeyRegistration> {
         let user = account.id.parse().map_err(Error::internal)?;
-        let name = format!("Demo visitor {}", account.id.chars().take(4).collect::<String>());
+        let name = self.profile(account).await?.name;
+        let name = name.unwrap_or_else(|| format!("Demo visitor {:.4}", account.id));
+        // A device that has one already would overwrite it.
+        let ids = self.passkey_ids(account).await?;
+        let held = ids.iter().filter_map(|id| Some(id.parse::<Base64Url>().ok()?.0)).collect();
         let (options, state) = self
             .webauthn()?
-            .start_passkey_registration(user, &name, &name, None)
+            .start_passkey_registration(user, &name, &name, Some(held))
             .map_err(Error::internal)?;
         let ceremony = new_token("");
         self.issue_ticket(account, &ceremony, &Registering(state)).await?;
@@ -85,6 +126,16 @@ impl Engine {
         ceremony: &str,
         credential: &str,
     ) -> Result<()> {
+        self.register_passkey(account, ceremony, credential).await?.commit().await
+    }
+
+    /// The caller commits.
+    pub(crate) async fn register_passkey(
+        &self,
+        account: &Account,
+        ceremony: &str,
+        credential: &str,
+    ) -> Result<Write> {
         let Registering(state) =
             self.redeem_ticket(Some(account), ceremony).await?.ok_or_else(ceremony_over)?;
         let answer: RegisterPublicKeyCredential = serde_json::from_str(credential)
@@ -111,7 +162,8 @@ impl Engine {
         if added == 0 {
             return Err(Error::conflict("That passkey is already registered."));
         }
-        write.commit().await
+        write.touch(&account.id);
+        Ok(write)
     }
 
     pub(crate) fn passkey_request(

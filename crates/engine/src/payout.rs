@@ -7,7 +7,6 @@ use procura_rails::{PayoutOrder, PayoutStatus, RailError};
 use crate::{
     Engine, JobKind, Result, Sale, Seat,
     jobs::Next,
-    random::new_id,
     store::{FromRow, Row, Write},
 };
 
@@ -77,8 +76,9 @@ impl Engine {
         let offset_cents = debt_cents.min(gross_cents);
         let state =
             if offset_cents == gross_cents { PayoutState::Paid } else { PayoutState::Sending };
-        let (id, seat) =
-            (new_id(), Seat::load(write.db(), &sale.seat_id, &sale.seller_slug).await?);
+        // Not random, so that a server restored from a backup repeats it and does not pay twice.
+        let id = format!("{}-{}", sale.purchase_id, sale.payouts.len() + 1);
+        let seat = Seat::load(write.db(), &sale.seat_id, &sale.seller_slug).await?;
         sql!(
             "INSERT INTO payouts (id, purchase_id, receiver, gross_cents, offset_cents, state, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
             id, sale.purchase_id, seat.payout_address, gross_cents, offset_cents, state, write.now,

@@ -23,18 +23,21 @@ impl Engine {
         ticket: &T,
     ) -> Result<()> {
         let mut write = self.store.write().await?;
-        sql!("DELETE FROM tickets WHERE expires_at < $1", write.now).run(write.db()).await?;
-        sql!(
-            "INSERT INTO tickets (token_hash, purpose, account_id, content, expires_at) VALUES ($1, $2, $3, $4, $5)",
+        write.issue_ticket(account, token, ticket).await?;
+        write.commit().await
+    }
+
+    /// Looks at a ticket without using it up.
+    pub(crate) async fn read_ticket<T: Ticket>(&self, token: &str) -> Result<Option<T>> {
+        let row: Option<(Json<T>,)> = sql!(
+            "SELECT content FROM tickets WHERE token_hash = $1 AND purpose = $2 AND expires_at >= $3",
             token_hash(token),
             T::PURPOSE,
-            account.id,
-            serde_json::to_string(ticket)?,
-            write.now.checked_add(T::LIFE)?,
+            self.now(),
         )
-        .run(write.db())
+        .optional(&mut *self.store.read().await?)
         .await?;
-        write.commit().await
+        Ok(row.map(|(ticket,)| ticket.0))
     }
 
     /// Commits before the caller looks at the ticket, so a failed attempt also uses it up.
@@ -52,6 +55,26 @@ impl Engine {
 }
 
 impl Write {
+    pub(crate) async fn issue_ticket<T: Ticket>(
+        &mut self,
+        account: &Account,
+        token: &str,
+        ticket: &T,
+    ) -> Result<()> {
+        sql!("DELETE FROM tickets WHERE expires_at < $1", self.now).run(self.db()).await?;
+        sql!(
+            "INSERT INTO tickets (token_hash, purpose, account_id, content, expires_at) VALUES ($1, $2, $3, $4, $5)",
+            token_hash(token),
+            T::PURPOSE,
+            account.id,
+            serde_json::to_string(ticket)?,
+            self.now.checked_add(T::LIFE)?,
+        )
+        .run(self.db())
+        .await
+        .map(drop)
+    }
+
     pub(crate) async fn redeem_ticket<T: Ticket>(
         &mut self,
         owner: Option<&Account>,

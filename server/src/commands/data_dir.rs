@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use procura_engine::{AuditLog, Error, Local, system_clock};
@@ -13,6 +13,10 @@ pub struct DataDir {
 }
 
 impl DataDir {
+    pub fn path(&self) -> &Path {
+        &self.data_dir
+    }
+
     pub fn with_log(&self, command: impl AsyncFnOnce(&AuditLog) -> Outcome) -> Outcome {
         block_on(async {
             let log = AuditLog::open(&self.data_dir, variable("DATABASE_URL").as_deref()).await?;

@@ -1,6 +1,8 @@
 //! Subcommands. Each returns a report or a failure, and only this module prints or exits.
 
+pub mod account;
 pub mod audit;
+pub mod backup;
 mod bundle_files;
 pub mod catalog;
 mod consent;
@@ -8,6 +10,7 @@ mod data_dir;
 pub mod keys;
 pub mod mandate;
 mod model_options;
+mod operation;
 mod razorpay;
 pub mod receipt;
 pub mod serve;

@@ -12,14 +12,17 @@ use clap::Args;
 use futures_util::future::{OptionFuture, join};
 use jiff::SignedDuration;
 use procura_engine::{Config, DemoPayer, Engine, Error, Processor, system_clock};
-use procura_rails::paypal::{PayPal, PayPalConfig, SANDBOX_URL};
+use procura_rails::paypal::{LIVE_URL, PayPal, PayPalConfig, SANDBOX_URL};
 use procura_simulator::{Simulator, SimulatorConfig, razorpay::RazorpaySimulator};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{Failure, Outcome, Report, model_options::ModelOptions, razorpay, switch};
+use super::{
+    Failure, Outcome, Report, model_options::ModelOptions, operation::OperationOptions, razorpay,
+    switch,
+};
 use crate::{
     http::{self, Settings},
     simulated::Simulated,
@@ -34,7 +37,10 @@ pub struct Options {
     /// Let anyone in as a visitor, with demo sellers, and a simulator for each processor without keys
     #[arg(long, env = "PROCURA_DEMO", value_parser = switch())]
     demo: bool,
-    /// Allow a Razorpay key that moves real money
+    /// Pay through the simulator with real accounts, to try a server out
+    #[arg(long, env = "PROCURA_SIMULATOR", value_parser = switch())]
+    simulator: bool,
+    /// Move real money; needs an https --origin
     #[arg(long, env = "PROCURA_LIVE", value_parser = switch())]
     live: bool,
     /// The address to listen on; 0.0.0.0 lets other machines in
@@ -63,13 +69,12 @@ pub struct Options {
     site_dir: Option<PathBuf>,
     #[command(flatten)]
     model: ModelOptions,
+    #[command(flatten)]
+    operation: OperationOptions,
 }
 
 pub fn run(options: Options) -> Outcome {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .init();
+    options.operation.start_logging();
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     // Unoptimised builds render a page with very large stack frames.
     runtime.enable_all().thread_stack_size(16 * 1024 * 1024);
@@ -77,8 +82,10 @@ pub fn run(options: Options) -> Outcome {
 }
 
 async fn serve(options: Options) -> Outcome {
+    check_live(&options)?;
     let model = options.model.setup(variable)?;
     let razorpay_keys = razorpay::from_environment(options.live)?;
+    let notifier = options.operation.notifier()?;
     let listener = listen(SocketAddr::new(options.host, options.port)).await?;
     let origin = match options.origin {
         Some(origin) => origin,
@@ -95,8 +102,8 @@ async fn serve(options: Options) -> Outcome {
         )));
     }
     procura_engine::create_data_dir(&options.data_dir)?;
-    let sandbox = sandbox_config()?;
-    let simulator = match (&sandbox, options.demo) {
+    let sandbox = paypal_config(options.live)?;
+    let simulator = match (&sandbox, options.demo || options.simulator) {
         (None, true) => {
             let config = SimulatorConfig {
                 database: options.data_dir.join("simulator.db"),
@@ -114,7 +121,7 @@ async fn serve(options: Options) -> Outcome {
         }
         (None, None) => None,
     };
-    let razorpay_simulator = match (&razorpay_keys, options.demo) {
+    let razorpay_simulator = match (&razorpay_keys, options.demo || options.simulator) {
         (None, true) => {
             let database = options.data_dir.join("razorpay-simulator.db");
             let config = SimulatorConfig { database, public_origin: origin.clone() };
@@ -148,12 +155,19 @@ async fn serve(options: Options) -> Outcome {
             model.daily_cap
         );
     }
-    let engine = engine.with_model(model);
+    let engine = engine
+        .with_model(model)
+        .with_notifier(notifier)
+        .with_max_visitors(options.operation.max_visitors);
+    engine.check_mode(options.live).await?;
+    advise(&engine).await?;
 
     let stopping = CancellationToken::new();
     let settings = Settings {
         site_dir: options.site_dir,
         rate_limit: options.rate_limit,
+        trusted_proxies: options.operation.trusted_proxies,
+        metrics_token: variable("PROCURA_METRICS_TOKEN"),
         simulator,
         razorpay_simulator,
         stopping: stopping.clone(),
@@ -172,6 +186,35 @@ async fn serve(options: Options) -> Outcome {
     }
     engine.close().await;
     Report::of(true, "Procura has stopped.", &json!({ "stopped": true }))
+}
+
+fn check_live(options: &Options) -> Result<(), Error> {
+    let https = options.origin.as_ref().is_some_and(|origin| origin.scheme() == "https");
+    match options {
+        Options { live: false, .. } => Ok(()),
+        Options { demo: true, .. } => Err(Error::invalid("--live", "cannot be used with --demo")),
+        Options { simulator: true, .. } => {
+            Err(Error::invalid("--live", "cannot be used with --simulator"))
+        }
+        _ if !https => Err(Error::invalid("--live", "needs an https --origin")),
+        _ => Ok(()),
+    }
+}
+
+/// What the operator must still do before the server is of use.
+async fn advise(engine: &Engine) -> Result<(), Error> {
+    if engine.unreconciled_restore().await?.is_some() {
+        tracing::warn!("This data was restored. Reconcile, then run: procura restore --reconciled");
+    }
+    if !engine.is_demo() && !engine.supports_passkeys() {
+        tracing::warn!(
+            "Nobody can sign in: passkeys need an --origin with https and a host name, or localhost."
+        );
+    }
+    if !engine.is_demo() && !engine.has_operator().await? {
+        tracing::warn!("There is no operator yet. Run: procura account add YOUR-NAME --operator");
+    }
+    Ok(())
 }
 
 async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
@@ -202,11 +245,12 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn sandbox_config() -> Result<Option<PayPalConfig>, Failure> {
+fn paypal_config(live: bool) -> Result<Option<PayPalConfig>, Failure> {
     match (variable("PAYPAL_CLIENT_ID"), variable("PAYPAL_CLIENT_SECRET")) {
         (None, None) => Ok(None),
         (Some(client_id), Some(secret)) => {
-            let base_url = SANDBOX_URL.parse().map_err(Error::from)?;
+            let base_url =
+                if live { LIVE_URL } else { SANDBOX_URL }.parse().map_err(Error::from)?;
             Ok(Some(PayPalConfig {
                 base_url,
                 client_id,

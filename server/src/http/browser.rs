@@ -68,13 +68,17 @@ fn conclude(visit: &Visit, path: &str, result: Result<()>, success: &str) -> Res
     })
 }
 
-async fn sign_in(Browser(visit): Browser, Path(token): Path<String>) -> Response {
+async fn sign_in(Browser(visit): Browser, Path(token): Path<String>) -> Result<Response, Refusal> {
     let signed_in = async {
         let (account, destination) = visit.engine.use_sign_in_link(&token).await?;
         visit.sign_in(&account).await?;
         Ok(Onward::to(destination))
     };
-    visit.redirect(signed_in.await.unwrap_or_else(|error| Onward::to("/dashboard").failing(&error)))
+    match signed_in.await {
+        Ok(onward) => Ok(visit.redirect(onward)),
+        Err(absent @ Error::NotFound(_)) => Err(absent.into()),
+        Err(error) => Ok(visit.redirect(Onward::to("/dashboard").failing(&error))),
+    }
 }
 
 async fn wallet_return(Browser(visit): Browser, Query(returned): Query<Returned>) -> Response {

@@ -1,25 +1,19 @@
 //! Checks that run before any handler, and the headers that every answer carries.
 
-use std::{
-    net::{IpAddr, SocketAddr},
-    num::NonZeroU32,
-    sync::Arc,
-};
+use std::net::SocketAddr;
 
 use axum::{
     body::{Body, to_bytes},
-    extract::{ConnectInfo, Request, State},
+    extract::{Request, State},
     http::{HeaderValue, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
 };
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 use procura_engine::Engine;
 
 use super::refusal::Refusal;
 
 const MAX_BODY_BYTES: usize = 64 * 1024;
-const TRACKED_CLIENTS: usize = 10_000;
 
 /// Refuses a post from any other site, and moves a browser from 127.0.0.1 to localhost, because a
 /// passkey cannot be bound to an IP address.
@@ -56,38 +50,6 @@ pub async fn body_limit(request: Request, next: Next) -> Result<Response, Refusa
     };
     let bytes = to_bytes(body, MAX_BODY_BYTES).await.map_err(too_large)?;
     Ok(next.run(Request::from_parts(parts, Body::from(bytes))).await)
-}
-
-#[derive(Clone)]
-pub struct RateLimit(Option<Arc<DefaultKeyedRateLimiter<IpAddr>>>);
-
-impl RateLimit {
-    pub fn per_minute(requests: u32) -> Self {
-        Self(
-            NonZeroU32::new(requests)
-                .map(|requests| Arc::new(RateLimiter::keyed(Quota::per_minute(requests)))),
-        )
-    }
-}
-
-pub async fn rate_limit(
-    State(RateLimit(limiter)): State<RateLimit>,
-    ConnectInfo(client): ConnectInfo<SocketAddr>,
-    request: Request,
-    next: Next,
-) -> Response {
-    if let Some(limiter) = limiter.filter(|_| request.uri().path() != "/healthz") {
-        if limiter.len() > TRACKED_CLIENTS {
-            limiter.retain_recent();
-        }
-        if let Err(denied) = limiter.check_key(&client.ip()) {
-            let secs = denied.wait_time_from(limiter.clock().now()).as_secs() + 1;
-            let message = format!("Too many requests. Try again in {secs} s.");
-            let refusal = Refusal::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", message);
-            return ([(header::RETRY_AFTER, HeaderValue::from(secs))], refusal).into_response();
-        }
-    }
-    next.run(request).await
 }
 
 /// A handler's own value wins, such as a page's policy with its nonce.

@@ -5,8 +5,10 @@ mod assets;
 mod browser;
 mod guard;
 mod mcp;
+mod observe;
 mod pages;
 mod posted_bundle;
+mod rate_limit;
 mod refusal;
 mod upload;
 
@@ -19,12 +21,15 @@ use procura_engine::Engine;
 use procura_simulator::{Simulator, razorpay::RazorpaySimulator};
 use tokio_util::sync::CancellationToken;
 
+use self::{observe::Observer, rate_limit::RateLimit};
 use crate::simulated::Simulated;
 
 pub struct Settings {
     pub site_dir: Option<PathBuf>,
     /// Requests a minute for each client; 0 is off.
     pub rate_limit: u32,
+    pub trusted_proxies: u8,
+    pub metrics_token: Option<String>,
     pub simulator: Option<Simulator>,
     pub razorpay_simulator: Option<RazorpaySimulator>,
     /// Ends the event streams, which would otherwise hold up a shutdown.
@@ -47,15 +52,17 @@ pub fn router(engine: Engine, settings: Settings) -> Router {
         .with_state(engine.clone())
         .merge(posted_bundle::routes(site))
         .route_layer(from_fn_with_state(engine.clone(), guard::same_origin));
+    let observer =
+        Observer::new(engine.clone(), settings.metrics_token, settings.trusted_proxies > 0);
+    let limit = RateLimit::new(settings.rate_limit, settings.trusted_proxies);
     api::routes(engine.clone())
+        .merge(observer.clone().routes())
         .merge(mcp::routes(engine))
         .merge(for_browsers)
         .layer(from_fn(guard::body_limit))
         .merge(uploads)
-        .layer(from_fn_with_state(
-            guard::RateLimit::per_minute(settings.rate_limit),
-            guard::rate_limit,
-        ))
+        .layer(from_fn_with_state(limit, rate_limit::enforce))
         .merge(assets::routes(settings.site_dir))
         .layer(from_fn(guard::security_headers))
+        .layer(from_fn_with_state(observer, observe::record))
 }

@@ -121,7 +121,7 @@ async fn a_killed_server_comes_back_with_its_keys_sessions_wallets_and_purchases
     let mut server = Server::demo();
     let buyer = server.usual_buyer().await;
     let first = server.paid(&buyer, "first").await;
-    server.kill_and_restart();
+    server.restart_with(&["--demo"]);
     assert_eq!(server.paid(&buyer, "first").await["receiptJws"], first["receiptJws"]);
     server.paid(&buyer, "second").await;
     let presented =

@@ -6,7 +6,8 @@ use serde_json::json;
 use crate::running::*;
 
 /// These begin a visit, or act on nothing but the caller's own account.
-const OWN_BUSINESS: [&str; 13] = [
+const OWN_BUSINESS: [&str; 14] = [
+    "begin-sign-in",
     "clear-reference-prices",
     "draft-mandate",
     "start-tour",
@@ -135,7 +136,7 @@ async fn without_demo_nobody_is_let_in() {
         .0,
         404
     );
-    assert_eq!(answer(server.action("", "/actions/start-tour", &[])).await.0, 403);
+    assert_eq!(answer(server.action("", "/actions/start-tour", &[])).await.0, 404);
     assert_eq!(answer(server.get("/api/sellers/ravi-spices/catalog")).await.0, 404);
     assert_eq!(text(server.get("/verify")).await.0, 200);
 }

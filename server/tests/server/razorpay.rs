@@ -28,7 +28,10 @@ fn a_key_that_is_not_a_test_key_needs_live() {
         assert!(status == 2 && printed.contains(words) && !printed.contains("hush"), "{printed}");
     }
     // Starting calls nobody, and these servers are sent no request.
-    for (id, flags) in [(" rzp_test_1\r\n", &[][..]), ("rzp_live_1", &["--live"])] {
+    for (id, flags) in [
+        (" rzp_test_1\r\n", &[][..]),
+        ("rzp_live_1", &["--live", "--origin=https://procura.example"]),
+    ] {
         let mut server = serve(id, "hush").args(flags).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(server.stdout.take().unwrap()).lines().next();
         server.kill().unwrap();
@@ -49,7 +52,7 @@ async fn an_order_outlives_a_restart_and_its_purchase_verifies_offline() {
     let location = begun.unwrap().headers()["location"].to_str().unwrap().to_owned();
     let page = location.strip_prefix(&server.origin).unwrap();
 
-    server.kill_and_restart();
+    server.restart_with(&["--demo"]);
     let stranger = server.usual_buyer().await;
     for (path, cookie, status, admits_razorpay) in [
         (page, buyer.cookie.as_str(), 200, true),

@@ -1,30 +1,11 @@
-//! A real server on a free port, and clients for it.
+//! Clients for a running server.
 
-use std::{
-    io::{BufRead, BufReader},
-    path::Path,
-    process::{Child, Command, Stdio},
-};
-
-use reqwest::{Client, Method, RequestBuilder, Response, redirect::Policy};
+use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+pub use crate::process::{Server, procura};
 
 pub const WORDS: &str = "$60 a month on groceries and spices, ask me above $25, never electronics";
-
-/// With an empty environment, so that no real database or credential is picked up.
-pub fn procura() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_procura"));
-    command.env_clear();
-    command
-}
-
-pub struct Server {
-    pub origin: String,
-    pub dir: TempDir,
-    process: Child,
-    client: Client,
-}
 
 /// A demo buyer, with an agent and a signed-in browser.
 pub struct Buyer {
@@ -34,23 +15,6 @@ pub struct Buyer {
 }
 
 impl Server {
-    pub fn demo() -> Self {
-        Self::start(&["--demo", "--rate-limit", "0"])
-    }
-
-    pub fn start(flags: &[&str]) -> Self {
-        let dir = TempDir::new().unwrap();
-        let (process, origin) = spawn(dir.path(), flags);
-        let client = Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
-        Self { origin, dir, process, client }
-    }
-
-    pub fn kill_and_restart(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
-        (self.process, self.origin) = spawn(self.dir.path(), &["--demo"]);
-    }
-
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.origin))
     }
@@ -104,26 +68,7 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-    }
-}
-
-fn spawn(dir: &Path, flags: &[&str]) -> (Child, String) {
-    let mut command = procura();
-    command
-        .args(["serve", "--port", "0", "--data-dir"])
-        .arg(dir)
-        .args(flags)
-        .stdout(Stdio::piped());
-    let mut process = command.spawn().unwrap();
-    let line = BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    (process, line.rsplit(' ').next().unwrap().to_owned())
-}
-
-fn cookie(response: &Response) -> String {
+pub fn cookie(response: &Response) -> String {
     response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned()
 }
 

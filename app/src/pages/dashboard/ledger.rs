@@ -17,6 +17,9 @@ const PAGE_SIZE: u32 = 10;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LedgerQuery {
+    /// An operator's view, of everyone's purchases.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all: bool,
     pub mandate: String,
     q: String,
     verdict: String,
@@ -31,6 +34,7 @@ impl LedgerQuery {
             value.map_err(|_| Error::invalid(name, "is not one of the choices"))
         }
         Ok(LedgerFilter {
+            as_operator: self.all,
             mandate_id: given("mandate", &self.mandate)?,
             verdict: given("verdict", &self.verdict)?,
             state: given("state", &self.state)?,

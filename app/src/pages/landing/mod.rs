@@ -59,7 +59,10 @@ fn Hero(demo: bool, carts: Vec<SampleCart>) -> impl IntoView {
                         <TourButton class="btn-primary min-h-12 w-full px-5 text-base" />
                         <a href="/mandates/new" class="btn min-h-12 px-5 text-base">"Write a mandate"</a>
                     })}
-                    {(!demo).then(|| view! { <a href="/verify" class="btn btn-primary">"Verify a receipt"</a> })}
+                    {(!demo).then(|| view! {
+                        <a href="/dashboard" class="btn btn-primary min-h-12 px-5 text-base">"Open your dashboard"</a>
+                        <a href="/verify" class="btn min-h-12 px-5 text-base">"Verify a receipt"</a>
+                    })}
                 </div>
                 {demo.then(|| view! { <p class="note">"No sign-up. What you do here is private to this browser."</p> })}
             </div>

@@ -7,8 +7,8 @@ use procura_gate::readback;
 use crate::{
     Visit,
     page::Page,
-    parts::{ActionButton, AgentKeyNote, Heading, Panel},
-    ui::{Callout, Glyph, Hidden, Icon, Readback, Tone},
+    parts::{ActionButton, AgentKeyNote, Heading, Panel, PasskeyForm},
+    ui::{Callout, Hidden, Readback, Tone},
 };
 
 pub fn signing_page(
@@ -20,7 +20,8 @@ pub fn signing_page(
 ) -> Result<Page> {
     let (new_text, draft_json) = (readback(&draft.policy), serde_json::to_string(&draft)?);
     let passkeys = visit.engine.supports_passkeys();
-    let session = old.as_ref().is_none_or(|old| old.current.claims.passkey.is_none());
+    let session = visit.engine.is_demo()
+        && old.as_ref().is_none_or(|old| old.current.claims.passkey.is_none());
     let key_dropped =
         draft.agent_key.is_none() && old.as_ref().is_some_and(|old| old.agent_key().is_some());
     let (width, texts) = match old {
@@ -67,7 +68,9 @@ fn Signature(
         (true, true) => {
             "A passkey proves to anyone that you agreed, and is then needed for approvals. Without one, the mandate says that it was only confirmed in this browser."
         }
-        (true, false) => "This mandate was signed with a passkey, so a change needs one too.",
+        (true, false) => {
+            "Your passkey proves to anyone that you agreed. Approvals and changes then need the same one."
+        }
         (false, _) => {
             "Passkeys need https and a host name, or localhost. The mandate will say that it was only confirmed in this browser."
         }
@@ -76,13 +79,9 @@ fn Signature(
     view! {
         <div class="flex flex-wrap items-start gap-3 max-sm:*:w-full">
             {passkeys.then(|| view! {
-                <form method="post" action="/actions/finish-signing" data-passkey="" class="space-y-2">
+                <PasskeyForm ceremony="mandate" action="finish-signing" label="Sign with a passkey">
                     <Hidden name="draft" value=draft_json />
-                    <Hidden name="ceremony" value="" />
-                    <Hidden name="assertion" value="" />
-                    <button class="btn btn-primary max-sm:w-full"><Icon glyph=Glyph::KEY />"Sign with a passkey"</button>
-                    <p role="alert" class="text-block text-sm empty:hidden sm:max-w-48"></p>
-                </form>
+                </PasskeyForm>
             })}
             {session.then(|| view! {
                 <ActionButton action="confirm-mandate" fields class=if passkeys { "w-full" } else { "btn-primary w-full" }>

@@ -21,7 +21,9 @@ use crate::{
 
 pub async fn disputes(visit: Visit, _: Address) -> Result<Page> {
     let disputes = visit.engine.disputes(visit.account()?).await?;
-    let list = if disputes.is_empty() {
+    let list = if disputes.is_empty() && !visit.engine.is_demo() {
+        view! { <Empty glyph=Glyph::DOCUMENT title="No disputes" text="One appears here, with its deadline, when a buyer opens it at PayPal." /> }.into_any()
+    } else if disputes.is_empty() {
         view! {
             <Empty glyph=Glyph::DOCUMENT title="No disputes" text="To try one in the demo, open a paid purchase as the buyer and dispute it at the simulator.">
                 <a href="/dashboard#ledger" class="btn">"Find a purchase"</a>

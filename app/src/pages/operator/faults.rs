@@ -15,6 +15,7 @@ use crate::{
 const JOBS_SHOWN: usize = 8;
 
 pub async fn faults(visit: Visit, _: Address) -> Result<Page> {
+    visit.engine.require_demo()?;
     let (engine, account) = (&visit.engine, visit.account()?);
     let heading = view! { <Heading title="Faults" lead="Make the PayPal simulator misbehave for your own purchases, then buy something and watch it heal." /> };
     let Some((simulation, wallet)) = simulation().zip(engine.simulated_wallet(account).await?)

@@ -62,6 +62,7 @@ fn name(kind: JobKind) -> &'static str {
         JobKind::Charge => "Charge",
         JobKind::ExpireApproval => "Release if not approved",
         JobKind::LapseOrder => "Refund if the seller is silent",
+        JobKind::Notify => "Tell the buyer",
         JobKind::Payout => "Payout",
         JobKind::Refund => "Refund",
         JobKind::Tracking => "Send tracking",

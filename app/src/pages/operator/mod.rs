@@ -6,9 +6,11 @@ mod faults;
 mod jobs;
 mod models;
 mod overview;
+mod people;
 
 pub use books::books;
 pub use disputes::{dispute, disputes};
 pub use faults::faults;
 pub use models::models;
 pub use overview::overview;
+pub use people::people;

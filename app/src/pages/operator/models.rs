@@ -27,7 +27,7 @@ pub async fn models(visit: Visit, _: Address) -> Result<Page> {
         None => view! { <p class="note">"No model is set up, so nothing is spent. To use one, start the server with ANTHROPIC_API_KEY, or with --model-api openai."</p> }.into_any(),
     };
     let calls = if calls.is_empty() {
-        view! { <Empty glyph=Glyph::CLOCK title="No calls yet" text="Each call made for your account appears here, with its tokens and its cost." /> }.into_any()
+        view! { <Empty glyph=Glyph::CLOCK title="No calls yet" text="Each call appears here, with its tokens and its cost." /> }.into_any()
     } else {
         view! { <ul class="rows">{calls.into_iter().map(|call| view! { <Call call /> }).collect_view()}</ul> }.into_any()
     };
@@ -37,7 +37,7 @@ pub async fn models(visit: Visit, _: Address) -> Result<Page> {
             <Panel title="Today, for the whole server"><LiveRegion id="model-day" class="space-y-3">{today}</LiveRegion></Panel>
             <Panel title="What runs"><Facts>{uses}</Facts></Panel>
         </div>
-        <Panel title="Your latest calls"><LiveRegion id="model-calls">{calls}</LiveRegion></Panel>
+        <Panel title="Latest calls"><LiveRegion id="model-calls">{calls}</LiveRegion></Panel>
     };
     Ok(Page::new("Models", body).live())
 }

@@ -1,3 +1,4 @@
+use jiff::{Timestamp, tz::TimeZone};
 use leptos::prelude::*;
 use procura_engine::{Remedy, Result};
 
@@ -5,8 +6,8 @@ use super::jobs::{JobList, JobRow};
 use crate::{
     Visit,
     page::{Address, Page},
-    pages::dashboard::ledger,
-    parts::{ActionButton, Heading, LiveRegion, Panel, TextField},
+    pages::dashboard::{LedgerQuery, ledger},
+    parts::{ActionButton, Heading, LiveRegion, Panel, TextField, When},
     ui::Hidden,
 };
 
@@ -30,11 +31,24 @@ pub async fn overview(visit: Visit, address: Address) -> Result<Page> {
         .count();
     let calm = queue.is_empty() && unanswered == 0;
     let jobs = engine.jobs(account).await?;
-    let purchases = ledger(&visit, "Purchases", "/operator", address.query()?).await?;
+    let mut query: LedgerQuery = address.query()?;
+    query.all = true;
+    let purchases = ledger(&visit, "Purchases", "/operator", query).await?;
+    let lead = if engine.is_demo() {
+        "In the demo you operate your own purchases, and see nobody else's."
+    } else {
+        "Every member's purchases, and the jobs that move their money."
+    };
+    let restored = engine
+        .unreconciled_restore()
+        .await?
+        .filter(|_| !engine.is_demo())
+        .map(|at| view! { <Restored at /> });
     let body = view! {
-        <Heading title="Operations" lead="In the demo you operate your own purchases, and see nobody else's.">
+        <Heading title="Operations" lead>
             <ActionButton action="reconcile-now">"Reconcile now"</ActionButton>
         </Heading>
+        {restored}
         <Panel title="Needs a person">
             <LiveRegion id="queue" class="space-y-4">
                 {calm.then(|| view! { <p class="note">"Nothing. Whatever code cannot settle appears here, with its history and an action."</p> })}
@@ -46,6 +60,19 @@ pub async fn overview(visit: Visit, address: Address) -> Result<Page> {
         <Panel title="Payment jobs"><LiveRegion id="jobs"><JobList jobs /></LiveRegion></Panel>
     };
     Ok(Page::new("Operations", body).live())
+}
+
+#[component]
+fn Restored(at: Timestamp) -> impl IntoView {
+    view! {
+        <Panel title="This server was restored from a backup">
+            <p class="note">
+                "Since "<When at zone=TimeZone::UTC />" no mandate can resume, and no payout or refund leaves. "
+                "Press Reconcile now, then compare the processor's activity since the backup with the purchases below: Procura has forgotten it."
+            </p>
+            <ActionButton action="confirm-reconciled" class="btn-primary">"I have reconciled"</ActionButton>
+        </Panel>
+    }
 }
 
 #[component]

@@ -25,7 +25,9 @@ struct Typed {
 
 pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (shops, typed) = (visit.engine.own_shops(visit.account()?).await?, address.query()?);
-    let form = if shops.len() < MAX_SHOPS {
+    let form = if !visit.engine.profile(visit.account()?).await?.may_sell {
+        view! { <p class="note">"Opening a shop needs the operator's approval, since they answer for its chargebacks. Ask them to allow it on their People page."</p> }.into_any()
+    } else if shops.len() < MAX_SHOPS {
         view! { <Onboarding typed /> }.into_any()
     } else {
         view! { <p class="note">{format!("An account can have at most {MAX_SHOPS} shops.")}</p> }

@@ -34,7 +34,7 @@ pub(super) async fn market_median(
            FROM sellers s WHERE (s.visible_to IS NULL OR s.visible_to = $2) AND s.currency = $3
          ) offers WHERE cheapest IS NOT NULL AND owner_id <> $4 GROUP BY owner_id
          UNION ALL
-         SELECT price_cents FROM reference_prices WHERE item_key = $1 AND account_id = $2 AND currency = $3",
+         SELECT price_cents FROM reference_prices WHERE item_key = $1 AND account_id IN ($2, 'market') AND currency = $3",
         item_key,
         viewer.0,
         shop.currency,

@@ -5,7 +5,7 @@ use procura_gate::{Money, RuleResult, Verdict};
 use procura_proof::{mandate::Confirmation, record::Event};
 
 use super::{Dispute, pdf};
-use crate::{Account, Engine, Error, Purchase, Result, Sale, Trace};
+use crate::{Account, Engine, Error, Purchase, Result, Sale, Trace, account::Purview};
 
 #[derive(Clone, Debug)]
 pub struct DisputeCase {
@@ -28,16 +28,25 @@ pub struct EvidenceItem {
 
 impl Engine {
     pub async fn dispute_case(&self, account: &Account, dispute_id: &str) -> Result<DisputeCase> {
+        self.case_within(self.purview(account).await?, dispute_id).await
+    }
+
+    pub(super) async fn case_within(
+        &self,
+        purview: Purview,
+        dispute_id: &str,
+    ) -> Result<DisputeCase> {
         let dispute: Dispute = sql!(
-            "SELECT d.* FROM disputes d JOIN sales s ON s.purchase_id = d.purchase_id WHERE d.id = $1 AND s.buyer_id = $2",
+            "SELECT d.* FROM disputes d JOIN sales s ON s.purchase_id = d.purchase_id WHERE d.id = $1 AND ($2 IS NULL OR s.buyer_id = $2)",
             dispute_id,
-            account.id,
+            purview,
         )
         .optional(&mut *self.store.read().await?)
         .await?
         .ok_or(Error::NotFound("dispute"))?;
         let sale = Sale::load(&mut *self.store.read().await?, &dispute.purchase_id).await?;
-        let trace = self.trace(account, &dispute.purchase_id).await?;
+        let trace =
+            self.trace(&Account { id: sale.buyer_id.clone() }, &dispute.purchase_id).await?;
         let items = [
             mandate(&trace)?,
             readback(&trace),

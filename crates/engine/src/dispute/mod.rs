@@ -36,13 +36,14 @@ pub struct Dispute {
 }
 
 impl Engine {
-    /// Disputes of this account's purchases: open ones by deadline, then closed ones.
+    /// This operator's disputes: open ones by deadline, then closed ones.
     pub async fn disputes(&self, account: &Account) -> Result<Vec<(Dispute, Sale)>> {
         let mut db = self.store.read().await?;
+        let purview = account.purview(&mut db).await?;
         let disputes: Vec<Dispute> = sql!(
-            "SELECT d.* FROM disputes d JOIN sales s ON s.purchase_id = d.purchase_id WHERE s.buyer_id = $1
+            "SELECT d.* FROM disputes d JOIN sales s ON s.purchase_id = d.purchase_id WHERE $1 IS NULL OR s.buyer_id = $1
              ORDER BY d.state IN ('won', 'lost'), d.respond_by IS NULL, d.respond_by, d.updated_at DESC LIMIT $2",
-            account.id,
+            purview,
             MAX_LISTED,
         )
         .all(&mut db)
@@ -116,8 +117,7 @@ impl Engine {
                 self.read_back(id).await?;
                 return Ok(Next::Retry("PayPal is not taking evidence now.".to_owned()));
             }
-            let case =
-                self.dispute_case(&Account { id: sale.buyer_id.clone() }, &dispute_id).await?;
+            let case = self.case_within(None, &dispute_id).await?;
             let evidence =
                 Evidence { notes: &notes, shipment: sale.shipment.as_ref(), pdf: &case.pdf() };
             match rail.provide_evidence(&dispute_id, evidence).await {

@@ -41,6 +41,7 @@ pub struct JobAttempt {
 pub enum JobKind {
     Charge,
     ExpireApproval,
+    Notify,
     LapseOrder,
     Payout,
     Refund,
@@ -73,11 +74,11 @@ pub(crate) enum Next {
 }
 
 impl Engine {
-    /// The newest jobs on this account's purchases, each with its latest attempts.
+    /// The newest jobs that this operator looks after, each with its latest attempts.
     pub async fn jobs(&self, account: &Account) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
         let newest = sql!(
-            "SELECT * FROM jobs WHERE account_id = $1 ORDER BY created_at DESC, kind LIMIT $2",
-            account.id,
+            "SELECT * FROM jobs WHERE ($1 IS NULL OR account_id = $1) ORDER BY created_at DESC, kind LIMIT $2",
+            self.purview(account).await?,
             MAX_LISTED
         );
         self.with_history(newest).await
@@ -86,8 +87,8 @@ impl Engine {
     /// The operator's queue, oldest first.
     pub async fn stuck_jobs(&self, account: &Account) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
         let stuck = sql!(
-            "SELECT * FROM jobs WHERE account_id = $1 AND state = 'stuck' ORDER BY created_at, id LIMIT $2",
-            account.id,
+            "SELECT * FROM jobs WHERE ($1 IS NULL OR account_id = $1) AND state = 'stuck' ORDER BY created_at, id LIMIT $2",
+            self.purview(account).await?,
             MAX_LISTED
         );
         self.with_history(stuck).await
@@ -164,7 +165,8 @@ impl Write {
 
 impl Job {
     pub(crate) async fn owned(db: &mut Db, account: &Account, id: &str) -> Result<Self> {
-        sql!("SELECT * FROM jobs WHERE id = $1 AND account_id = $2", id, account.id)
+        let purview = account.purview(db).await?;
+        sql!("SELECT * FROM jobs WHERE id = $1 AND ($2 IS NULL OR account_id = $2)", id, purview)
             .optional(db)
             .await?
             .ok_or(Error::NotFound("job"))

@@ -11,6 +11,7 @@ const LEASE: SignedDuration = SignedDuration::from_mins(2);
 /// With the back-off below, about eight days: long enough for an eCheck to clear.
 const MAX_RETRIES: u32 = 200;
 const MAX_BACKOFF_SECS: i64 = 3_600;
+const RESTORE_POLL: SignedDuration = SignedDuration::from_mins(10);
 const CONCURRENCY: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -129,9 +130,17 @@ impl Engine {
 
     async fn perform(&self, job: &Job) -> Result<Next> {
         let id = &job.subject_id;
+        // Any of these may have run after the backup was made.
+        let sends_money =
+            matches!(job.kind, JobKind::Payout | JobKind::Refund | JobKind::LapseOrder);
+        if sends_money && self.unreconciled_restore().await?.is_some() {
+            let note = "Waiting for the operator to reconcile after the restore.".to_owned();
+            return Ok(Next::Later(self.now().checked_add(RESTORE_POLL)?, note));
+        }
         match job.kind {
             JobKind::Charge => self.charge(id).await,
             JobKind::ExpireApproval => self.expire_approval(id).await,
+            JobKind::Notify => self.notify(id).await,
             JobKind::LapseOrder => self.lapse_order(id).await,
             JobKind::Payout => self.pay_seller(id).await,
             JobKind::Refund => self.send_refund(id).await,

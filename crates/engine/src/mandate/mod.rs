@@ -83,9 +83,15 @@ impl Engine {
 
     /// A revoked mandate's token still identifies its agent, so that rule 1 can log the refusal.
     pub async fn agent(&self, token: &str) -> Result<Agent> {
-        let mandate = sql!(select_mandates!("WHERE m.token_hash = $1"), token_hash(token))
-            .optional(&mut *self.store.read().await?)
-            .await?;
+        let mandate = sql!(
+            select_mandates!(
+                "JOIN accounts a ON a.id = m.account_id WHERE m.token_hash = $1 AND a.demo <= $2"
+            ),
+            token_hash(token),
+            self.is_demo()
+        )
+        .optional(&mut *self.store.read().await?)
+        .await?;
         mandate
             .map(|mandate| Agent { mandate })
             .ok_or(Error::Unauthenticated("That agent token is not valid."))

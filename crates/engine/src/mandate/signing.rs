@@ -83,6 +83,9 @@ impl Engine {
     pub async fn confirm_mandate(&self, account: &Account, draft: MandateDraft) -> Result<Signed> {
         let mut write = self.store.write().await?;
         let now = write.now;
+        if account.profile(write.db()).await?.name.is_some() {
+            return Err(Error::Forbidden("Signing a mandate needs your passkey.".to_owned()));
+        }
         let terms = draft.terms(write.db(), account, now).await?;
         if draft.replaces.is_some()
             && Mandate::load(write.db(), &terms.id).await?.current.claims.passkey.is_some()

@@ -9,6 +9,7 @@ use super::Mandate;
 use crate::{
     Account, Engine, Error, Purchase, Result,
     random::salt,
+    restore::restored_at,
     store::{Write, require_storable},
 };
 
@@ -41,37 +42,13 @@ impl Engine {
         change: StatusChange,
         reason: Option<&str>,
     ) -> Result<()> {
-        let (status, mut event, release) = match change {
-            StatusChange::Pause => {
-                (MandateStatus::Paused, Event::Pause, Some(ReleaseReason::MandatePaused))
-            }
-            StatusChange::Resume => (MandateStatus::Active, Event::Resume, None),
-            StatusChange::Revoke => (
-                MandateStatus::Revoked,
-                Event::Revocation { jws: None },
-                Some(ReleaseReason::MandateRevoked),
-            ),
-        };
         let mut write = self.store.write().await?;
         let mandate = Mandate::owned(write.db(), account, id).await?;
-        if mandate.status == status {
-            return Ok(());
-        }
-        if mandate.status == MandateStatus::Revoked {
-            return Err(Error::conflict(
-                "This mandate was revoked, which cannot be undone. Write a new one.",
-            ));
-        }
-        sql!("UPDATE mandates SET status = $2 WHERE id = $1", id, status).run(write.db()).await?;
-        if let (Event::Revocation { jws }, Some(reason)) = (&mut event, reason) {
-            *jws = Some(self.sign_revocation(&mut write, id, reason).await?);
-        }
-        write.log_for(id, 0, event).await?;
-        if let Some(reason) = release {
-            for mut purchase in Purchase::uncommitted(write.db(), &mandate).await? {
-                purchase.release(&mut write, reason).await?;
-            }
-        }
+        let jws = match reason.filter(|_| mandate.status != MandateStatus::Revoked) {
+            Some(reason) => Some(self.sign_revocation(&mut write, id, reason).await?),
+            None => None,
+        };
+        mandate.change_status(&mut write, change, jws).await?;
         write.commit().await
     }
 
@@ -89,5 +66,50 @@ impl Engine {
         let (iat, reason_hash) = (write.now.as_second(), salted_hash(&salt, reason));
         let claims = Revocation { v: 1, iat, mandate_id: id.to_owned(), reason_hash };
         self.sign(write, REVOCATION_TYP, &claims).await
+    }
+}
+
+impl Mandate {
+    /// `jws` is the signed form of a revocation, if it has one.
+    pub(crate) async fn change_status(
+        &self,
+        write: &mut Write,
+        change: StatusChange,
+        jws: Option<String>,
+    ) -> Result<()> {
+        let (status, event, release) = match change {
+            StatusChange::Pause => {
+                (MandateStatus::Paused, Event::Pause, Some(ReleaseReason::MandatePaused))
+            }
+            StatusChange::Resume => (MandateStatus::Active, Event::Resume, None),
+            StatusChange::Revoke => (
+                MandateStatus::Revoked,
+                Event::Revocation { jws },
+                Some(ReleaseReason::MandateRevoked),
+            ),
+        };
+        if self.status == status {
+            return Ok(());
+        }
+        if self.status == MandateStatus::Revoked {
+            return Err(Error::conflict(
+                "This mandate was revoked, which cannot be undone. Write a new one.",
+            ));
+        }
+        if change == StatusChange::Resume && restored_at(write.db()).await?.is_some() {
+            return Err(Error::conflict(
+                "This server was restored from a backup. Mandates stay paused until the operator has reconciled.",
+            ));
+        }
+        sql!("UPDATE mandates SET status = $2 WHERE id = $1", self.id, status)
+            .run(write.db())
+            .await?;
+        write.log_for(&self.id, 0, event).await?;
+        if let Some(reason) = release {
+            for mut purchase in Purchase::uncommitted(write.db(), self).await? {
+                purchase.release(write, reason).await?;
+            }
+        }
+        Ok(())
     }
 }

@@ -53,11 +53,12 @@ pub(super) struct Reservation {
 }
 
 impl Engine {
-    /// The newest calls that were made for this account.
+    /// The newest calls that this operator looks after.
     pub async fn model_calls(&self, account: &Account) -> Result<Vec<ModelCall>> {
+        let purview = self.purview(account).await?;
         sql!(
-            "SELECT * FROM model_calls WHERE account_id = $1 ORDER BY at DESC, id LIMIT $2",
-            account.id,
+            "SELECT * FROM model_calls WHERE $1 IS NULL OR account_id = $1 ORDER BY at DESC, id LIMIT $2",
+            purview,
             MAX_LISTED
         )
         .all(&mut *self.store.read().await?)

@@ -4,7 +4,7 @@ use procura_gate::Verdict;
 
 use super::{Purchase, PurchaseState, select_purchases};
 use crate::{
-    Account, Engine, LogEntry, Result, Revision,
+    Account, Engine, LogEntry, Result, Revision, Sale,
     sheet::{self, text_cell},
 };
 
@@ -12,6 +12,8 @@ const CSV_BATCH: u32 = 500;
 
 #[derive(Clone, Debug, Default)]
 pub struct LedgerFilter {
+    /// All that the caller looks after as an operator, and not only their own.
+    pub as_operator: bool,
     pub mandate_id: Option<String>,
     pub verdict: Option<Verdict>,
     pub state: Option<PurchaseState>,
@@ -50,14 +52,23 @@ impl Engine {
                 text.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
             format!("%{literal}%")
         });
+        let buyer = if filter.as_operator {
+            self.purview(account).await?
+        } else {
+            Some(account.id.clone())
+        };
+        // A condition that may or may not apply keeps the database from using its index.
+        let whose = if buyer.is_some() { "p.account_id = $1" } else { "$1 IS NULL" };
+        let query = format!(
+            "{} {whose} AND p.seq < $2 AND ($3 IS NULL OR p.mandate_id = $3)
+             AND ($4 IS NULL OR p.verdict = $4) AND ($5 IS NULL OR p.state = $5)
+             AND ($6 IS NULL OR p.search_text LIKE $6 ESCAPE '!')
+             ORDER BY p.seq DESC LIMIT $7",
+            select_purchases!("WHERE")
+        );
         let mut purchases: Vec<Purchase> = sql!(
-            select_purchases!(
-                "WHERE p.account_id = $1 AND p.seq < $2 AND ($3 IS NULL OR p.mandate_id = $3)
-                 AND ($4 IS NULL OR p.verdict = $4) AND ($5 IS NULL OR p.state = $5)
-                 AND ($6 IS NULL OR p.search_text LIKE $6 ESCAPE '!')
-                 ORDER BY p.seq DESC LIMIT $7"
-            ),
-            account.id,
+            sqlx::AssertSqlSafe(query),
+            buyer,
             filter.before.unwrap_or(u64::MAX),
             filter.mandate_id,
             filter.verdict,
@@ -114,9 +125,19 @@ impl Engine {
         }
     }
 
+    /// A paid purchase, for its buyer, its seller or the server's operator.
+    pub async fn receipted(&self, account: &Account, id: &str) -> Result<Purchase> {
+        let mut db = self.store.read().await?;
+        match Sale::find(&mut db, id).await? {
+            Some(sale) if sale.seat_id == account.id => Purchase::load(&mut db, id).await,
+            _ => Purchase::overseen(&mut db, account, id).await,
+        }
+    }
+
+    /// For its buyer, or the server's operator.
     pub async fn trace(&self, account: &Account, id: &str) -> Result<Trace> {
         let mut db = self.store.read().await?;
-        let purchase = Purchase::owned(&mut db, account, id).await?;
+        let purchase = Purchase::overseen(&mut db, account, id).await?;
         let mandate =
             Revision::load(&mut db, &purchase.mandate_id, purchase.decision.revision).await?;
         let records = sql!("SELECT line FROM log_records WHERE purchase_id = $1 ORDER BY seq", id)

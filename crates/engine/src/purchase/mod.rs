@@ -152,6 +152,18 @@ impl Purchase {
         }
     }
 
+    async fn overseen(db: &mut Db, account: &Account, id: &str) -> Result<Self> {
+        if account.is_host(db).await? {
+            Self::load(db, id).await
+        } else {
+            Self::owned(db, account, id).await
+        }
+    }
+
+    pub fn belongs_to(&self, account: &Account) -> bool {
+        self.account_id == account.id
+    }
+
     /// Those whose hold the person can still release.
     pub(crate) async fn uncommitted(db: &mut Db, mandate: &Mandate) -> Result<Vec<Self>> {
         sql!(

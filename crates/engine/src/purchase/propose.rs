@@ -96,6 +96,10 @@ impl Engine {
             if purchase.state.holds() && order.claim.is_none() {
                 stock::take(&mut write, &purchase.id, purchase.cart()).await?;
             }
+            if purchase.state == PurchaseState::AwaitingApproval && self.notifier.is_some() {
+                let now = write.now;
+                write.queue(JobKind::Notify, &mandate.account_id, &purchase.id, now).await?;
+            }
             // A crash before this commit leaves nothing. After it, the job carries the purchase on.
             write.commit().await?;
             return Ok(purchase);

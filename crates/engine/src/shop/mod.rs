@@ -91,11 +91,21 @@ fn require_payable(currency: Currency) -> Result<()> {
 impl NewShop {
     /// Runs before the preview, and again under the lock. Returns the details as they are stored.
     async fn checked(&self, db: &mut Db, account: &Account) -> Result<Self> {
+        let profile = account.profile(db).await?;
+        if !profile.may_sell {
+            return Err(Error::Forbidden(
+                "Opening a shop needs the operator's approval.".to_owned(),
+            ));
+        }
         let name = name::tidy(&self.name)?;
         require_payable(self.currency)?;
         let payout_address = match pays_out(Rail::for_currency(self.currency)) {
             true => self.payout_address.parse::<PayoutAddress>()?.0,
-            false => String::new(),
+            false if profile.operator => String::new(),
+            false => {
+                let why = "Rupees are paid into the operator's own account, so only an operator can open such a shop.";
+                return Err(Error::Forbidden(why.to_owned()));
+            }
         };
         let shops = Shop::visible(db, &account.into()).await?;
         let own = shops.iter().filter(|shop| shop.owner_id.as_ref() == Some(&account.id));

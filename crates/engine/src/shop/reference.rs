@@ -8,7 +8,7 @@ use procura_gate::{Currency, Money};
 use crate::{
     Account, Browse, Engine, Paged, Result,
     catalog::{Shelf, item_key, median},
-    store::{FromRow, Row, Write, insert_all},
+    store::{Db, FromRow, Row, Write, insert_all},
 };
 
 const REFERENCE_PRICES: Shelf = Shelf {
@@ -31,16 +31,22 @@ impl Engine {
         account: &Account,
         browse: &Browse,
     ) -> Result<Paged<ReferencePrice>> {
-        REFERENCE_PRICES.page(&mut *self.store.read().await?, &account.id, browse).await
+        let mut db = self.store.read().await?;
+        let holder = holder(&mut db, account).await?;
+        REFERENCE_PRICES.page(&mut db, &holder, browse).await
     }
 
     pub async fn clear_reference_prices(&self, account: &Account) -> Result<()> {
         let mut write = self.store.write().await?;
-        sql!("DELETE FROM reference_prices WHERE account_id = $1", account.id)
-            .run(write.db())
-            .await?;
+        let holder = holder(write.db(), account).await?;
+        sql!("DELETE FROM reference_prices WHERE account_id = $1", holder).run(write.db()).await?;
         write.commit().await
     }
+}
+
+/// A demo visitor's prices count for that visitor alone, and an operator's for every member.
+async fn holder(db: &mut Db, account: &Account) -> Result<String> {
+    Ok(account.purview(db).await?.unwrap_or_else(|| "market".to_owned()))
 }
 
 impl ReferencePrice {
@@ -63,16 +69,17 @@ impl ReferencePrice {
         currency: Currency,
         prices: &[Self],
     ) -> Result<()> {
+        let holder = holder(write.db(), account).await?;
         sql!(
             "DELETE FROM reference_prices WHERE account_id = $1 AND currency = $2",
-            account.id,
+            holder,
             currency
         )
         .run(write.db())
         .await?;
         let columns = ["account_id", "currency", "item_key", "title", "price_cents"];
         insert_all(write.db(), "reference_prices", &columns, prices, |sql, row| {
-            let sql = sql.bind(&account.id).bind(&currency).bind(&row.item_key);
+            let sql = sql.bind(&holder).bind(&currency).bind(&row.item_key);
             sql.bind(&row.title).bind(&row.price.cents)
         })
         .await

@@ -144,8 +144,7 @@ impl Engine {
             }
             Destination::Catalog(slug) => owned(&mut db, account, slug).await?.currency,
             Destination::ReferencePrices(currency) => {
-                // Only in the demo is every account an operator.
-                self.require_demo()?;
+                account.purview(&mut db).await?;
                 require_payable(*currency)?;
                 *currency
             }

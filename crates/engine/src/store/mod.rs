@@ -49,7 +49,11 @@ impl Store {
             None => sqlite_url(data_dir)?,
         };
         let sqlite = database_url.is_none();
-        let writers = connect(&url, if sqlite { 1 } else { 2 }, sqlite).await?;
+        let setting = if sqlite { "--data-dir" } else { "DATABASE_URL" };
+        let writers = connect(&url, if sqlite { 1 } else { 2 }, sqlite).await;
+        let writers = writers.map_err(|cause| {
+            Error::invalid(setting, format!("has no database that can be opened: {cause}"))
+        })?;
         sqlx::migrate!("../../migrations").run(&writers).await.map_err(Error::internal)?;
         let readers = connect(&url, 8, sqlite).await?;
         Ok(Self { readers, writers, groups: Default::default(), clock, signals: Arc::default() })

@@ -77,7 +77,7 @@ async fn a_sign_in_link_works_once_and_a_session_for_thirty_days() {
     let (first, second) = tokio::join!(rig.use_sign_in_link(&token), rig.use_sign_in_link(&token));
     let winners: Vec<_> = first.into_iter().chain(second).collect();
     assert_eq!(winners, [(buyer.account.clone(), "/approvals".into())]);
-    let session = rig.open_session(&buyer.account).await.unwrap();
+    let session = rig.open_session(&buyer.account, "").await.unwrap();
     rig.pass(30 * 60 + 1).await;
     rig.refuses("has expired", rig.use_sign_in_link(&late)).await;
     assert_eq!(rig.session_account(&session).await.unwrap(), Some(buyer.account));
@@ -90,11 +90,11 @@ async fn a_sign_in_link_works_once_and_a_session_for_thirty_days() {
 async fn no_visitor_gets_in_once_the_demo_is_switched_off() {
     let (rig, buyer) = start(json!({})).await;
     let (session, link) =
-        (rig.open_session(&buyer.account).await.unwrap(), link_token(&buyer).await);
+        (rig.open_session(&buyer.account, "").await.unwrap(), link_token(&buyer).await);
     let real = Engine::open(Config { demo: false, ..rig.world.config() }).await.unwrap();
     assert_eq!(real.session_account(&session).await.unwrap(), None);
-    rig.refuses("not running as a demo", real.new_visitor()).await;
-    rig.refuses("not running as a demo", real.use_sign_in_link(&link)).await;
+    rig.refuses("outside the demo", real.new_visitor()).await;
+    rig.refuses("outside the demo", real.use_sign_in_link(&link)).await;
 }
 
 #[tokio::test]
@@ -104,7 +104,8 @@ async fn tokens_are_stored_only_as_hashes_and_a_replaced_one_is_dead() {
     rig.refuses("not valid", rig.agent(&buyer.token)).await;
     rig.refuses("not valid", rig.agent(&Digest::of(&fresh).to_string())).await;
     assert_eq!(rig.agent(&fresh).await.unwrap().mandate().id, buyer.mandate_id);
-    let tokens = [fresh, rig.open_session(&buyer.account).await.unwrap(), link_token(&buyer).await];
+    let tokens =
+        [fresh, rig.open_session(&buyer.account, "").await.unwrap(), link_token(&buyer).await];
     let stored = rig.world.database.dump().await.concat();
     for token in tokens {
         assert!(!stored.contains(&token) && stored.contains(&Digest::of(&token).to_string()));

@@ -28,6 +28,8 @@ mod purchase;
 mod razorpay;
 mod refund;
 mod replay;
+#[cfg(unix)]
+mod restore;
 mod rig;
 mod screening;
 mod seller;

@@ -104,7 +104,11 @@ impl Rig {
 
     /// A second server on the same database, or the first one after a restart.
     pub async fn another(&self) -> Self {
-        Self { engine: Engine::open(self.world.config()).await.unwrap(), world: self.world.clone() }
+        self.with_engine(Engine::open(self.world.config()).await.unwrap())
+    }
+
+    pub fn with_engine(&self, engine: Engine) -> Self {
+        Self { engine, world: self.world.clone() }
     }
 
     pub fn using(self, model: ModelSetup) -> Self {

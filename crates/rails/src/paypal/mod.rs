@@ -38,6 +38,7 @@ pub struct PayPal {
     webhook_id: Option<String>,
 }
 
+pub const LIVE_URL: &str = "https://api-m.paypal.com";
 pub const SANDBOX_URL: &str = "https://api-m.sandbox.paypal.com";
 
 const NAME: &str = "PayPal";

@@ -152,7 +152,7 @@ impl Run {
 
     /// Cuts the running jobs off wherever they are, and starts another engine.
     async fn crash(&mut self) {
-        let life = Duration::from_millis(self.random.random_range(1..120));
+        let life = Duration::from_millis(self.random.random_range(1..60));
         if tokio::time::timeout(life, self.rig.run_due_jobs()).await.is_err() {
             self.count("crashes");
         }

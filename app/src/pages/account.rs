@@ -1,0 +1,85 @@
+//! A member's own account: joining by invitation, passkeys and browser sessions.
+
+use jiff::tz::TimeZone;
+use leptos::prelude::*;
+use procura_engine::{OwnPasskey, Result, Session};
+
+use crate::{
+    Visit,
+    page::{Address, Page},
+    parts::{ActionButton, Badge, Centred, Heading, LiveRegion, Panel, PasskeyForm, When},
+    ui::{Hidden, Tone},
+};
+
+pub async fn join(visit: Visit, address: Address) -> Result<Page> {
+    let invitation = address.id();
+    let name = visit.engine.invited(&invitation).await?.name.unwrap_or_default();
+    let text = "A passkey on this device is how you sign in, sign mandates and approve purchases. There is no password.";
+    let body = view! {
+        <Centred eyebrow="Invitation".to_owned() title=format!("Welcome, {name}") text=text.to_owned()>
+            <PasskeyForm ceremony="join" action="finish-joining" label="Create my passkey">
+                <Hidden name="invitation" value=invitation />
+            </PasskeyForm>
+        </Centred>
+    };
+    Ok(Page::new("Join", body))
+}
+
+pub async fn show(visit: Visit, _: Address) -> Result<Page> {
+    let (engine, account) = (&visit.engine, visit.account()?);
+    let (passkeys, sessions) = (engine.passkeys(account).await?, engine.sessions(account).await?);
+    let (removable, current) = (passkeys.len() > 1, visit.session_id());
+    let passkeys = (1..)
+        .zip(passkeys)
+        .map(|(number, passkey)| view! { <PasskeyRow number passkey removable /> });
+    let passkeys = passkeys.collect_view();
+    let sessions = sessions.into_iter().map(|session| {
+        let current = current.as_ref() == Some(&session.id);
+        view! { <SessionRow session current /> }
+    });
+    let sessions = sessions.collect_view();
+    let title = engine.profile(account).await?.name.unwrap_or_else(|| "Demo visitor".to_owned());
+    let body = view! {
+        <Heading title lead="Your passkeys, and the browsers that are signed in as you." />
+        <div class="grid items-start gap-6 lg:grid-cols-2">
+            <Panel title="Passkeys">
+                <ul class="rows">{passkeys}</ul>
+                <p class="note">"A second passkey, on another device, gets you in if you lose the first. Adding one asks for a passkey that you have already. A mandate answers only to the passkey that signed it."</p>
+                <PasskeyForm ceremony="add" action="add-passkey" label="Add a passkey" />
+            </Panel>
+            <Panel title="Browsers"><LiveRegion id="sessions"><ul class="rows">{sessions}</ul></LiveRegion></Panel>
+        </div>
+    };
+    Ok(Page::new("Account", body).live())
+}
+
+#[component]
+fn PasskeyRow(number: u32, passkey: OwnPasskey, removable: bool) -> impl IntoView {
+    view! {
+        <li class="flex items-center justify-between gap-3 text-sm" data-testid="passkey">
+            <div>
+                <p class="font-medium">{format!("Passkey {number}")}</p>
+                <p class="text-muted text-xs">"Added "<When at=passkey.created_at zone=TimeZone::UTC /></p>
+            </div>
+            {removable.then(|| view! { <ActionButton action="remove-passkey" fields=vec![("id", passkey.id)] class="btn-danger">"Remove"</ActionButton> })}
+        </li>
+    }
+}
+
+#[component]
+fn SessionRow(session: Session, current: bool) -> impl IntoView {
+    view! {
+        <li class="flex items-center justify-between gap-3 text-sm" data-testid="session">
+            <div class="min-w-0 space-y-1">
+                <p class="actions font-medium">
+                    <span>"Since "<When at=session.created_at zone=TimeZone::UTC /></span>
+                    {current.then(|| view! { <Badge tone=Tone::Info text="This browser" /> })}
+                </p>
+                <p class="text-muted text-xs wrap-anywhere">{session.browser}</p>
+            </div>
+            <ActionButton action="end-session" fields=vec![("id", session.id)] class="whitespace-nowrap">
+                {if current { "Sign out" } else { "End" }}
+            </ActionButton>
+        </li>
+    }
+}

@@ -1,0 +1,94 @@
+//! The browser sessions that stand for a person.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    Account, Engine, Error, Result,
+    random::{new_token, token_hash},
+};
+
+pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MAX_BROWSER_CHARS: usize = 200;
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    /// Names it, and cannot be used to sign in.
+    pub id: String,
+    /// What the browser said of itself.
+    pub browser: String,
+    pub created_at: Timestamp,
+}
+
+impl Session {
+    pub fn id_of(token: &str) -> String {
+        token_hash(token).to_string()
+    }
+}
+
+impl Engine {
+    /// Returns the session's token, for a cookie.
+    pub async fn open_session(&self, account: &Account, browser: &str) -> Result<String> {
+        let token = new_token("");
+        let mut write = self.store.write().await?;
+        sql!(
+            "DELETE FROM sessions WHERE account_id = $1 AND expires_at < $2",
+            account.id,
+            write.now
+        )
+        .run(write.db())
+        .await?;
+        sql!(
+            "INSERT INTO sessions (token_hash, account_id, created_at, expires_at, browser) VALUES ($1, $2, $3, $4, $5)",
+            token_hash(&token),
+            account.id,
+            write.now,
+            write.now.checked_add(SESSION_LIFE)?,
+            browser.chars().take(MAX_BROWSER_CHARS).collect::<String>(),
+        )
+        .run(write.db())
+        .await?;
+        write.commit().await?;
+        Ok(token)
+    }
+
+    /// A visitor's session counts only while the server runs as a demo.
+    pub async fn session_account(&self, token: &str) -> Result<Option<Account>> {
+        let row = sql!(
+            "SELECT a.id FROM sessions s JOIN accounts a ON a.id = s.account_id
+             WHERE s.token_hash = $1 AND s.expires_at >= $2 AND a.demo <= $3",
+            token_hash(token),
+            self.now(),
+            self.is_demo(),
+        )
+        .optional(&mut *self.store.read().await?)
+        .await?;
+        Ok(row.map(|(id,)| Account { id }))
+    }
+
+    /// Newest first.
+    pub async fn sessions(&self, account: &Account) -> Result<Vec<Session>> {
+        let rows = sql!(
+            "SELECT token_hash, browser, created_at FROM sessions WHERE account_id = $1 AND expires_at >= $2 ORDER BY created_at DESC",
+            account.id,
+            self.now(),
+        )
+        .all(&mut *self.store.read().await?)
+        .await?;
+        Ok(rows
+            .into_iter()
+            .map(|(id, browser, created_at)| Session { id, browser, created_at })
+            .collect())
+    }
+
+    pub async fn end_session(&self, account: &Account, id: &str) -> Result<()> {
+        let mut write = self.store.write().await?;
+        let end =
+            sql!("DELETE FROM sessions WHERE token_hash = $1 AND account_id = $2", id, account.id);
+        if end.run(write.db()).await? == 0 {
+            return Err(Error::NotFound("session"));
+        }
+        // Its open pages reload, and find that they are signed out.
+        write.touch(&account.id);
+        write.commit().await
+    }
+}

@@ -1,0 +1,23 @@
+use crate::{Engine, Result};
+
+/// What an operator's monitoring watches, over all servers on the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vitals {
+    pub log_records: i64,
+    pub jobs_due: i64,
+    pub jobs_stuck: i64,
+    pub disputes_unanswered: i64,
+}
+
+impl Engine {
+    pub async fn vitals(&self) -> Result<Vitals> {
+        let (log_records, jobs_due, jobs_stuck, disputes_unanswered) = sql!(
+            "SELECT next_seq, (SELECT COUNT(*) FROM jobs WHERE run_at <= $1), (SELECT COUNT(*) FROM jobs WHERE state = 'stuck'),
+               (SELECT COUNT(*) FROM disputes WHERE state = 'needs_response') FROM log_head",
+            self.now(),
+        )
+        .one(&mut *self.store.read().await?)
+        .await?;
+        Ok(Vitals { log_records, jobs_due, jobs_stuck, disputes_unanswered })
+    }
+}

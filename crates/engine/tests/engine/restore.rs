@@ -1,0 +1,33 @@
+use procura_engine::{Config, Engine, PurchaseState, SQLITE_FILE};
+use serde_json::json;
+
+use crate::{buyer::*, rig::HOUR};
+
+#[tokio::test]
+async fn a_restored_server_sends_no_money_until_reconciled_and_then_pays_no_seller_twice() {
+    let (rig, buyer) = start(json!({})).await;
+    if rig.world.database.postgres_url.is_some() {
+        return eprintln!("The server's tests restore a PostgreSQL.");
+    }
+    let (unanswered, _) = (buyer.buy(turmeric(2)).await, buyer.accepted(1).await);
+    let dir = tempfile::tempdir().unwrap();
+    rig.audit_log().copy_sqlite_to(&dir.path().join(SQLITE_FILE)).await.unwrap();
+    std::os::unix::fs::symlink(rig.world.dir.path().join("keys"), dir.path().join("keys")).unwrap();
+    rig.settle().await;
+    assert_eq!(rig.payouts().await, [("SUCCESS", 450)]);
+
+    let restored =
+        Engine::open(Config { data_dir: dir.path().into(), ..rig.world.config() }).await.unwrap();
+    assert_eq!(restored.audit_log().mark_restored().await.unwrap(), 1);
+    let rig = rig.with_engine(restored);
+    rig.pass(73 * HOUR).await;
+    assert_eq!(rig.at_paypal(&unanswered).await.returned_cents, 0);
+    rig.audit_log().mark_reconciled().await.unwrap();
+    rig.pass(HOUR).await;
+    rig.settle().await;
+    assert_eq!(
+        rig.purchase(&buyer.account, &unanswered.id).await.unwrap().state,
+        PurchaseState::Refunded
+    );
+    assert_eq!(rig.payouts().await, [("SUCCESS", 450)]);
+}

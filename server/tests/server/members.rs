@@ -1,0 +1,194 @@
+//! People on a server that is no demo, with a software passkey in place of a browser's.
+
+use procura_proof::{Base64Url, passkey::RelyingParty};
+use procura_testkit::{Ceremony, Passkey};
+use reqwest::{
+    Response,
+    multipart::{Form, Part},
+};
+use serde_json::{Value, json};
+
+use crate::{command_line::run, running::*};
+
+pub struct Member {
+    pub cookie: String,
+    pub passkey: Passkey,
+}
+
+pub fn location(response: &Response) -> String {
+    response.headers()["location"].to_str().unwrap().to_owned()
+}
+
+fn cookie_named(response: &Response, name: &str) -> String {
+    let cookies = response.headers().get_all("set-cookie").iter().map(|it| it.to_str().unwrap());
+    let mut pairs = cookies.map(|cookie| cookie.split(';').next().unwrap());
+    pairs.find(|pair| pair.starts_with(name)).unwrap_or_else(|| panic!("{response:?}")).to_owned()
+}
+
+impl Server {
+    pub fn real() -> Self {
+        Self::start(&["--simulator", "--rate-limit", "0", "--payout-delay-hours", "0"])
+    }
+
+    /// Runs `procura account …`, and gives the invitation's token.
+    pub fn account_command(&self, words: &[&str]) -> String {
+        let (status, printed) = run(self.command(&["account", "--json"]).args(words));
+        assert_eq!(status, 0, "{printed}");
+        printed.parse::<Value>().unwrap()["url"]
+            .as_str()
+            .unwrap()
+            .rsplit('/')
+            .next()
+            .unwrap()
+            .into()
+    }
+
+    fn ceremony(&self, challenge: &Value) -> Ceremony {
+        let party = RelyingParty { origin: self.origin.clone(), rp_id: "localhost".into() };
+        Ceremony::new(&party, &challenge.as_str().unwrap().parse::<Base64Url>().unwrap().0)
+    }
+
+    pub async fn join(&self, invitation: &str) -> Member {
+        let (passkey, link) = (Passkey::es256(), ("invitation", invitation));
+        let (_, begun) = answer(self.action("", "/actions/begin-joining", &[link])).await;
+        let credential = passkey.register(self.ceremony(&begun["publicKey"]["challenge"]));
+        let fields =
+            [link, ("ceremony", begun["ceremony"].as_str().unwrap()), ("credential", &credential)];
+        let joined = self.action("", "/actions/finish-joining", &fields).send().await.unwrap();
+        Member { cookie: cookie_named(&joined, "procura_session"), passkey }
+    }
+
+    pub async fn member(&self, words: &[&str]) -> Member {
+        self.join(&self.account_command(&[&["add"], words].concat())).await
+    }
+
+    /// The form fields that answer a `begin-…` action with this passkey.
+    pub async fn touch(
+        &self,
+        passkey: &Passkey,
+        begin: reqwest::RequestBuilder,
+    ) -> [(&'static str, String); 2] {
+        let (_, begun) = answer(begin).await;
+        let assertion = json!(passkey.sign(&self.ceremony(&begun["challenge"])));
+        [
+            ("ceremony", begun["ceremony"].as_str().unwrap().into()),
+            ("assertion", assertion.to_string()),
+        ]
+    }
+
+    pub async fn sign_in(&self, passkey: &Passkey) -> Response {
+        let fields = self.touch(passkey, self.action("", "/actions/begin-sign-in", &[])).await;
+        self.action("", "/actions/finish-sign-in", &[]).form(&fields).send().await.unwrap()
+    }
+
+    /// Saves a simulated wallet, and signs a mandate that asks above $25.
+    pub async fn equip(&self, Member { cookie, passkey }: &Member) -> Buyer {
+        let page =
+            location(&self.action(cookie, "/actions/link-wallet", &[]).send().await.unwrap());
+        let approve =
+            self.action("", page.strip_prefix(&self.origin).unwrap(), &[("choice", "approve")]);
+        let back = location(&approve.send().await.unwrap());
+        text(self.get(back.strip_prefix(&self.origin).unwrap()).header("cookie", cookie)).await;
+        let begin = self.action(cookie, "/actions/begin-signing", &[("draft", &draft())]);
+        let fields = self.touch(passkey, begin).await;
+        let signed =
+            self.action(cookie, "/actions/finish-signing", &[]).form(&fields).send().await.unwrap();
+        Buyer {
+            mandate_id: location(&signed).replace("/mandates/", ""),
+            token: cookie_named(&signed, "procura_agent_token").replace("procura_agent_token=", ""),
+            cookie: cookie.clone(),
+        }
+    }
+
+    pub async fn upload_shop(&self, member: &Member, name: &str) -> Response {
+        let sheet =
+            "sku,title,category,price\nTURMERIC,Turmeric,spices,4.50\nGIFT-SET,Spice box,spices,40";
+        let form = Form::new()
+            .text("to", "new-shop")
+            .text("name", name.to_owned())
+            .text("currency", "USD")
+            .text("payout_address", "demo-seller@example.com")
+            .part("file", Part::text(sheet).file_name("catalog.csv"));
+        let post =
+            self.post("/uploads").header("origin", &self.origin).header("cookie", &member.cookie);
+        post.multipart(form).send().await.unwrap()
+    }
+
+    /// Gives the shop's slug.
+    pub async fn open_shop(&self, member: &Member, name: &str) -> String {
+        let upload =
+            location(&self.upload_shop(member, name).await).replace("/seller/uploads/", "");
+        let saved = self.action(&member.cookie, "/actions/save-upload", &[("upload", &upload)]);
+        location(&saved.send().await.unwrap()).replace("/seller/shops/", "")
+    }
+}
+
+fn draft() -> String {
+    let policy = json!({"currency": "USD", "budget": {"amountCents": 6000, "period": "month"}, "askAboveCents": 2500});
+    json!({ "agentName": "Private agent", "policy": policy }).to_string()
+}
+
+#[tokio::test]
+async fn a_member_joins_once_and_then_needs_the_passkey() {
+    let server = Server::real();
+    let invitation = server.account_command(&["add", "Demo member"]);
+    let member = server.join(&invitation).await;
+    assert_eq!(text(server.get(&format!("/join/{invitation}"))).await.0, 409);
+    assert_eq!(run(&mut server.command(&["account", "add", "demo MEMBER", "--operator"])).0, 1);
+
+    let act =
+        async |name: &str, fields| answer(server.action(&member.cookie, name, fields)).await.0;
+    let draft = draft();
+    let draft = [("draft", draft.as_str())];
+    assert_eq!(act("/actions/confirm-mandate", &draft).await, 403);
+    assert_eq!(
+        act("/actions/begin-registration", &[]).await,
+        404,
+        "a session alone adds no passkey"
+    );
+    assert_eq!(server.sign_in(&Passkey::es256()).await.status(), 403);
+    let fields =
+        server.touch(&member.passkey, server.action("", "/actions/begin-sign-in", &[])).await;
+    for status in [303, 409] {
+        assert_eq!(
+            text(server.action("", "/actions/finish-sign-in", &[]).form(&fields)).await.0,
+            status
+        );
+    }
+}
+
+#[tokio::test]
+async fn recovery_ends_the_old_passkey_and_sessions_and_keeps_the_account() {
+    let server = Server::real();
+    let lost = server.member(&["Demo member"]).await;
+    let page = format!("/mandates/{}", server.equip(&lost).await.mandate_id);
+    let found = server.join(&server.account_command(&["recover", "demo member"])).await;
+    assert_eq!(server.sign_in(&lost.passkey).await.status(), 403);
+    for (member, status) in [(&lost, 401), (&found, 200)] {
+        assert_eq!(text(server.get(&page).header("cookie", &member.cookie)).await.0, status);
+    }
+    assert_eq!(run(&mut server.command(&["account", "recover", "nobody"])).0, 2);
+}
+
+#[tokio::test]
+async fn a_shop_needs_the_operators_approval_and_closes_without_it() {
+    let server = Server::real();
+    let (operator, member) = (
+        server.member(&["Demo operator", "--operator"]).await,
+        server.member(&["Demo member"]).await,
+    );
+    assert_eq!(server.upload_shop(&member, "Demo spices").await.status(), 403);
+    let (_, people) = text(server.get("/operator/people").header("cookie", &operator.cookie)).await;
+    let id = &people.split_once(r#"name="id" value=""#).unwrap().1[..36];
+    let allow = async |who: &Member, allow| {
+        text(server.action(&who.cookie, "/actions/allow-selling", &[("id", id), ("allow", allow)]))
+            .await
+            .0
+    };
+    assert_eq!((allow(&member, "true").await, allow(&operator, "true").await), (403, 303));
+    let catalog =
+        format!("/api/sellers/{}/catalog", server.open_shop(&member, "Demo spices").await);
+    assert_eq!(text(server.get(&catalog)).await.0, 200);
+    allow(&operator, "false").await;
+    assert_eq!(text(server.get(&catalog)).await.0, 404);
+}
