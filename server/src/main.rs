@@ -29,7 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the pages and the API
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Work with people's accounts
     #[command(subcommand)]
     Account(account::Command),
@@ -57,7 +57,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let outcome = match command {
-        Command::Serve(options) => serve::run(options),
+        Command::Serve(options) => serve::run(*options),
         Command::Account(command) => account::run(command),
         Command::Backup(options) => backup::back_up(options),
         Command::Restore(options) => backup::restore(options),

@@ -11,6 +11,7 @@ mod operation;
 mod paid_calls;
 mod process;
 mod razorpay;
+mod releases;
 mod resilience;
 mod running;
 mod seller_api;

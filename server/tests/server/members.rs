@@ -179,7 +179,7 @@ async fn a_shop_needs_the_operators_approval_and_closes_without_it() {
     );
     assert_eq!(server.upload_shop(&member, "Demo spices").await.status(), 403);
     let (_, people) = text(server.get("/operator/people").header("cookie", &operator.cookie)).await;
-    let id = &people.split_once(r#"name="id" value=""#).unwrap().1[..36];
+    let id = people.split_once(r#"name="id" value=""#).unwrap().1.split('"').next().unwrap();
     let allow = async |who: &Member, allow| {
         text(server.action(&who.cookie, "/actions/allow-selling", &[("id", id), ("allow", allow)]))
             .await

@@ -21,7 +21,8 @@ fn copy(from: &Path, to: &Path) {
 #[tokio::test]
 async fn what_a_release_stored_opens_whole() {
     let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases/0.1.0");
-    let expected: Value = fs::read_to_string(release.join("expected.json")).unwrap().parse().unwrap();
+    let expected: Value =
+        fs::read_to_string(release.join("expected.json")).unwrap().parse().unwrap();
     let mut server = Server::demo();
     server.kill();
     fs::remove_dir_all(server.dir.path()).unwrap();
@@ -32,16 +33,28 @@ async fn what_a_release_stored_opens_whole() {
     for (path, then) in expected["answers"].as_object().unwrap() {
         let (_, now) = answer(server.get(path).bearer_auth(token)).await;
         // A later release may add a field, and reword its advice.
-        for (field, value) in then.as_object().unwrap().iter().filter(|(field, _)| *field != "message") {
+        for (field, value) in
+            then.as_object().unwrap().iter().filter(|(field, _)| *field != "message")
+        {
             assert_eq!(&now[field], value, "{field} of {path}");
         }
     }
-    let orders = server.get("/api/seller/orders").bearer_auth(expected["sellerToken"].as_str().unwrap());
+    let orders =
+        server.get("/api/seller/orders").bearer_auth(expected["sellerToken"].as_str().unwrap());
     assert_eq!(answer(orders).await.1["orders"][0]["money"]["paidCents"], 450);
-    server.paid(&Buyer { token: token.into(), mandate_id: String::new(), cookie: String::new() }, "after the upgrade").await;
+    server
+        .paid(
+            &Buyer { token: token.into(), mandate_id: String::new(), cookie: String::new() },
+            "after the upgrade",
+        )
+        .await;
     server.verified_log();
     let mut verify = procura();
-    verify.args(["audit", "verify", "--bundle"]).arg(release.join("bundle.json")).arg("--trust").arg(release.join("trust.json"));
+    verify
+        .args(["audit", "verify", "--bundle"])
+        .arg(release.join("bundle.json"))
+        .arg("--trust")
+        .arg(release.join("trust.json"));
     let (status, report) = run(&mut verify);
     assert_eq!(status, 0, "{report}");
 }

@@ -31,7 +31,7 @@ async fn evidence_reaches_paypal_once_with_its_pdf_and_tracking() {
     assert!(case.dispute.respond_by.is_some());
     let narrative = case.draft_narrative();
     assert!(narrative.chars().count() <= MAX_NARRATIVE_CHARS);
-    let cited: Vec<_> = narrative.lines().map(|claim| &claim[claim.len() - 4..]).collect();
+    let cited: Vec<_> = narrative.lines().map(|claim| claim.rsplit(' ').next().unwrap()).collect();
     assert_eq!(cited, (1..=8).map(|item| format!("[{item}].")).collect::<Vec<_>>());
 
     let stranger = rig.buyer(json!({})).await;

@@ -33,7 +33,7 @@ async fn a_callback_counts_only_for_its_own_order_payment_and_buyer() {
     let callback = rig.attempt(&paid, Attempt::Captured).await;
     rig.refuses("did not sign", buyer.call_back(&unpaid, &callback)).await;
     let signature = callback.signature.clone().unwrap();
-    for signature in ["", "zz", &signature[..62], &"0".repeat(64)] {
+    for signature in ["", "zz", signature.get(..62).unwrap(), &"0".repeat(64)] {
         let altered = Callback { signature: Some(signature.into()), ..callback.clone() };
         rig.refuses("did not sign", buyer.call_back(&paid, &altered)).await;
     }
