@@ -11,6 +11,7 @@ pub mod keys;
 pub mod mandate;
 mod model_options;
 mod operation;
+mod paypal;
 mod razorpay;
 pub mod receipt;
 pub mod serve;

@@ -11,8 +11,7 @@ use std::{
 use clap::Args;
 use futures_util::future::{OptionFuture, join};
 use jiff::SignedDuration;
-use procura_engine::{Config, DemoPayer, Engine, Error, Processor, system_clock};
-use procura_rails::paypal::{LIVE_URL, PayPal, PayPalConfig, SANDBOX_URL};
+use procura_engine::{Config, DemoPayer, Engine, Error, system_clock};
 use procura_simulator::{Simulator, SimulatorConfig, razorpay::RazorpaySimulator};
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -20,8 +19,8 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{
-    Failure, Outcome, Report, model_options::ModelOptions, operation::OperationOptions, razorpay,
-    switch,
+    Failure, Outcome, Report, model_options::ModelOptions, operation::OperationOptions, paypal,
+    razorpay, switch,
 };
 use crate::{
     http::{self, Settings},
@@ -102,8 +101,8 @@ async fn serve(options: Options) -> Outcome {
         )));
     }
     procura_engine::create_data_dir(&options.data_dir)?;
-    let sandbox = paypal_config(options.live)?;
-    let simulator = match (&sandbox, options.demo || options.simulator) {
+    let credentials = paypal::from_environment(options.live)?;
+    let simulator = match (&credentials, options.demo || options.simulator) {
         (None, true) => {
             let config = SimulatorConfig {
                 database: options.data_dir.join("simulator.db"),
@@ -113,11 +112,11 @@ async fn serve(options: Options) -> Outcome {
         }
         _ => None,
     };
-    let paypal = match (sandbox, &simulator) {
-        (Some(config), _) => Some(client(config, variable("PAYPAL_WEBHOOK_ID"))?),
+    let paypal = match (credentials, &simulator) {
+        (Some(config), _) => Some(paypal::client(config, variable("PAYPAL_WEBHOOK_ID"))?),
         (None, Some(simulator)) => {
             simulator.deliver_webhooks_to(own_webhook_url(&listener, "paypal")?);
-            Some(client(simulator_config(simulator), Some(simulator.webhook_id()))?)
+            Some(paypal::client(paypal::from_simulator(simulator), Some(simulator.webhook_id()))?)
         }
         (None, None) => None,
     };
@@ -245,33 +244,6 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn paypal_config(live: bool) -> Result<Option<PayPalConfig>, Failure> {
-    match (variable("PAYPAL_CLIENT_ID"), variable("PAYPAL_CLIENT_SECRET")) {
-        (None, None) => Ok(None),
-        (Some(client_id), Some(secret)) => {
-            let base_url =
-                if live { LIVE_URL } else { SANDBOX_URL }.parse().map_err(Error::from)?;
-            Ok(Some(PayPalConfig {
-                base_url,
-                client_id,
-                client_secret: secret.into(),
-                timeout: PROCESSOR_TIMEOUT,
-            }))
-        }
-        _ => Err(Failure::BadInput(
-            "set both PAYPAL_CLIENT_ID and PAYPAL_CLIENT_SECRET, or neither".to_owned(),
-        )),
-    }
-}
-
-fn client(config: PayPalConfig, webhook_id: Option<String>) -> Result<Arc<dyn Processor>, Error> {
-    let client = PayPal::new(config).map_err(Error::internal)?;
-    Ok(Arc::new(match webhook_id {
-        Some(id) => client.with_webhook_id(id),
-        None => client,
-    }))
-}
-
 /// By address and not by origin, which may be a name that only browsers can reach.
 fn own_webhook_url(listener: &TcpListener, rail: &str) -> Result<Url, Error> {
     let mut address = listener.local_addr()?;
@@ -283,15 +255,6 @@ fn own_webhook_url(listener: &TcpListener, rail: &str) -> Result<Url, Error> {
         });
     }
     Ok(format!("http://{address}/webhooks/{rail}").parse()?)
-}
-
-fn simulator_config(simulator: &Simulator) -> PayPalConfig {
-    PayPalConfig {
-        base_url: simulator.api_url(),
-        client_id: simulator.client_id(),
-        client_secret: simulator.client_secret().into(),
-        timeout: PROCESSOR_TIMEOUT,
-    }
 }
 
 async fn stop_signal() {

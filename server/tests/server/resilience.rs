@@ -59,7 +59,12 @@ async fn two_hundred_carts_across_two_servers_admit_three_and_charge_each_once()
         await_paid(&first, &buyer, id).await;
     }
     assert_eq!(charged(&first).await, allowed);
-    assert_eq!(first.numbers("SELECT attempts FROM jobs WHERE kind = 'charge'").await, [1, 1, 1]);
+    // A webhook may wake a charge's job again, which then finds nothing to do.
+    let acted = "SELECT COUNT(*) FROM jobs j JOIN job_attempts a ON a.job_id = j.id WHERE kind = 'charge' AND note <> 'Already settled.' GROUP BY j.id";
+    while first.numbers(acted).await.len() < 3 {
+        tokio::task::yield_now().await;
+    }
+    assert_eq!(first.numbers(acted).await, [1, 1, 1]);
 
     // Each stream hears of a change that only the other server made.
     for (stream, other) in streams.iter_mut().zip(servers.iter().rev()) {
