@@ -134,3 +134,14 @@ fn a_mistyped_data_directory_starts_no_new_log() {
     }
     assert_eq!(fs::read_dir(desk.path()).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn break_it_uses_the_sample_for_a_mandate_that_names_an_agent_key() {
+    let server = Server::demo();
+    let (_, keys) = answer(server.get("/.well-known/jwks.json")).await;
+    let buyer =
+        server.buyer(serde_json::json!({ "text": WORDS, "agentJwk": keys["keys"][0] })).await;
+    let (status, page) = text(server.get("/break-it").header("cookie", &buyer.cookie)).await;
+    assert_eq!(status, 200);
+    assert!(page.contains("names no agent key, so this is a copy of a recorded sample"));
+}

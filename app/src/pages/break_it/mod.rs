@@ -3,7 +3,7 @@
 mod attacks;
 
 use leptos::prelude::*;
-use procura_engine::{Error, Mandate, Result, known_zone};
+use procura_engine::{Error, Result, known_zone};
 use procura_proof::{
     audit::Report,
     forge::{Aid, Forgery, Specimen, Trial, Unforgeable},
@@ -40,9 +40,19 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         Err(_) => Vec::new(),
     };
     let mandate = chosen(&mandates, &choice.mandate).cloned();
-    let specimen = match &mandate {
-        Some(mandate) => engine.specimen(visit.account()?, &mandate.id).await?,
-        None => engine.sample_specimen()?,
+    let own = match &mandate {
+        Some(mandate) => engine
+            .specimen(visit.account()?, &mandate.id)
+            .await
+            .map(|copy| (copy, &mandate.agent_name)),
+        None => Err(Error::conflict("You have no mandate here")),
+    };
+    let (specimen, source) = match own {
+        Ok((copy, name)) => (copy, format!("This is a copy of your mandate for {name}.")),
+        Err(Error::Conflict(why)) => {
+            (engine.sample_specimen()?, format!("{why}, so this is a copy of a recorded sample."))
+        }
+        Err(error) => return Err(error),
     };
     let attempt = choice.forgery.map(|name| attempt(&visit, &specimen, &name)).transpose()?;
     let control = specimen.control(known_zone);
@@ -54,7 +64,7 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let body = view! {
         <Heading title="Break it" lead="Forge a copy of a log in six ways, and see which check of the offline verifier fails." />
         <MandateTabs mandates current path="/break-it" />
-        <TheCopy mandate control />
+        <TheCopy source control />
         <div class="grid items-start gap-6 lg:grid-cols-2">{cards}</div>
     };
     Ok(Page::new("Break it", body))
@@ -72,11 +82,7 @@ fn attempt(visit: &Visit, specimen: &Specimen, name: &str) -> Result<Attempt> {
 }
 
 #[component]
-fn TheCopy(mandate: Option<Mandate>, control: Report) -> impl IntoView {
-    let source = match mandate {
-        Some(mandate) => format!("This is a copy of your mandate for {}.", mandate.agent_name),
-        None => "You have no mandate here, so this is a copy of a recorded sample.".to_owned(),
-    };
+fn TheCopy(source: String, control: Report) -> impl IntoView {
     let standing = match control.failure {
         None => " Before any forgery, it is valid.".to_owned(),
         Some(failure) => format!(" Even before any forgery, {}.", failure.headline()),

@@ -2,7 +2,7 @@
 
 use procura_proof::{
     bundle::Bundle,
-    forge::{Specimen, sample},
+    forge::{Specimen, Unforgeable, sample},
     trust::{Pin, Trust},
 };
 
@@ -62,7 +62,10 @@ impl Engine {
         .all(&mut *self.store.read().await?)
         .await?;
         let records: String = lines.into_iter().map(|(line,)| line + "\n").collect();
-        Specimen::new(&records, &trust, rand::random()).map_err(Error::internal)
+        Specimen::new(&records, &trust, rand::random()).map_err(|cause| match cause {
+            Unforgeable::Needs(what) => Error::conflict(format!("A copy needs {what}")),
+            cause => Error::internal(cause),
+        })
     }
 
     /// A recorded history on which every forgery can be tried.
