@@ -9,14 +9,15 @@ mod error;
 mod fault;
 mod ids;
 mod money;
+mod outbox;
 mod pages;
 mod playing;
 pub mod razorpay;
 mod server;
 mod simulator;
 
-pub use api::Webhook;
 pub use books::{CaptureEntry, PayoutEntry, SubmittedEvidence};
 pub use error::SimulatorError;
 pub use fault::{Effect, Fault, Operation};
+pub use outbox::Webhook;
 pub use simulator::{Simulator, SimulatorConfig};

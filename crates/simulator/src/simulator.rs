@@ -12,6 +12,7 @@ use crate::{
     CaptureEntry, Fault, Operation, PayoutEntry, SimulatorError, Webhook,
     api::{self, Api},
     books::{Books, Store},
+    outbox::{Courier, deliver},
     pages, server,
 };
 
@@ -71,9 +72,7 @@ impl Simulator {
 
     /// From now on, posts its webhooks to this plain HTTP address. Only the first call counts.
     pub fn deliver_webhooks_to(&self, listener: Url) {
-        self.0
-            .courier
-            .get_or_init(|| tokio::spawn(api::deliver(Arc::clone(&self.0.api), listener)));
+        self.0.courier.get_or_init(|| tokio::spawn(deliver(Arc::clone(&self.0.api), listener)));
     }
 
     /// The webhooks that are due, for a caller that delivers them itself.

@@ -28,7 +28,7 @@ use axum::{
 };
 use url::Url;
 
-pub use self::webhooks::{WEBHOOK_ID, Webhook, deliver};
+pub use self::webhooks::WEBHOOK_ID;
 use self::{answer::Answer, call::Call, oauth::OAuth, problem::Problem};
 use crate::{
     Effect, Operation, SimulatorError,

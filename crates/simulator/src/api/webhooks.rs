@@ -1,13 +1,10 @@
 //! Webhooks: the events as they are sent, the faults that strike them, and their verification.
 
-use std::{sync::Arc, time::Duration};
-
 use axum::http::StatusCode;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use sha2::{Digest, Sha256};
-use url::Url;
 
 use super::{
     Api,
@@ -18,57 +15,39 @@ use super::{
     refunds,
 };
 use crate::{
-    Effect, Operation, SimulatorError,
+    Operation, SimulatorError,
     books::{Books, Event},
     ids,
+    outbox::{Courier, Queued, Webhook},
 };
 
 pub const WEBHOOK_ID: &str = "SIMULATEDWEBHOOK1";
-const DELAY_SECS: i64 = 20;
-const MAX_ATTEMPTS: u32 = 25;
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// One delivery of an event.
-#[derive(Clone)]
-pub struct Webhook {
-    /// With lowercase names.
-    pub headers: Vec<(String, String)>,
-    pub body: String,
-    event: Event,
-}
-
-impl Webhook {
-    /// Such as `PAYMENT.CAPTURE.COMPLETED`.
-    pub fn event_type(&self) -> &str {
-        &self.event.kind
+impl Courier for Api {
+    fn http(&self) -> &reqwest::Client {
+        &self.http
     }
-}
 
-impl Api {
-    pub async fn take_webhooks(&self) -> Result<Vec<Webhook>, SimulatorError> {
+    async fn take_webhooks(&self) -> Result<Vec<Webhook>, SimulatorError> {
         let mut books = self.store.begin().await?;
-        let (mut in_order, mut overtaken) = (Vec::new(), Vec::new());
-        for mut event in books.take_due_events().await? {
-            let fresh = event.attempts == 0;
-            event.attempts += 1;
-            let subjects = event.subjects.clone();
-            match fresh.then(|| self.faults().take(Operation::Webhook, subjects)).flatten() {
-                Some(Effect::Drop) => {}
-                Some(Effect::Delay) => books.enqueue(&event, DELAY_SECS).await?,
-                Some(Effect::Reorder) => overtaken.push(event),
-                Some(Effect::Repeat) => in_order.extend([event.clone(), event]),
-                _ => in_order.push(event),
-            }
-        }
+        let fault = |event: &Event| self.faults().take(Operation::Webhook, event.subjects.clone());
         let mut webhooks = Vec::new();
-        for event in in_order.into_iter().chain(overtaken.into_iter().rev()) {
-            let resource = self.resource(&mut books, &event).await?;
-            webhooks.push(self.sign(event, &resource, books.now));
+        for queued in books.outbox().take_due(fault).await? {
+            let resource = self.resource(&mut books, &queued.event).await?;
+            webhooks.push(self.sign(&queued, &resource, books.now)?);
         }
         books.commit().await?;
         Ok(webhooks)
     }
 
+    async fn retry(&self, webhook: Webhook) -> Result<(), SimulatorError> {
+        let mut books = self.store.begin().await?;
+        books.outbox().retry(webhook).await?;
+        books.commit().await
+    }
+}
+
+impl Api {
     /// As it stands when the event is sent.
     async fn resource(&self, books: &mut Books, event: &Event) -> Result<Value, SimulatorError> {
         let id = &event.resource_id;
@@ -91,7 +70,13 @@ impl Api {
         })
     }
 
-    fn sign(&self, event: Event, resource: &Value, now: i64) -> Webhook {
+    fn sign(
+        &self,
+        queued: &Queued<Event>,
+        resource: &Value,
+        now: i64,
+    ) -> Result<Webhook, SimulatorError> {
+        let event = &queued.event;
         // Written by hand, so that a listener that parses and rewrites it changes its bytes.
         let body = format!(
             r#"{{"id":"{}","event_version":1.0,"create_time":{},"event_type":"{}","summary":"Simulated \u0065vent","resource":{resource},"links":[],"extra":{{}}}}"#,
@@ -107,11 +92,7 @@ impl Api {
             ("paypal-transmission-id", id),
             ("paypal-transmission-time", time),
         ];
-        Webhook {
-            headers: headers.map(|(name, value)| (name.to_owned(), value)).into(),
-            body,
-            event,
-        }
+        queued.webhook(headers, body)
     }
 
     /// A keyed hash stands in for PayPal's RSA signature, since only the simulator checks it.
@@ -139,30 +120,4 @@ pub fn verify(api: &Api, call: &Call) -> Result<Answer, Problem> {
     let right = api.signature(id, time, &asked.webhook_id, asked.webhook_event.get());
     let status = if asked.transmission_sig == right { "SUCCESS" } else { "FAILURE" };
     Ok(Answer::new(StatusCode::OK, json!({ "verification_status": status })))
-}
-
-/// Posts events to `listener` until it is aborted. Anything but a 2xx is tried again.
-pub async fn deliver(api: Arc<Api>, listener: Url) {
-    loop {
-        if let Err(error) = deliver_due(&api, &listener).await {
-            tracing::warn!(%error, "the PayPal simulator could not send its webhooks");
-        }
-        tokio::time::sleep(POLL_INTERVAL).await;
-    }
-}
-
-async fn deliver_due(api: &Api, listener: &Url) -> Result<(), SimulatorError> {
-    for Webhook { headers, body, event } in api.take_webhooks().await? {
-        let mut post = api.http.post(listener.clone()).header("content-type", "application/json");
-        for (name, value) in headers {
-            post = post.header(name, value);
-        }
-        let taken = post.body(body).send().await.is_ok_and(|reply| reply.status().is_success());
-        if !taken && event.attempts < MAX_ATTEMPTS {
-            let mut books = api.store.begin().await?;
-            books.enqueue(&event, 1 << event.attempts.min(12)).await?;
-            books.commit().await?;
-        }
-    }
-    Ok(())
 }

@@ -20,9 +20,8 @@ use super::{
     lock,
     order::{Order, RefundRequest, SMALLEST_PAISE},
     view,
-    webhooks::DELAY_SECS,
 };
-use crate::{Effect, Operation, SimulatorError, ids, server::hang_up};
+use crate::{Effect, Operation, SimulatorError, ids, outbox::DELAY_SECS, server::hang_up};
 
 #[derive(Clone, Copy)]
 enum Route {

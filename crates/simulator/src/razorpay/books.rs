@@ -5,8 +5,8 @@ use std::path::Path;
 use jiff::Timestamp;
 use sqlx::{Sqlite, SqlitePool, Transaction};
 
-use super::{order::Order, webhooks::Event};
-use crate::{SimulatorError, books::open_file};
+use super::order::Order;
+use crate::{SimulatorError, books::open_file, outbox::Outbox};
 
 pub struct Store(SqlitePool);
 
@@ -89,24 +89,12 @@ impl Books {
             add.bind(id).bind(&order.id).execute(&mut *self.transaction).await?;
         }
         for event in std::mem::take(&mut order.news) {
-            self.enqueue(&event, 0).await?;
+            self.outbox().add(event).await?;
         }
         Ok(())
     }
 
-    pub async fn enqueue(&mut self, event: &Event, in_secs: i64) -> Result<(), SimulatorError> {
-        let add = sqlx::query("INSERT INTO outbox (due_at, record) VALUES (?, ?)");
-        let add = add.bind(self.now + in_secs).bind(serde_json::to_string(event)?);
-        add.execute(&mut *self.transaction).await?;
-        Ok(())
-    }
-
-    /// Oldest first.
-    pub async fn take_due_events(&mut self) -> Result<Vec<Event>, SimulatorError> {
-        let take = sqlx::query_as("DELETE FROM outbox WHERE due_at <= ? RETURNING seq, record");
-        let mut rows: Vec<(i64, String)> =
-            take.bind(self.now).fetch_all(&mut *self.transaction).await?;
-        rows.sort();
-        rows.iter().map(|(_, record)| Ok(serde_json::from_str(record)?)).collect()
+    pub fn outbox(&mut self) -> Outbox<'_> {
+        Outbox { db: &mut self.transaction, now: self.now }
     }
 }

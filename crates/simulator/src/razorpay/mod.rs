@@ -19,10 +19,15 @@ use sha2::Sha256;
 use tokio::{net::TcpListener, task::JoinHandle};
 use url::Url;
 
+pub use self::order::Attempt;
 use self::{books::Store, order::Order};
-pub use self::{order::Attempt, webhooks::Webhook};
+pub use crate::Webhook;
 use crate::{
-    CaptureEntry, Fault, Operation, SimulatorConfig, SimulatorError, fault::Faults, ids, server,
+    CaptureEntry, Fault, Operation, SimulatorConfig, SimulatorError,
+    fault::Faults,
+    ids,
+    outbox::{Courier, deliver},
+    server,
 };
 
 /// A running Razorpay simulator. It serves until the last clone is dropped.
@@ -122,7 +127,7 @@ impl RazorpaySimulator {
     /// From now on, posts its webhooks to this plain HTTP address. Only the first call counts.
     pub fn deliver_webhooks_to(&self, listener: Url) {
         let account = Arc::clone(&self.0.account);
-        self.0.courier.get_or_init(|| tokio::spawn(webhooks::deliver(account, listener)));
+        self.0.courier.get_or_init(|| tokio::spawn(deliver(account, listener)));
     }
 
     /// The webhooks that are due, for a caller that delivers them itself.
