@@ -51,8 +51,8 @@ pub fn read(bytes: &[u8], setting: &Setting) -> Result<Reading, Unreadable> {
 pub struct Setting {
     /// Without one, it is the first that the file names, or else US dollars.
     pub currency: Option<Currency>,
-    /// The processor takes no fraction of this currency.
-    pub whole_prices: bool,
+    /// The codes of the currencies of which the processor takes no fraction.
+    pub whole_only: &'static [&'static str],
     /// Decides which scheduled sales are on.
     pub today: Date,
 }

@@ -30,9 +30,10 @@ impl Notation {
                 commas |= head.ends_with(',');
             }
         }
+        let currency = currency.unwrap_or(Currency::USD);
         Self {
-            currency: currency.unwrap_or(Currency::USD),
-            whole_prices: setting.whole_prices,
+            currency,
+            whole_prices: setting.whole_only.contains(&currency.code()),
             thousands_mark: (points != commas).then_some(if points { ',' } else { '.' }),
         }
     }

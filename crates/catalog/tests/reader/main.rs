@@ -10,7 +10,7 @@ use procura_catalog::{Reading, Remark, Setting, Unreadable};
 fn setting(currency: Option<&str>) -> Setting {
     Setting {
         currency: currency.map(|code| code.parse().unwrap()),
-        whole_prices: currency == Some("HUF"),
+        whole_only: &["HUF"],
         today: jiff::civil::date(2027, 3, 5),
     }
 }

@@ -132,3 +132,9 @@ fn a_file_that_cannot_be_read_is_refused_whole() {
         assert_eq!(try_read(file), Err(why));
     }
 }
+
+#[test]
+fn a_currency_that_only_the_file_names_may_need_whole_prices_too() {
+    let reading = read("title;price\nPaprika;4,50 HUF\n");
+    assert_remarks(&reading.problems, &[(2, "only whole amounts")]);
+}
