@@ -27,5 +27,5 @@ pub use {
     pages::{App, LedgerQuery, shops::UploadForm},
     shell::{Site, content_security_policy, shell},
     simulation::{FaultSwitch, Simulation},
-    visit::{Onward, Visit, status_of},
+    visit::{Onward, Visit, status_of, wants_page},
 };

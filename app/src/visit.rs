@@ -217,3 +217,8 @@ pub fn status_of(error: &Error) -> (StatusCode, &'static str) {
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal_error"),
     }
 }
+
+/// Whether a browser is navigating, and not a script calling.
+pub fn wants_page(headers: &HeaderMap) -> bool {
+    headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"))
+}

@@ -57,7 +57,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let outcome = match command {
-        Command::Serve(options) => serve::run(*options),
+        Command::Serve(options) => serve::run(*options, json),
         Command::Account(command) => account::run(command),
         Command::Backup(options) => backup::back_up(options),
         Command::Restore(options) => backup::restore(options),

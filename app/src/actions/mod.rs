@@ -12,7 +12,7 @@ mod seller;
 mod shop;
 mod wallet;
 
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use leptos::prelude::ServerFnError;
 use procura_engine::{Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
@@ -22,7 +22,7 @@ use crate::{
     Onward, Visit,
     parts::error_in_words,
     shell::{current_request, respond_with},
-    status_of,
+    status_of, wants_page,
 };
 
 type Reply = Result<Value, ServerFnError>;
@@ -31,9 +31,7 @@ type Reply = Result<Value, ServerFnError>;
 /// a caller that is not a browser as JSON with its status.
 async fn act<F: Future<Output = Result<Onward>>>(action: impl FnOnce(Visit) -> F) -> Reply {
     let (visit, headers) = visit().await?;
-    let from_form = headers
-        .get(header::ACCEPT)
-        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
+    let from_form = wants_page(&headers);
     let onward = match action(visit.clone()).await {
         Ok(onward) => onward,
         Err(error) if from_form => Onward::back().failing(&error),

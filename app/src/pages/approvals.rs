@@ -60,10 +60,14 @@ async fn phone_panel(visit: &Visit, path: &str) -> Result<AnyView> {
             "A phone cannot reach {}. Give Procura an address that it can, and a QR code appears here:",
             engine.origin()
         );
+        let command = match engine.is_demo() {
+            true => "procura serve --demo \\\n  --host 0.0.0.0 \\\n  --origin http://YOUR-IP:3000",
+            false => "procura serve \\\n  --origin https://YOUR-HOST",
+        };
         return Ok(view! {
             <Panel title="Approve on your phone">
                 <p class="note">{problem}</p>
-                <pre class="code">"procura serve --demo \\\n  --host 0.0.0.0 \\\n  --origin http://YOUR-IP:3000"</pre>
+                <pre class="code">{command}</pre>
                 <p class="note">"For passkeys, the origin must be https with a host name."</p>
             </Panel>
         }

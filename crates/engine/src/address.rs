@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Account, Engine, Error, Result, store::Json};
+use crate::{Account, Engine, Error, Result, line::one_line, store::Json};
 
 const MAX_LINE_CHARS: usize = 200;
 
@@ -79,16 +79,4 @@ impl DeliveryAddress {
             country: one_line("Country", &self.country, 1, MAX_LINE_CHARS)?,
         })
     }
-}
-
-/// The text without surrounding space, if it is one line of a fitting length.
-pub(crate) fn one_line(field: &str, text: &str, least: usize, most: usize) -> Result<String> {
-    let text = text.trim();
-    if !(least..=most).contains(&text.chars().count()) || text.contains(char::is_control) {
-        return Err(Error::invalid(
-            field,
-            format!("must be one line of {least} to {most} characters"),
-        ));
-    }
-    Ok(text.to_owned())
 }

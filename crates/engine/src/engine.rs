@@ -6,8 +6,8 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use procura_proof::passkey::RelyingParty;
-use procura_rails::Processor;
-use url::{Host, Url};
+use procura_rails::{Processor, is_loopback};
+use url::Url;
 
 use crate::{
     DEFAULT_MAX_VISITORS, DemoPayer, Error, ModelSetup, Notifier, Result, keys::KeyRing,
@@ -34,6 +34,8 @@ pub struct Config {
     pub origin: Url,
     /// Lets anyone in as a visitor, and stocks the demo sellers.
     pub demo: bool,
+    /// The processors move real money.
+    pub live: bool,
     pub paypal: Option<Arc<dyn Processor>>,
     pub razorpay: Option<Arc<dyn Processor>>,
     /// From a seller's acceptance to its payout.
@@ -76,6 +78,7 @@ impl Engine {
             notifier: None,
             max_visitors: DEFAULT_MAX_VISITORS,
         };
+        engine.check_mode().await?;
         engine.ensure_signing_key().await?;
         engine.audit_log().note_site(&engine.relying_party()).await?;
         if engine.is_demo() {
@@ -113,12 +116,8 @@ impl Engine {
 
     /// Whether only this machine can reach the origin.
     pub fn origin_is_loopback(&self) -> bool {
-        match self.config.origin.host() {
-            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        }
+        let origin = &self.config.origin;
+        is_loopback(origin) || origin.domain().is_some_and(|name| name.ends_with(".localhost"))
     }
 
     /// The absolute form of a path that starts with a slash.

@@ -14,6 +14,7 @@ use webauthn_rs::prelude::{
 
 use crate::{
     Account, Engine, Error, Result,
+    account::LOCAL_ACCOUNT,
     random::new_token,
     store::{Json, Write},
     ticket::Ticket,
@@ -104,6 +105,11 @@ impl Engine {
         &self,
         account: &Account,
     ) -> Result<PasskeyRegistration> {
+        if account.id == LOCAL_ACCOUNT {
+            return Err(Error::Forbidden(
+                "The command line's own account has no passkeys.".to_owned(),
+            ));
+        }
         let user = account.id.parse().map_err(Error::internal)?;
         let name = self.profile(account).await?.name;
         let name = name.unwrap_or_else(|| format!("Demo visitor {:.4}", account.id));

@@ -52,8 +52,7 @@ impl Engine {
     pub async fn seat_of_token(&self, token: &str) -> Result<Seat> {
         let mut db = self.store.read().await?;
         let (account_id, slug): (String, String) = sql!(
-            "SELECT account_id, seller_slug FROM seats WHERE token_hash = $1",
-            token_hash(token)
+            "SELECT account_id, seller_slug FROM seats JOIN accounts a ON a.id = account_id WHERE token_hash = $1 AND a.demo <= $2", token_hash(token), self.is_demo()
         )
         .optional(&mut db)
         .await?

@@ -19,5 +19,5 @@ pub use rail::{
     Capture, CaptureStatus, Checkout, Order, OrderStatus, PaymentRail, RailError, ReturnUrls,
 };
 pub use settlement::{EventSubject, Refund, RefundStatus, Settlement, Statement};
-pub use transport::ConfigError;
+pub use transport::{ConfigError, is_loopback};
 pub use wallet::{SavedWallet, WalletLink, WalletToken, Wallets};

@@ -12,7 +12,7 @@ pub enum Command {
         #[arg(long, env = "PROCURA_OPERATOR", value_parser = switch())]
         operator: bool,
         /// May open shops
-        #[arg(long, env = "PROCURA_SELLER", value_parser = switch())]
+        #[arg(long, env = "PROCURA_MAY_SELL", value_parser = switch())]
         seller: bool,
         #[command(flatten)]
         data: DataDir,

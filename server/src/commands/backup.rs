@@ -11,7 +11,7 @@ use procura_engine::{Error, SQLITE_FILE, create_data_dir};
 use serde_json::json;
 use url::Url;
 
-use super::{Failure, Outcome, Report, data_dir::DataDir, serve::variable, switch};
+use super::{Failure, Outcome, Report, data_dir::DataDir, switch, variable};
 
 /// Not the server's own file name, so that nobody serves a backup without restoring it.
 const SQLITE_COPY: &str = "sqlite.backup";

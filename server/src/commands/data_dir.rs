@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use procura_engine::{AuditLog, Error, Local, system_clock};
 
-use super::{Outcome, Report, serve::variable};
+use super::{Outcome, Report, variable};
 
 #[derive(Args)]
 pub struct DataDir {

@@ -1,4 +1,4 @@
-//! Subcommands. Each returns a report or a failure, and only this module prints or exits.
+//! Subcommands. Each returns a report or a failure, and only this module prints a result or exits.
 
 pub mod account;
 pub mod audit;
@@ -21,6 +21,7 @@ use std::{
     io::{self, Read, Write},
     path::Path,
     process::ExitCode,
+    time::Duration,
 };
 
 use clap::builder::BoolishValueParser;
@@ -29,6 +30,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 const MIB: u64 = 1024 * 1024;
+const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub type Outcome = Result<Report, Failure>;
 
@@ -62,8 +64,6 @@ impl From<Error> for Failure {
 }
 
 pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
-    // A closed pipe is the reader's choice, and no reason to panic.
-    let print = |text: String| drop(writeln!(io::stdout(), "{text}"));
     match outcome {
         Ok(report) => {
             print(if as_json { format!("{:#}", report.json) } else { report.text });
@@ -82,6 +82,17 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
             ExitCode::from(status)
         }
     }
+}
+
+fn print(text: String) {
+    // A closed pipe is the reader's choice, and no reason to panic.
+    drop(writeln!(io::stdout(), "{text}"));
+}
+
+/// Secrets come from the environment only, where a process list does not show them. One that was
+/// pasted into a file often ends in a line break.
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// Lets a flag's variable be 1, true, yes or on.

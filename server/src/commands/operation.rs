@@ -7,7 +7,7 @@ use procura_engine::{DEFAULT_MAX_VISITORS, Error, Notifier};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::serve::variable;
+use super::variable;
 use crate::notifier::{NoticeFormat, Webhook};
 
 #[derive(Args)]

@@ -6,10 +6,7 @@ use procura_engine::{Error, Processor};
 use procura_rails::paypal::{LIVE_URL, PayPal, PayPalConfig, SANDBOX_URL};
 use procura_simulator::Simulator;
 
-use super::{
-    Failure,
-    serve::{PROCESSOR_TIMEOUT, variable},
-};
+use super::{Failure, PROCESSOR_TIMEOUT, variable};
 
 /// `None` if no credential is set.
 pub fn from_environment(live: bool) -> Result<Option<PayPalConfig>, Failure> {

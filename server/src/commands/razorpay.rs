@@ -8,20 +8,20 @@ use procura_rails::razorpay::{
 };
 use procura_simulator::razorpay::{KEY_ID, RazorpaySimulator};
 
-use super::{Failure, serve::PROCESSOR_TIMEOUT};
+use super::{Failure, PROCESSOR_TIMEOUT, variable};
 
 /// `None` if no key is set.
 pub fn from_environment(live: bool) -> Result<Option<RazorpayConfig>, Failure> {
-    // A key that was pasted into a file often ends in a line break.
     let [id, secret, webhook_secret] =
-        ["RAZORPAY_KEY_ID", "RAZORPAY_KEY_SECRET", "RAZORPAY_WEBHOOK_SECRET"].map(|name| {
-            Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
-        });
+        ["RAZORPAY_KEY_ID", "RAZORPAY_KEY_SECRET", "RAZORPAY_WEBHOOK_SECRET"].map(variable);
     let refuse = |why: &str| Err(Failure::BadInput(why.to_owned()));
     match (id, secret) {
         (None, None) if webhook_secret.is_none() => Ok(None),
         (Some(id), _) if !id.starts_with(TEST_KEY_PREFIX) && !live => refuse(
             "RAZORPAY_KEY_ID does not start with rzp_test_, so it could move real money. Use a test key, or add --live",
+        ),
+        (Some(id), _) if id.starts_with(TEST_KEY_PREFIX) && live => refuse(
+            "RAZORPAY_KEY_ID is a test key, whose payments would get real receipts under --live",
         ),
         (Some(key_id), Some(secret)) => Ok(Some(RazorpayConfig {
             base_url: API_URL.parse().map_err(Error::from)?,

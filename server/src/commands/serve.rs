@@ -20,14 +20,13 @@ use url::Url;
 
 use super::{
     Failure, Outcome, Report, model_options::ModelOptions, operation::OperationOptions, paypal,
-    razorpay, switch,
+    print, razorpay, switch, variable,
 };
 use crate::{
     http::{self, Settings},
     simulated::Simulated,
 };
 
-pub const PROCESSOR_TIMEOUT: Duration = Duration::from_secs(20);
 const PAYOUT_DELAY_HOURS: u16 = 72;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
@@ -72,15 +71,15 @@ pub struct Options {
     operation: OperationOptions,
 }
 
-pub fn run(options: Options) -> Outcome {
+pub fn run(options: Options, as_json: bool) -> Outcome {
     options.operation.start_logging();
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     // Unoptimised builds render a page with very large stack frames.
     runtime.enable_all().thread_stack_size(16 * 1024 * 1024);
-    runtime.build().map_err(Error::from)?.block_on(serve(options))
+    runtime.build().map_err(Error::from)?.block_on(serve(options, as_json))
 }
 
-async fn serve(options: Options) -> Outcome {
+async fn serve(options: Options, as_json: bool) -> Outcome {
     check_live(&options)?;
     let model = options.model.setup(variable)?;
     let razorpay_keys = razorpay::from_environment(options.live)?;
@@ -138,6 +137,7 @@ async fn serve(options: Options) -> Outcome {
         database_url: variable("DATABASE_URL"),
         origin,
         demo: options.demo,
+        live: options.live,
         paypal,
         razorpay: razorpay.map(razorpay::client).transpose()?,
         payout_delay: SignedDuration::from_hours(payout_delay_hours.into()),
@@ -158,7 +158,7 @@ async fn serve(options: Options) -> Outcome {
         .with_model(model)
         .with_notifier(notifier)
         .with_max_visitors(options.operation.max_visitors);
-    engine.check_mode(options.live).await?;
+    engine.show_demo_sellers_only_in_demo().await?;
     advise(&engine).await?;
 
     let stopping = CancellationToken::new();
@@ -177,7 +177,12 @@ async fn serve(options: Options) -> Outcome {
         axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned());
     let worker = OptionFuture::from((!options.no_jobs).then(|| engine.work(stopping.cancelled())));
     let running = join(server.into_future(), worker);
-    println!("Procura is serving at {}", engine.origin());
+    let origin = engine.origin();
+    print(if as_json {
+        json!({ "origin": origin }).to_string()
+    } else {
+        format!("Procura is serving at {origin}")
+    });
     tokio::select! {
         (served, _) = running => served.map_err(Error::from)?,
         // A job that is cut off here runs again at the next start.
@@ -237,11 +242,6 @@ fn parse_origin(text: &str) -> Result<Url, &'static str> {
         .ok()
         .filter(bare)
         .ok_or("expected a scheme and host with no path, such as https://pay.example.com")
-}
-
-/// Secrets come from the environment only, where a process list does not show them.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// By address and not by origin, which may be a name that only browsers can reach.

@@ -3,13 +3,13 @@
 use axum::{
     Form, Router,
     extract::{FromRequest, Request},
-    http::{Method, StatusCode, header},
+    http::{Method, StatusCode},
     response::{IntoResponse, Response},
     routing::post,
 };
 use leptos::prelude::{LeptosOptions, provide_context};
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
-use procura_app::{App, Site, VerifyForm, shell};
+use procura_app::{App, Site, VerifyForm, shell, wants_page};
 
 use super::refusal::Refusal;
 
@@ -42,11 +42,7 @@ async fn verify_on_server(site: Site, request: Request) -> Response {
 }
 
 async fn not_found(site: Site, request: Request) -> Response {
-    let from_browser = request
-        .headers()
-        .get(header::ACCEPT)
-        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
-    if from_browser && request.method() == Method::GET {
+    if wants_page(request.headers()) && request.method() == Method::GET {
         return render(site, None::<()>, request).await;
     }
     Refusal::new(StatusCode::NOT_FOUND, "not_found", "No such route. /openapi.json lists them.")

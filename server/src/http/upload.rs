@@ -11,7 +11,7 @@ use axum::{
     routing::{get, post},
 };
 use futures_util::StreamExt;
-use procura_app::{Onward, UploadForm, Visit};
+use procura_app::{Onward, UploadForm, Visit, wants_page};
 use procura_catalog::{MAX_FILE_BYTES, SAMPLE_SHEET, Unreadable};
 use procura_engine::{Engine, Error};
 
@@ -49,7 +49,7 @@ async fn upload(
 ) -> Result<Response, Refusal> {
     let visit = Visit::new(engine, &headers).await?;
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    let from_form = text(header::ACCEPT).is_some_and(|accept| accept.starts_with("text/html"));
+    let from_form = wants_page(&headers);
     let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<u64>().ok());
 
     let mut form = UploadForm::default();

@@ -27,16 +27,34 @@ fn a_key_that_is_not_a_test_key_needs_live() {
         let (status, printed) = run(&mut serve(id, secret));
         assert!(status == 2 && printed.contains(words) && !printed.contains("hush"), "{printed}");
     }
-    // Starting calls nobody, and these servers are sent no request.
-    for (id, flags) in [
-        (" rzp_test_1\r\n", &[][..]),
-        ("rzp_live_1", &["--live", "--origin=https://procura.example"]),
-    ] {
-        let mut server = serve(id, "hush").args(flags).stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(server.stdout.take().unwrap()).lines().next();
-        server.kill().unwrap();
-        server.wait().unwrap();
-        assert!(line.unwrap().unwrap().contains("serving at"));
+    let live = ["--live", "--origin=https://procura.example"];
+    let (status, printed) = run(serve("rzp_test_1", "hush").args(live));
+    assert!(status == 2 && printed.contains("is a test key"), "{printed}");
+}
+
+#[test]
+fn real_money_and_test_money_never_share_their_data() {
+    let serve = |dir: &TempDir, live: bool| {
+        let mut command = procura();
+        command.args(["serve", "--json", "--port=0", "--origin=https://procura.example"]);
+        command.args(live.then_some("--live")).arg("--data-dir").arg(dir.path());
+        let id = if live { "rzp_live_1" } else { " rzp_test_1\r\n" };
+        command.env("RAZORPAY_KEY_ID", id).env("RAZORPAY_KEY_SECRET", "hush");
+        command
+    };
+    for (live, refusal) in [(true, "has used real money"), (false, "has used test money")] {
+        let dir = TempDir::new().unwrap();
+        // Twice, since a refused start must change nothing.
+        for _ in 0..2 {
+            // Starting calls nobody, and this server is sent no request.
+            let mut server = serve(&dir, live).stdout(Stdio::piped()).spawn().unwrap();
+            let line = BufReader::new(server.stdout.take().unwrap()).lines().next();
+            server.kill().unwrap();
+            server.wait().unwrap();
+            assert_eq!(line.unwrap().unwrap(), r#"{"origin":"https://procura.example"}"#);
+            let (status, printed) = run(&mut serve(&dir, !live));
+            assert!(status == 2 && printed.contains(refusal), "{printed}");
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Account, AuditLog, Engine, Error, PasskeyRegistration, Profile, Result,
-    address::one_line,
+    line::one_line,
     random::{new_id, new_token},
     store::Write,
     ticket::Ticket,

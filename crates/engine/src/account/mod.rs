@@ -15,6 +15,7 @@ use crate::{
 pub use invitation::{INVITATION_LIFE, Invitation, MAX_MEMBER_NAME_CHARS, NewMember};
 pub use session::{SESSION_LIFE, Session};
 pub use visitor::DEFAULT_MAX_VISITORS;
+pub(crate) use visitor::NOBODY;
 
 /// Whoever holds the data directory.
 pub(crate) const LOCAL_ACCOUNT: &str = "local";
@@ -98,35 +99,8 @@ impl Engine {
         if change.run(write.db()).await? == 0 {
             return Err(Error::NotFound("member"));
         }
-        let viewer = (!allow).then_some(visitor::NOBODY);
+        let viewer = (!allow).then_some(NOBODY);
         sql!("UPDATE sellers SET visible_to = $2 WHERE account_id = $1", member_id, viewer)
-            .run(write.db())
-            .await?;
-        write.commit().await
-    }
-
-    /// Keeps a demo's made-up sellers and a real server's people apart in one data directory.
-    pub async fn check_mode(&self, live: bool) -> Result<()> {
-        let mut write = self.store.write().await?;
-        let (members, demo_sellers): (u64, u64) = sql!(
-            "SELECT (SELECT COUNT(*) FROM accounts WHERE name IS NOT NULL), (SELECT COUNT(*) FROM sellers WHERE account_id IS NULL)"
-        )
-        .one(write.db())
-        .await?;
-        if self.is_demo() && members > 0 {
-            return Err(Error::invalid(
-                "--demo",
-                "cannot run on data that has real accounts; give another --data-dir",
-            ));
-        }
-        if live && demo_sellers > 0 {
-            return Err(Error::invalid(
-                "--live",
-                "cannot run on data that a demo has used; give another --data-dir",
-            ));
-        }
-        let viewer = (!self.is_demo()).then_some(visitor::NOBODY);
-        sql!("UPDATE sellers SET visible_to = $1 WHERE account_id IS NULL", viewer)
             .run(write.db())
             .await?;
         write.commit().await

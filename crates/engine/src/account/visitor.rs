@@ -12,13 +12,13 @@ use crate::{
 
 pub const DEFAULT_MAX_VISITORS: u32 = 5_000;
 /// The account that whatever is out of everyone's sight is visible to.
-pub(super) const NOBODY: &str = "nobody";
+pub const NOBODY: &str = "nobody";
 const VISITOR_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// More than one, so that a lowered limit is reached.
 const CLEARED_AT_ONCE: u32 = 5;
 
 /// The log and the books cannot forget, but they hold nothing personal. All else goes.
-const PRIVATE_DATA: [&str; 17] = [
+const PRIVATE_DATA: [&str; 21] = [
     "DELETE FROM sessions WHERE account_id = $1",
     "DELETE FROM tickets WHERE account_id = $1",
     "DELETE FROM passkeys WHERE account_id = $1",
@@ -29,8 +29,13 @@ const PRIVATE_DATA: [&str; 17] = [
     "DELETE FROM errand_steps WHERE errand_id IN (SELECT id FROM errands WHERE account_id = $1)",
     "UPDATE errands SET request = '' WHERE account_id = $1",
     "DELETE FROM listings WHERE seller_slug IN (SELECT slug FROM sellers WHERE account_id = $1)",
-    "UPDATE seats SET token_hash = NULL WHERE account_id = $1",
+    "UPDATE seats SET token_hash = NULL, payout_address = seller_slug || '@example.com' WHERE account_id = $1",
     "UPDATE sales SET address = NULL WHERE buyer_id = $1",
+    "UPDATE sales SET carrier = NULL, tracking_number = NULL WHERE seat_id = $1",
+    "UPDATE disputes SET narrative = NULL WHERE purchase_id IN (SELECT purchase_id FROM sales WHERE buyer_id = $1)",
+    // One that is being sent must be repeated exactly.
+    "UPDATE payouts SET receiver = '' WHERE state <> 'sending' AND purchase_id IN (SELECT purchase_id FROM sales WHERE seat_id = $1)",
+    "UPDATE job_attempts SET note = '' WHERE job_id IN (SELECT j.id FROM sales s JOIN jobs j ON j.subject_id = s.purchase_id AND j.kind = 'payout' WHERE s.seat_id = $1)",
     "UPDATE mandate_revisions SET words = NULL WHERE mandate_id IN (SELECT id FROM mandates WHERE account_id = $1)",
     "UPDATE mandates SET token_hash = id, agent_name = '' WHERE account_id = $1",
     r#"UPDATE purchases SET order_json = '{"sellerSlug":"","items":[]}', intent_detail = '' WHERE account_id = $1"#,

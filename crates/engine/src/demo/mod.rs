@@ -98,19 +98,6 @@ impl Engine {
         .await
     }
 
-    /// `base`, or `base 2` and so on if a mandate already has that name.
-    pub async fn unused_agent_name(&self, account: Option<&Account>, base: &str) -> Result<String> {
-        let taken = match account {
-            Some(account) => self.mandates(account).await?,
-            None => Vec::new(),
-        };
-        let mut names =
-            std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base} {number}")));
-        Ok(names
-            .find(|name| !taken.iter().any(|m| m.agent_name.eq_ignore_ascii_case(name)))
-            .unwrap_or_default())
-    }
-
     /// Against PayPal's sandbox only a person can approve a wallet, so there the buyer has none.
     async fn equip(&self, account: &Account, draft: MandateDraft) -> Result<Signed> {
         if let Some(payer) = &self.config.demo_payer

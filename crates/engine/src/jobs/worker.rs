@@ -53,7 +53,7 @@ impl Engine {
         running.join_all().await;
     }
 
-    /// Runs jobs until none is due, for callers with no worker. Returns the number of attempts.
+    /// Runs jobs until none is due, for tests that move the clock. Returns the number of attempts.
     pub async fn run_due_jobs(&self) -> Result<usize> {
         let mut attempts = 0;
         loop {

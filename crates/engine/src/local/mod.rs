@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::{
     Account, AuditLog, Clock, Config, Engine, Error, Purchase, PurchaseAnswer, Result,
-    StatusChange, account::LOCAL_ACCOUNT, create_data_dir, paid_call::tool_lines,
+    StatusChange, account::LOCAL_ACCOUNT, create_data_dir, line::one_line, paid_call::tool_lines,
     purchase::select_purchases, store::Db,
 };
 pub use verify::{ConsentCheck, Revoked};
@@ -59,6 +59,7 @@ impl Local {
             database_url,
             origin: origin.parse()?,
             demo: false,
+            live: false,
             paypal: None,
             razorpay: None,
             payout_delay: SignedDuration::ZERO,
@@ -102,12 +103,7 @@ impl Local {
 
 impl CallCart {
     fn check(&self) -> Result<()> {
-        if !(1..=MAX_PAYEE_CHARS).contains(&self.payee().chars().count())
-            || self.payee().contains(char::is_control)
-        {
-            let problem = format!("must be one line of 1 to {MAX_PAYEE_CHARS} characters");
-            return Err(Error::invalid("payee", problem));
-        }
+        one_line("payee", &self.payee, 1, MAX_PAYEE_CHARS)?;
         if !(1..=MAX_AMOUNT_CENTS).contains(&self.amount_cents) {
             let problem = format!("must be from 1 to {MAX_AMOUNT_CENTS}");
             return Err(Error::invalid("amountCents", problem));

@@ -81,6 +81,19 @@ impl Engine {
         Mandate::owned(&mut *self.store.read().await?, account, id).await
     }
 
+    /// `base`, or `base 2` and so on if a mandate already has that name.
+    pub async fn unused_agent_name(&self, account: Option<&Account>, base: &str) -> Result<String> {
+        let taken = match account {
+            Some(account) => self.mandates(account).await?,
+            None => Vec::new(),
+        };
+        let mut names =
+            std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base} {number}")));
+        Ok(names
+            .find(|name| !taken.iter().any(|m| m.agent_name.eq_ignore_ascii_case(name)))
+            .unwrap_or_default())
+    }
+
     /// A revoked mandate's token still identifies its agent, so that rule 1 can log the refusal.
     pub async fn agent(&self, token: &str) -> Result<Agent> {
         let mandate = sql!(

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{AGENT_TOKEN_PREFIX, Mandate, time_zone};
 use crate::{
     Account, Engine, Error, PasskeyRequest, Result,
+    line::one_line,
     passkey::{CEREMONY_LIFE, ceremony_over},
     random::{new_id, new_token, salt, token_hash},
     store::{Db, Write, require_storable},
@@ -197,15 +198,7 @@ impl MandateDraft {
     }
 
     pub(crate) fn validate(&self, now: Timestamp) -> Result<()> {
-        let name = self.agent_name.trim();
-        if !(1..=MAX_AGENT_NAME_CHARS).contains(&name.chars().count())
-            || name.contains(char::is_control)
-        {
-            return Err(Error::invalid(
-                "agentName",
-                format!("must be one line of 1 to {MAX_AGENT_NAME_CHARS} characters"),
-            ));
-        }
+        one_line("agentName", &self.agent_name, 1, MAX_AGENT_NAME_CHARS)?;
         if self.words.as_ref().is_some_and(|words| words.chars().count() > MAX_TEXT_CHARS) {
             return Err(Error::invalid(
                 "words",

@@ -67,6 +67,7 @@ async fn run_all() -> Result<Replay> {
         database_url: None,
         origin: "http://localhost".parse().map_err(Error::internal)?,
         demo: true,
+        live: false,
         paypal: None,
         razorpay: None,
         payout_delay: SignedDuration::ZERO,

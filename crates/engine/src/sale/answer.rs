@@ -7,7 +7,7 @@ use procura_proof::{
 use procura_rails::{RailError, Shipment};
 
 use super::Sale;
-use crate::{Engine, Error, JobKind, Result, Seat, address::one_line, jobs::Next, store::Write};
+use crate::{Engine, Error, JobKind, Result, Seat, jobs::Next, line::one_line, store::Write};
 
 const MAX_TRACKING_CHARS: usize = 64;
 const MAX_KEY_CHARS: usize = 200;

@@ -48,11 +48,7 @@ pub fn shop_currencies() -> impl Iterator<Item = Currency> {
 
 /// How a catalog in this currency is read now.
 pub fn catalog_setting(currency: Option<Currency>, now: Timestamp) -> Setting {
-    Setting {
-        currency,
-        whole_prices: currency.is_some_and(|currency| WHOLE_ONLY.contains(&currency.code())),
-        today: TimeZone::UTC.to_datetime(now).date(),
-    }
+    Setting { currency, whole_only: &WHOLE_ONLY, today: TimeZone::UTC.to_datetime(now).date() }
 }
 
 impl Engine {

@@ -91,7 +91,10 @@ async fn no_visitor_gets_in_once_the_demo_is_switched_off() {
     let (rig, buyer) = start(json!({})).await;
     let (session, link) =
         (rig.open_session(&buyer.account, "").await.unwrap(), link_token(&buyer).await);
+    let seat = rig.seat(&buyer.account, "ravi-spices").await.unwrap();
+    let seller_token = rig.replace_seller_token(&seat).await.unwrap();
     let real = Engine::open(Config { demo: false, ..rig.world.config() }).await.unwrap();
+    rig.refuses("not valid", real.seat_of_token(&seller_token)).await;
     assert_eq!(real.session_account(&session).await.unwrap(), None);
     rig.refuses("outside the demo", real.new_visitor()).await;
     rig.refuses("outside the demo", real.use_sign_in_link(&link)).await;
@@ -124,4 +127,20 @@ async fn the_key_is_private_survives_a_restart_and_is_never_silently_replaced() 
     let refusal = Engine::open(rig.world.config()).await.err().unwrap().to_string();
     assert!(refusal.contains("use the keys folder that belongs to this database"), "{refusal}");
     assert_eq!(rig.jwks().await.unwrap(), keys);
+}
+
+#[tokio::test]
+async fn what_a_visitor_typed_as_a_seller_goes_when_they_are_cleared() {
+    let (rig, buyer) = start(json!({})).await;
+    buyer.pay_out_to("private@example.org").await;
+    let purchase = buyer.paid_out(1).await;
+    rig.add_tracking(&buyer.seat().await, &purchase.id, "Private Post", "TRACK1").await.unwrap();
+    rig.pass(8 * 24 * HOUR).await;
+    let held = async || {
+        let stored = rig.world.database.dump().await.concat();
+        ["private@example.org", "Private Post"].map(|typed| stored.contains(typed))
+    };
+    assert_eq!(held().await, [true, true]);
+    rig.new_visitor().await.unwrap();
+    assert_eq!(held().await, [false, false]);
 }

@@ -75,6 +75,7 @@ impl World {
             database_url: self.database.postgres_url.clone(),
             origin: ORIGIN.parse().unwrap(),
             demo: true,
+            live: false,
             paypal: Some(Arc::new(client.unwrap().with_webhook_id(self.paypal.webhook_id()))),
             razorpay: Some(Arc::new(razorpay.unwrap())),
             payout_delay: SignedDuration::ZERO,

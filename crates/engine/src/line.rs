@@ -1,0 +1,13 @@
+use crate::{Error, Result};
+
+/// The text without surrounding space, if it is one line of a fitting length.
+pub fn one_line(field: &str, text: &str, least: usize, most: usize) -> Result<String> {
+    let text = text.trim();
+    if !(least..=most).contains(&text.chars().count()) || text.contains(char::is_control) {
+        return Err(Error::invalid(
+            field,
+            format!("must be one line of {least} to {most} characters"),
+        ));
+    }
+    Ok(text.to_owned())
+}
