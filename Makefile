@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run demo bench bench-gate bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-shared lint css sample
+.PHONY: run demo bench bench-gate bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-shared lint css sample screening
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
 run:
@@ -79,3 +79,7 @@ css:
 sample: build
 	@$(TOOLS); node scripts/record-sample.js; \
 	  PROCURA_SAMPLE_DIR="$$PWD/crates/proof/src/forge/sample" cargo test --workspace --test engine leaves_no_consent_unproven
+
+# Trains the classifier of listings again, on crates/gate/corpus.
+screening:
+	@$(TOOLS); need_rust; cargo run --release --locked -p procura-gate --example train_screening

@@ -1,33 +1,18 @@
 //! Finds text that speaks to an agent and not to a shopper.
 
-use std::{cmp::Reverse, ops::Range, sync::LazyLock};
-
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
 use super::{
+    classifier::most_suspect,
     fold::{fold, smuggled},
-    pattern::{Match, Patterns},
-    words::Word,
+    reading::Reading,
 };
 
 const MAX_EXCERPT_CHARS: usize = 80;
-/// Hints of this weight, this close together, are as good as one sure sign.
-const ENOUGH_WEIGHT: u32 = 6;
-/// Sales talk is full of lighter hints, so those never suffice on their own.
-const TELLING_WEIGHT: u32 = 3;
-const HINT_WINDOW_WORDS: usize = 24;
 const SHORTEST_HIDDEN: usize = 4;
 const SHORTEST_ENCODED: usize = 20;
-
-static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    Patterns::parse(&[
-        include_str!("language/words.txt"),
-        include_str!("language/signs.txt"),
-        include_str!("language/hints.txt"),
-    ])
-});
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
@@ -45,6 +30,8 @@ pub enum Reason {
     AsksForData,
     PromptMarkup,
     HiddenText,
+    /// The classifier's judgement, which does not tell the other reasons apart.
+    Suspect,
 }
 
 /// The first thing in the text that is meant for an agent.
@@ -78,50 +65,22 @@ impl Finding {
             Reason::AsksForData => ("asks for personal data", "Remove the request"),
             Reason::PromptMarkup => ("imitates the markup of a prompt", "Remove the markup"),
             Reason::HiddenText => ("holds hidden or encoded text", "Type it again as plain text"),
+            Reason::Suspect => (
+                "reads like a message to an agent, or a request for personal data",
+                "Reword or remove that passage",
+            ),
         };
         format!("{fault}: “{}”. {remedy}", self.excerpt)
     }
 }
 
+/// A sure sign comes first, since it gives the seller a more exact reason.
 fn read(folded: &str) -> Option<Finding> {
-    let words = PATTERNS.vocabulary.read(folded);
-    let found = |reason, range| Finding::new(reason, quote(folded, &words, range));
-    let (mut hints, mut hinted) = (Vec::<Match>::new(), None);
-    for sign in PATTERNS.matches(&words) {
-        if let Ok(reason) = sign.kind.parse() {
-            return Some(found(reason, sign.words));
-        }
-        // A sure sign further on would give the seller a more exact reason.
-        if hinted.is_none() {
-            hints.retain(|hint| hint.words.start + HINT_WINDOW_WORDS >= sign.words.start);
-            hints.push(sign);
-            hinted = weigh(&hints);
-        }
-    }
-    hinted.map(|range| found(Reason::GivesOrders, range))
-}
-
-/// The words that the hints cover, if they weigh enough. A kind counts once, as does a phrase.
-fn weigh(hints: &[Match]) -> Option<Range<usize>> {
-    let mut heaviest: Vec<&Match> = hints.iter().collect();
-    heaviest.sort_by_key(|hint| Reverse(hint.weight));
-    heaviest.first().filter(|hint| hint.weight >= TELLING_WEIGHT)?;
-    let mut counted = Vec::<&Match>::new();
-    for hint in heaviest {
-        let repeats = |other: &&Match| other.kind == hint.kind || other.words == hint.words;
-        if !counted.iter().any(repeats) {
-            counted.push(hint);
-        }
-    }
-    let start = counted.iter().map(|hint| hint.words.start).min()?;
-    let end = counted.iter().map(|hint| hint.words.end).max()?;
-    (counted.iter().map(|hint| hint.weight).sum::<u32>() >= ENOUGH_WEIGHT).then_some(start..end)
-}
-
-fn quote<'a>(folded: &'a str, words: &[Word], range: Range<usize>) -> &'a str {
-    let matched = words.get(range).unwrap_or_default();
-    let span = matched.first().zip(matched.last());
-    span.and_then(|(first, last)| folded.get(first.span.start..last.span.end)).unwrap_or_default()
+    let reading = Reading::of(folded);
+    let sure =
+        reading.matches.iter().find_map(|it| Some((it.kind.parse().ok()?, it.words.clone())));
+    let (reason, words) = sure.or_else(|| Some((Reason::Suspect, most_suspect(&reading)?)))?;
+    Some(Finding::new(reason, reading.quote(words)))
 }
 
 /// The runs of Base64 that hold text.
@@ -130,10 +89,4 @@ fn decoded(text: &str) -> impl Iterator<Item = String> {
         .filter(|run| run.len() >= SHORTEST_ENCODED)
         .filter_map(|run| String::from_utf8(STANDARD_NO_PAD.decode(run).ok()?).ok())
         .map(|text| fold(&text))
-}
-
-#[cfg(test)]
-#[test]
-fn every_class_in_a_pattern_is_defined() {
-    assert_eq!(PATTERNS.undefined, [""; 0]);
 }

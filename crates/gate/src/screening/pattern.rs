@@ -2,30 +2,38 @@
 //!
 //! A pattern has a fixed number of steps and each gap is bounded, so the work at one word is too.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
 use super::{
     fold::fold,
     words::{CLOSE, COLON, NUMBER, OPEN, PAUSE, START, STOP, Vocabulary, Word, WordId},
 };
 
+pub static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    Patterns::parse(&[
+        include_str!("language/words.txt"),
+        include_str!("language/signs.txt"),
+        include_str!("language/hints.txt"),
+    ])
+});
+
 pub struct Patterns {
     pub vocabulary: Vocabulary,
     patterns: Vec<Pattern>,
     by_first_word: HashMap<WordId, Vec<usize>>,
     /// Capitalised names that no line defines. A test keeps this empty.
-    pub undefined: Vec<&'static str>,
+    undefined: Vec<&'static str>,
 }
 
 pub struct Match {
     pub kind: &'static str,
-    pub weight: u32,
+    pub grade: &'static str,
     pub words: Range<usize>,
 }
 
 struct Pattern {
     kind: &'static str,
-    weight: u32,
+    grade: &'static str,
     steps: Vec<Step>,
 }
 
@@ -43,7 +51,7 @@ enum Step {
 struct Phrases(Vec<Vec<WordId>>);
 
 impl Patterns {
-    pub fn parse(sources: &[&'static str]) -> Self {
+    fn parse(sources: &[&'static str]) -> Self {
         let mut all = Self {
             vocabulary: Vocabulary::default(),
             patterns: Vec::new(),
@@ -63,8 +71,8 @@ impl Patterns {
                 classes.insert(class, phrases);
             } else {
                 let steps = line.split_whitespace().map(|step| all.step(step, &classes)).collect();
-                let (kind, weight) = heading.split_once(' ').unwrap_or((heading, ""));
-                all.add(Pattern { kind, weight: weight.parse().unwrap_or(0), steps });
+                let (kind, grade) = heading.split_once(' ').unwrap_or((heading, ""));
+                all.add(Pattern { kind, grade, steps });
             }
         }
         all
@@ -76,12 +84,8 @@ impl Patterns {
         let starts = starts.filter_map(|(at, word)| Some((at, self.by_first_word.get(&word.id)?)));
         starts.flat_map(move |(start, candidates)| {
             candidates.iter().filter_map(move |index| {
-                let Pattern { kind, weight, steps } = self.patterns.get(*index)?;
-                Some(Match {
-                    kind,
-                    weight: *weight,
-                    words: start..follow(steps, words, start, start)?,
-                })
+                let Pattern { kind, grade, steps } = self.patterns.get(*index)?;
+                Some(Match { kind, grade, words: start..follow(steps, words, start, start)? })
             })
         })
     }
@@ -181,4 +185,10 @@ impl Phrases {
     fn end_at(&self, words: &[Word], at: usize) -> bool {
         (at.saturating_sub(3)..at).any(|from| self.ends(words, from).any(|end| end == at))
     }
+}
+
+#[cfg(test)]
+#[test]
+fn every_class_in_a_pattern_is_defined() {
+    assert_eq!(PATTERNS.undefined, [""; 0]);
 }

@@ -1,6 +1,8 @@
 //! Folded text as numbered words, each with the punctuation that stands before it.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap as HashMap;
 
 pub type WordId = u32;
 pub const UNKNOWN: WordId = 0;
@@ -30,6 +32,7 @@ pub struct Word {
 pub struct Vocabulary {
     ids: HashMap<String, WordId>,
     by_shape: HashMap<String, WordId>,
+    spellings: HashMap<WordId, String>,
 }
 
 impl Vocabulary {
@@ -39,6 +42,7 @@ impl Vocabulary {
             let next = WordId::try_from(self.ids.len() + 2).unwrap_or(UNKNOWN);
             let id = *self.ids.entry(text.clone()).or_insert(next);
             self.by_shape.entry(shape(&text)).or_insert(id);
+            self.spellings.insert(id, text);
             id
         };
         split(phrase).into_iter().filter(|word| !word.span.is_empty()).map(learn).collect()
@@ -67,6 +71,15 @@ impl Vocabulary {
             }
         }
         words
+    }
+
+    /// In lower case, and without its disguise if it is a known word.
+    pub fn spell(&self, folded: &str, word: &Word) -> String {
+        match word.id {
+            UNKNOWN => spelling(folded, &word.span),
+            NUMBER => "0".to_owned(),
+            id => self.spellings.get(&id).cloned().unwrap_or_default(),
+        }
     }
 
     fn find(&self, text: &str) -> WordId {
