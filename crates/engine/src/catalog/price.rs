@@ -1,6 +1,6 @@
 //! Turns an order's SKUs into a cart at the catalog's prices.
 
-use procura_gate::{Cart, CartItem, Category, ListingFacts, PaidCall, Seller};
+use procura_gate::{Cart, CartItem, Category, ListingFacts, PaidCall, Rail, Seller};
 
 use super::{Product, Shop, Viewer, market::market_median, select_listings};
 use crate::{
@@ -18,6 +18,12 @@ pub struct Priced {
     pub unknown_lines: Vec<u32>,
     pub listings: Vec<ListingFacts>,
     pub paid_call: Option<PaidCall>,
+}
+
+impl Priced {
+    pub fn rail(&self) -> Rail {
+        if self.paid_call.is_some() { Rail::X402 } else { Rail::for_currency(self.cart.currency) }
+    }
 }
 
 struct Listed {

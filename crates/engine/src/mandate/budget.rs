@@ -59,22 +59,19 @@ pub async fn usage(
     let policy = mandate.policy();
     let mut usage = Usage { lifetime_purchases: mandate.purchase_count, ..Usage::default() };
     (usage.spent_cents, usage.held_cents) = Tally::of(mandate, period, now).refresh(db).await?;
-    if let Some(velocity) = policy.velocity {
-        (usage.window_purchases, usage.window_cents) = sql!(
-            "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT)
+    let pace = policy.velocity.map(|it| SignedDuration::from_hours(it.window_hours.into()));
+    let ask = SignedDuration::from_mins(policy.ask_window_minutes.into());
+    let ask = policy.ask_above_cents.map(|_| ask);
+    if pace.is_some() || ask.is_some() {
+        // No purchase is later than now, so a window of no length is empty.
+        (usage.window_purchases, usage.window_cents, usage.unapproved_cents) = sql!(
+            "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT),
+               (SELECT CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT) FROM purchases
+                WHERE mandate_id = $1 AND decided_at > $3 AND seller_slug = $4 AND verdict = 'ALLOW')
              FROM purchases WHERE mandate_id = $1 AND decided_at > $2 AND counted = 1",
             mandate.id,
-            now.checked_sub(SignedDuration::from_hours(velocity.window_hours.into()))?,
-        )
-        .one(db)
-        .await?;
-    }
-    if policy.ask_above_cents.is_some() {
-        (usage.unapproved_cents,) = sql!(
-            "SELECT CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT)
-             FROM purchases WHERE mandate_id = $1 AND decided_at > $2 AND seller_slug = $3 AND verdict = 'ALLOW'",
-            mandate.id,
-            now.checked_sub(SignedDuration::from_mins(policy.ask_window_minutes.into()))?,
+            now.checked_sub(pace.unwrap_or_default())?,
+            now.checked_sub(ask.unwrap_or_default())?,
             seller_slug,
         )
         .one(db)

@@ -5,6 +5,7 @@ mod closed;
 mod history;
 mod order;
 mod propose;
+mod standing;
 mod state;
 
 use jiff::{Timestamp, tz::TimeZone};

@@ -1,13 +1,13 @@
 //! A cart meets the gate. One transaction commits the decision, the hold, the log record and the job.
 
 use jiff::Timestamp;
-use procura_gate::{Cart, Facts, Policy, RULESET_VERSION, Rail, Verdict, decide};
+use procura_gate::{Cart, Facts, Policy, RULESET_VERSION, Verdict, decide};
 use procura_proof::{
     Digest, canonical_json,
     record::{Decided, Event, PayWith, salted_hash},
 };
 
-use super::{Order, Purchase, PurchaseState, order, select_purchases};
+use super::{Order, Purchase, PurchaseState, order, standing::Standing};
 use crate::{
     APPROVAL_WAIT, Account, Agent, Claim, Engine, Error, JobKind, Mandate, ModelUse, Result,
     catalog::{self, Priced, stock},
@@ -15,7 +15,6 @@ use crate::{
     mandate::{Tally, period_at, usage},
     random::{new_id, salt},
     store::{Write, require_storable},
-    wallet,
 };
 
 impl Engine {
@@ -65,23 +64,19 @@ impl Engine {
         // At most twice: a model is asked with the lock released, and then everything is read again.
         loop {
             let mut write = self.store.write_in_group().await?;
-            let earlier: Option<Purchase> = sql!(
-                select_purchases!("WHERE p.mandate_id = $1 AND p.idempotency_key = $2"),
-                mandate.id,
-                key
-            )
-            .optional(write.db())
-            .await?;
-            if let Some(earlier) = earlier {
+            // Read again under the lock: it may have been paused or changed a moment ago.
+            let standing = Standing::read(write.db(), mandate, key, priced.rail()).await?;
+            if let Some(id) = &standing.earlier_id {
+                let earlier = Purchase::load(write.db(), id).await?;
                 // It may be of this same group, and not durable yet.
                 write.commit().await?;
                 return if earlier.order == order { Ok(earlier) } else { Err(Error::KeyReused) };
             }
-            // Read again under the lock: it may have been paused or changed a moment ago.
-            let mandate = Mandate::load(write.db(), &mandate.id).await?;
+            let mandate = standing.of(write.db(), mandate).await?;
             let mandate = mandate.closed_by(&mut write, closed.as_deref(), &order).await?;
             stock::recount(&mut write, &mut priced).await?;
-            let (cart, facts) = gather_facts(&mut write, &mandate, priced.clone(), &intent).await?;
+            let (cart, facts) =
+                gather_facts(&mut write, &mandate, &standing, priced.clone(), &intent).await?;
             let model_is_due = intent.model.is_none()
                 && !facts.listings.is_empty()
                 && self.model_for(ModelUse::Intent).is_some();
@@ -92,8 +87,9 @@ impl Engine {
                 continue;
             }
             let asked = Asked { key, order: &order, closed };
+            let tracked = facts.listings.iter().any(|listing| listing.stock.is_some());
             let purchase = record(&mut write, &mandate, asked, cart, facts, &intent).await?;
-            if purchase.state.holds() && order.claim.is_none() {
+            if purchase.state.holds() && tracked {
                 stock::take(&mut write, &purchase.id, purchase.cart()).await?;
             }
             if purchase.state == PurchaseState::AwaitingApproval && self.notifier.is_some() {
@@ -117,18 +113,19 @@ struct Asked<'a> {
 async fn gather_facts(
     write: &mut Write,
     mandate: &Mandate,
+    standing: &Standing,
     priced: Priced,
     intent: &IntentCheck,
 ) -> Result<(Cart, Facts)> {
+    let (now, rail) = (write.now, priced.rail());
     let Priced { cart, seller_known, unknown_lines, listings, paid_call } = priced;
-    let now = write.now;
-    let rail = if paid_call.is_some() { Rail::X402 } else { Rail::for_currency(cart.currency) };
+
     let period = period_at(mandate.policy(), now)?;
     let facts = Facts {
         now,
         status: mandate.status,
         rail,
-        wallet_linked: wallet::saved_token(write.db(), &mandate.account_id, rail).await?.is_some(),
+        wallet_linked: standing.wallet_linked,
         seller_known,
         unknown_lines,
         listings,
@@ -171,7 +168,8 @@ async fn record(
         request_hash: salted_hash(&order_salt, &order_json),
         closed_mandate: closed,
     };
-    let audit = write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided))).await?;
+    let audit =
+        write.log_for(&mandate.id, held_cents, Event::Decision(Box::new(decided.clone()))).await?;
     sql!(
         "INSERT INTO purchases (id, account_id, mandate_id, idempotency_key, seq, decided_at, order_json, order_salt,
            intent_detail, seller_slug, search_text, verdict, state, held_cents, counted, approval_deadline, pay_with, intent_model,
@@ -192,7 +190,30 @@ async fn record(
             deadline.map_or((JobKind::Charge, now), |deadline| (JobKind::ExpireApproval, deadline));
         write.queue(kind, &mandate.account_id, &id, due).await?;
     }
-    Purchase::load(write.db(), &id).await
+    Ok(Purchase {
+        id,
+        account_id: mandate.account_id.clone(),
+        mandate_id: mandate.id.clone(),
+        agent_name: mandate.agent_name.clone(),
+        state,
+        spent_cents: 0,
+        order: order.clone(),
+        decision: decided,
+        audit,
+        intent_detail: intent.detail.clone(),
+        intent_model: intent.model.clone(),
+        approval_deadline: deadline,
+        pay_with: PayWith::SavedWallet,
+        committed_at: None,
+        wallet_token: None,
+        unanswered_requests: 0,
+        order_id: None,
+        capture_id: None,
+        processor_note: None,
+        release_reason: None,
+        receipt_jws: None,
+        payment_header: None,
+    })
 }
 
 fn approval_deadline(policy: &Policy, now: Timestamp) -> Result<Timestamp> {
