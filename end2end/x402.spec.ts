@@ -164,6 +164,7 @@ test("the person approves an unnamed payee, and follows the call to its receipt"
     await expect(page.getByRole("main")).toContainText("Authorized");
     await picture(page, `x402-${name}`);
   }
+  await expect(page.getByRole("heading", { name: "No cart to build" })).toBeVisible();
 });
 
 test("a receipt that a script emitted shows in the dashboard", async ({ page, server }) => {

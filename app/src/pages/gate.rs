@@ -10,7 +10,7 @@ use crate::{
     page::{Address, Page},
     parts::{
         ConnectAgent, DecisionFeed, Heading, MandateTabs, NoMandate, PageLinks, Panel, Place,
-        SearchBox, Tabs, chosen,
+        SearchBox, Tabs, chosen, why_no_carts,
     },
     ui::{Glyph, Hidden, Icon, Labelled},
 };
@@ -30,10 +30,11 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (engine, account, choice) = (&visit.engine, visit.account()?, address.query::<Choice>()?);
     let heading = view! { <Heading title="Watch the gate" lead="Send a cart as your agent would. Carts from the agent itself arrive here too." /> };
     let mandates = engine.mandates(account).await?;
-    let Some(id) = chosen(&mandates, &choice.mandate).map(|mandate| mandate.id.clone()) else {
+    let Some(mandate) = chosen(&mandates, &choice.mandate) else {
         return Ok(Page::new("Gate", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
     };
-    let in_rupees = mandates.iter().any(|it| it.id == id && it.policy().currency == Currency::INR);
+    let (id, no_carts) = (mandate.id.clone(), why_no_carts(mandate));
+    let in_rupees = mandate.policy().currency == Currency::INR;
     let first = if in_rupees { FIRST_RUPEE_SELLER } else { FIRST_SELLER };
     let slug = choice.seller.unwrap_or_else(|| first.to_owned());
     let browse = address.query::<Browse>()?;
@@ -47,11 +48,20 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let filter = LedgerFilter { mandate_id: Some(id.clone()), ..LedgerFilter::default() };
     let purchases = engine.ledger(account, &filter, FEED_LENGTH).await?.purchases;
     let token = visit.agent_token(&id).await;
+    let builder = match no_carts {
+        Some(why) => {
+            view! { <Panel title="No cart to build"><p class="note">{why}</p></Panel> }.into_any()
+        }
+        None => {
+            view! { <CartBuilder mandate_id=id.clone() slug products=found.rows place sellers /> }
+                .into_any()
+        }
+    };
     let body = view! {
         {heading}
         <MandateTabs mandates current=id.clone() path="/gate" />
         <div class="grid items-start gap-6 lg:grid-cols-[5fr_6fr] lg:grid-rows-[auto_1fr]">
-            <CartBuilder mandate_id=id.clone() slug products=found.rows place sellers />
+            {builder}
             <div id="latest" class="min-w-0 scroll-mt-96 max-lg:scroll-mt-4 lg:row-span-2"><DecisionFeed purchases /></div>
             <ConnectAgent mandate_id=id origin=engine.origin() token />
         </div>

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use procura_engine::{BudgetStatus, Mandate};
-use procura_gate::{MandateStatus, Policy};
+use procura_gate::{Currency, MandateStatus, Policy};
 
 use super::{ActionButton, Badge, Empty, Tabs, TourButton};
 use crate::ui::{Glyph, Tone};
@@ -32,6 +32,16 @@ pub fn MandateControls(id: String, status: MandateStatus) -> impl IntoView {
         <ActionButton action="change-status" fields=toggle>{label}</ActionButton>
         <ActionButton action="change-status" fields=revoke class="btn-danger">"Revoke"</ActionButton>
     })
+}
+
+/// Why a cart built on a page could never pass under this mandate.
+pub fn why_no_carts(mandate: &Mandate) -> Option<&'static str> {
+    if mandate.policy().currency == Currency::USDC {
+        return Some(
+            "This mandate pays for tool calls in USDC, and no shop sells in that. Its agent's calls arrive here.",
+        );
+    }
+    mandate.agent_key().map(|_| "This mandate names an agent key, so only that agent can send a cart. Its carts arrive here.")
 }
 
 /// What is left, over a bar that shows spent and held apart.

@@ -28,7 +28,9 @@ pub use frame::{Frame, Section, demo_banner};
 pub use layout::{
     ActionButton, Disclosure, Empty, Fact, Facts, Heading, LiveRegion, Panel, Tabs, TextField, When,
 };
-pub use mandate::{BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen};
+pub use mandate::{
+    BudgetMeter, MandateControls, MandateTabs, NoMandate, StatusBadge, chosen, why_no_carts,
+};
 pub use model_draft::DraftNotice;
 pub use paid_call::{CallClaims, CallWallet, ConsentPanel, call_facts, call_summary};
 pub use passkey::PasskeyForm;

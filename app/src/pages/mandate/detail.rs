@@ -8,7 +8,7 @@ use crate::{
     page::{Address, Page},
     parts::{
         AgentKeyNote, Badge, BudgetMeter, ConnectAgent, DecisionFeed, Disclosure, Heading,
-        KeepEvidence, LiveRegion, MandateControls, Panel, ReceiptToken, StatusBadge,
+        KeepEvidence, LiveRegion, MandateControls, Panel, ReceiptToken, StatusBadge, why_no_carts,
     },
     ui::{Callout, Glyph, Readback, Tone},
 };
@@ -27,10 +27,11 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
     let (token, origin, gate) =
         (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));
     let connect = usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token /> });
+    let takes_carts = usable && why_no_carts(&mandate).is_none();
     let evidence = view! { <KeepEvidence mandate_id=id.clone() passkey=mandate.current.claims.passkey.is_some() /> };
     let body = view! {
         <Heading title=mandate.agent_name>
-            {usable.then(|| view! { <a href=gate class="btn btn-primary">"Send a cart"</a> })}
+            {takes_carts.then(|| view! { <a href=gate class="btn btn-primary max-sm:w-full">"Send a cart"</a> })}
             <MandateControls id status />
         </Heading>
         {needs_wallet.then(|| view! {
