@@ -13,7 +13,8 @@ URN;Urn;Kitchen;5 €;;
 
 async function preview(page: Page, content: string | Buffer) {
   const file = { name: "catalog.csv", mimeType: "text/csv", buffer: Buffer.from(content) };
-  await page.getByLabel(/^(Catalog|Price) file$/).setInputFiles(file);
+  // Playwright copies the bytes through the page, which is slow for a large file on a busy machine.
+  await page.getByLabel(/^(Catalog|Price) file$/).setInputFiles(file, { timeout: 90_000 });
   await button(page, "Preview").click();
 }
 
