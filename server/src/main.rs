@@ -11,6 +11,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use commands::{account, audit, backup, catalog, keys, mandate, receipt, serve};
 
+/// With the system's allocator, a sixth of a busy server's time went on allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Mandates that bound what an AI agent can spend, with receipts that prove it.
 #[derive(Parser)]
 #[command(

@@ -4,11 +4,12 @@
 use jiff::Timestamp;
 use procura_gate::{Currency, Money, Rail};
 use procura_proof::record::{PayoutState, SellerAnswer};
+use sqlx::AssertSqlSafe;
 use strum::{AsRefStr, EnumString};
 
 use crate::{
     Account, Engine, Error, Payout, Result, Sale,
-    store::{Db, FromRow, Row, Write},
+    store::{Db, FromRow, Row, Write, equals_if_given},
 };
 
 const MAX_LISTED_POSTINGS: u32 = 120;
@@ -67,12 +68,12 @@ impl Engine {
     /// Over this operator's purchases, by currency and then by book.
     pub async fn trial_balance(&self, account: &Account) -> Result<Vec<Balance>> {
         let purview = self.purview(account).await?;
-        let mut balances: Vec<Balance> = sql!(
-            "SELECT book, currency, CAST(SUM(cents) AS BIGINT) AS cents FROM postings WHERE $1 IS NULL OR buyer_id = $1 GROUP BY book, currency",
-            purview,
-        )
-        .all(&mut *self.store.read().await?)
-        .await?;
+        let query = format!(
+            "SELECT book, currency, CAST(SUM(cents) AS BIGINT) AS cents FROM postings WHERE {} GROUP BY book, currency",
+            equals_if_given("buyer_id", 1, &purview)
+        );
+        let mut balances: Vec<Balance> =
+            sql!(AssertSqlSafe(query), purview).all(&mut *self.store.read().await?).await?;
         balances.sort_by_key(|balance| (balance.amount.currency.code(), balance.book));
         Ok(balances)
     }
@@ -80,13 +81,13 @@ impl Engine {
     /// The latest entries on this operator's purchases, newest first.
     pub async fn journal(&self, account: &Account) -> Result<Vec<Entry>> {
         let purview = self.purview(account).await?;
-        let rows: Vec<Entry> = sql!(
-            "SELECT * FROM postings WHERE $1 IS NULL OR buyer_id = $1 ORDER BY at DESC, purchase_id, entry DESC, cents DESC LIMIT $2",
-            purview,
-            MAX_LISTED_POSTINGS,
-        )
-        .all(&mut *self.store.read().await?)
-        .await?;
+        let query = format!(
+            "SELECT * FROM postings WHERE {} ORDER BY at DESC, purchase_id, entry DESC, cents DESC LIMIT $2",
+            equals_if_given("buyer_id", 1, &purview)
+        );
+        let rows: Vec<Entry> = sql!(AssertSqlSafe(query), purview, MAX_LISTED_POSTINGS)
+            .all(&mut *self.store.read().await?)
+            .await?;
         let cut_short = rows.len() == MAX_LISTED_POSTINGS as usize;
         let groups = rows.chunk_by(|a, b| a.purchase_id == b.purchase_id && a.number == b.number);
         let mut entries: Vec<Entry> = groups

@@ -10,19 +10,33 @@ use procura_rails::{Processor, is_loopback};
 use url::Url;
 
 use crate::{
-    DEFAULT_MAX_VISITORS, DemoPayer, Error, ModelSetup, Notifier, Result, keys::KeyRing,
-    store::Store,
+    DEFAULT_MAX_VISITORS, DemoPayer, Error, ModelSetup, Notifier, Result,
+    catalog::PriceQuestion,
+    keys::KeyRing,
+    mandate::TokenQuestion,
+    purchase::Proposal,
+    receipt::ReplayQuestion,
+    store::{Gatherer, Store},
 };
 
 /// A cheap handle to all use cases.
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) store: Arc<Store>,
+    pub(crate) gatherers: Arc<Gatherers>,
     pub(crate) keys: Arc<KeyRing>,
     pub(crate) config: Arc<Config>,
     pub(crate) model: Option<Arc<ModelSetup>>,
     pub(crate) notifier: Option<Arc<dyn Notifier>>,
     pub(crate) max_visitors: u32,
+}
+
+/// What agents and sellers ask most often.
+pub(crate) struct Gatherers {
+    pub tokens: Arc<Gatherer<TokenQuestion>>,
+    pub prices: Arc<Gatherer<PriceQuestion>>,
+    pub decisions: Arc<Gatherer<Proposal>>,
+    pub replays: Arc<Gatherer<ReplayQuestion>>,
 }
 
 pub struct Config {
@@ -70,8 +84,15 @@ impl Engine {
         let store =
             Store::open(config.database_url.as_deref(), &config.data_dir, config.clock.clone())
                 .await?;
+        let store = Arc::new(store);
         let engine = Self {
-            store: Arc::new(store),
+            gatherers: Arc::new(Gatherers {
+                tokens: Gatherer::new(&store),
+                prices: Gatherer::new(&store),
+                decisions: Gatherer::new(&store),
+                replays: Gatherer::new(&store),
+            }),
+            store,
             keys: Arc::new(keys),
             config: Arc::new(config),
             model: None,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::{Account, Engine, Purchase, Result};
+use crate::{Account, Engine, Purchase, PurchaseState, Result};
 
 /// A commit on another server sends no signal here, so waiting also polls.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -30,7 +30,10 @@ impl Engine {
         seen: Option<u64>,
         patience: Duration,
     ) -> Result<u64> {
-        self.watch(patience, || self.change_count(account), |count| Some(*count) != seen).await
+        let sees_all = account.is_host(&mut *self.store.read().await?).await?;
+        let whose = (!sees_all).then_some(account.id.as_str());
+        self.watch(whose, patience, || self.change_count(account), |count| Some(*count) != seen)
+            .await
     }
 
     /// The purchase, once approval and payment are settled or `patience` has run out.
@@ -38,28 +41,35 @@ impl Engine {
         if patience.is_zero() || !purchase.state.holds() {
             return Ok(purchase);
         }
-        let reload =
-            || async { Purchase::load(&mut *self.store.read().await?, &purchase.id).await };
-        self.watch(patience, reload, |purchase| !purchase.state.holds()).await
+        let state = || async {
+            let query = sql!("SELECT state FROM purchases WHERE id = $1", purchase.id);
+            query.one::<(PurchaseState,)>(&mut *self.store.read().await?).await
+        };
+        self.watch(Some(&purchase.account_id), patience, state, |(state,)| !state.holds()).await?;
+        Purchase::load(&mut *self.store.read().await?, &purchase.id).await
     }
 
+    /// Looks again after each commit that touches the account, or any account if none is named.
     pub(crate) async fn watch<T, F: Future<Output = Result<T>>>(
         &self,
+        account_id: Option<&str>,
         patience: Duration,
         look: impl Fn() -> F,
         done: impl Fn(&T) -> bool,
     ) -> Result<T> {
         let deadline = Instant::now() + patience;
-        let mut commits = self.store.signals().committed.subscribe();
         loop {
+            let mut commits = self.store.signals().committed.subscribe();
             let found = look().await?;
             if done(&found) || Instant::now() >= deadline {
                 return Ok(found);
             }
-            if timeout_at(deadline.min(Instant::now() + POLL_INTERVAL), commits.changed())
-                .await
-                .is_ok()
-            {
+            let touched = async {
+                while let Ok(accounts) = commits.recv().await
+                    && account_id.is_some_and(|id| !accounts.contains(id))
+                {}
+            };
+            if timeout_at(deadline.min(Instant::now() + POLL_INTERVAL), touched).await.is_ok() {
                 sleep(SETTLE_TIME).await;
             }
         }

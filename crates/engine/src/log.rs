@@ -1,5 +1,8 @@
 //! Appending to the audit log, always inside the transaction that makes the change.
 
+use std::slice;
+
+use procura_gate::Verdict;
 use procura_proof::{
     Digest, canonical_json,
     receipt::AuditRef,
@@ -8,7 +11,7 @@ use procura_proof::{
 
 use crate::{
     Engine, Error, Result, random,
-    store::{FromRow, Row, Write},
+    store::{Batch, FromRow, Row, Write},
 };
 
 /// A record with the exact bytes that were hashed.
@@ -16,6 +19,15 @@ use crate::{
 pub struct LogEntry {
     pub record: Record,
     pub line: String,
+}
+
+/// The end of one mandate's chain, as its row has it.
+pub struct ChainEnd {
+    mandate_id: String,
+    account_id: String,
+    records: u64,
+    last_hash: Option<Digest>,
+    running_cents: i64,
 }
 
 impl LogEntry {
@@ -40,10 +52,24 @@ impl Engine {
     }
 }
 
+impl FromRow for ChainEnd {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            mandate_id: row.get("id")?,
+            account_id: row.get("account_id")?,
+            records: row.get("record_count")?,
+            last_hash: row.get("last_record_hash")?,
+            running_cents: row.get("running_cents")?,
+        })
+    }
+}
+
 impl Write {
     /// Logs something that concerns no mandate.
     pub(crate) async fn log(&mut self, event: Event) -> Result<AuditRef> {
-        self.append(None, event).await
+        let entry = self.next_entry(None, event)?;
+        self.append(slice::from_ref(&entry)).await?;
+        Ok(entry.audit())
     }
 
     /// Logs on a mandate's chain, and moves its running total by `amount_cents`.
@@ -53,35 +79,36 @@ impl Write {
         amount_cents: i64,
         event: Event,
     ) -> Result<AuditRef> {
-        let (account_id, mandate_seq, prev_hash, spent_before_cents): (String, u64, _, i64) =
-            sql!("SELECT account_id, record_count, last_record_hash, running_cents FROM mandates WHERE id = $1", mandate_id)
-                .one(self.db())
-                .await?;
-        let spent_after_cents = spent_before_cents
+        let end = sql!("SELECT * FROM mandates WHERE id = $1", mandate_id).one(self.db()).await?;
+        let entry = self.next_on_chain(end, amount_cents, event)?;
+        self.append(slice::from_ref(&entry)).await?;
+        Ok(entry.audit())
+    }
+
+    /// Takes a `seq`, so the entry must be appended before the commit.
+    pub(crate) fn next_on_chain(
+        &mut self,
+        end: ChainEnd,
+        amount_cents: i64,
+        event: Event,
+    ) -> Result<LogEntry> {
+        let spent_after_cents = end
+            .running_cents
             .checked_add(amount_cents)
             .ok_or_else(|| Error::internal("running total overflow"))?;
         let link = MandateLink {
-            mandate_id: mandate_id.to_owned(),
-            mandate_seq,
-            prev_hash,
-            spent_before_cents,
+            mandate_id: end.mandate_id,
+            mandate_seq: end.records,
+            prev_hash: end.last_hash,
+            spent_before_cents: end.running_cents,
             amount_cents,
             spent_after_cents,
         };
-        let audit = self.append(Some(link), event).await?;
-        sql!(
-            "UPDATE mandates SET record_count = record_count + 1, last_record_hash = $2, running_cents = $3 WHERE id = $1",
-            mandate_id,
-            audit.record_hash,
-            spent_after_cents,
-        )
-        .run(self.db())
-        .await?;
-        self.touch(&account_id);
-        Ok(audit)
+        self.touch(&end.account_id);
+        self.next_entry(Some(link), event)
     }
 
-    async fn append(&mut self, link: Option<MandateLink>, event: Event) -> Result<AuditRef> {
+    fn next_entry(&mut self, link: Option<MandateLink>, event: Event) -> Result<LogEntry> {
         let record = Record {
             v: RECORD_VERSION,
             seq: self.take_seq(),
@@ -90,16 +117,42 @@ impl Write {
             link,
             event,
         };
-        let line = canonical_json(&record)?;
-        sql!(
-            "INSERT INTO log_records (seq, mandate_id, purchase_id, line) VALUES ($1, $2, $3, $4)",
-            record.seq,
-            record.link.as_ref().map(|link| &link.mandate_id),
-            record.event.purchase_id(),
-            line,
-        )
-        .run(self.db())
-        .await?;
-        Ok(AuditRef { seq: record.seq, record_hash: Digest::leaf(line) })
+        Ok(LogEntry { line: canonical_json(&record)?, record })
+    }
+
+    /// Stores entries, at most one of each mandate, and moves their chains' ends.
+    pub(crate) async fn append(&mut self, entries: &[LogEntry]) -> Result<()> {
+        let (mut records, mut ends) = (Batch::default(), Batch::default());
+        for entry @ LogEntry { record, line } in entries {
+            records.push(cells! {
+                seq: record.seq,
+                mandate_id: record.link.as_ref().map(|link| &link.mandate_id),
+                purchase_id: record.event.purchase_id(),
+                line: line,
+            });
+            if let Some(link) = &record.link {
+                ends.push(cells! {
+                    id: link.mandate_id,
+                    hash: entry.audit().record_hash,
+                    cents: link.spent_after_cents,
+                    purchases: change_in_purchases(&record.event),
+                });
+            }
+        }
+        records.insert(self.db(), "log_records").await?;
+        let update =
+            "UPDATE mandates SET record_count = record_count + 1, last_record_hash = b.hash,
+              running_cents = b.cents, purchase_count = purchase_count + b.purchases
+            FROM batch b WHERE mandates.id = b.id";
+        ends.run(self.db(), update).await
+    }
+}
+
+/// For the limit on a mandate's number of purchases.
+fn change_in_purchases(event: &Event) -> i64 {
+    match event {
+        Event::Decision(decided) if decided.verdict != Verdict::Block => 1,
+        Event::Release { .. } => -1,
+        _ => 0,
     }
 }

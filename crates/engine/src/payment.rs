@@ -12,7 +12,7 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
 impl Engine {
     pub(crate) async fn charge(&self, id: &str) -> Result<Next> {
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let mut purchase = Purchase::load(write.db(), id).await?;
         if purchase.state == PurchaseState::Paying && purchase.committed_at.is_none() {
             commit_to_charge(&mut write, &mut purchase).await?;
@@ -44,7 +44,7 @@ impl Engine {
 
         let answer = ask_processor(rail, &purchase).await;
 
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let mut purchase = Purchase::load(write.db(), id).await?;
         if !purchase.state.holds() {
             // The operator released the hold meanwhile, so any money that came must go back.

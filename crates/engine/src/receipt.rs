@@ -12,7 +12,26 @@ use procura_proof::{
 };
 use procura_rails::Capture;
 
-use crate::{Engine, Error, Purchase, Result, Revision, random::new_id, store::Write};
+use crate::{
+    Engine, Error, Purchase, Result, Revision,
+    random::new_id,
+    store::{Batch, Question, Store, Write},
+};
+
+/// Whether this purchase's seller has answered it, or all its money has gone back.
+pub struct ReplayQuestion(String);
+
+impl Question for ReplayQuestion {
+    type Answer = bool;
+
+    async fn answer_all(store: &Store, purchases: &[Self]) -> Result<Vec<bool>> {
+        let batch = Batch::of(purchases, |purchase| cells! { id: purchase.0 });
+        let query = "SELECT b.place FROM batch b JOIN sales s ON s.purchase_id = b.id
+            WHERE s.answer IS NOT NULL OR s.returned_cents = s.total_cents";
+        let found = batch.find::<(u64,)>(&mut *store.read().await?, query).await?;
+        Ok(found.iter().map(Option::is_some).collect())
+    }
+}
 
 impl Engine {
     /// Writes nothing, so a stranger who presents a receipt first takes nothing from its seller.
@@ -30,7 +49,11 @@ impl Engine {
             }
         }
         if let (Ok(receipt), Mode::Live) = (&result, presented.mode)
-            && self.is_answered(&receipt.claims.decision.purchase_id).await?
+            && self
+                .gatherers
+                .replays
+                .ask(ReplayQuestion(receipt.claims.decision.purchase_id.clone()))
+                .await?
         {
             return Ok(Err(Rejection::Replayed));
         }

@@ -115,7 +115,7 @@ impl Engine {
             payouts.push((payout_id, answer));
         }
 
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         for dispute in &disputes {
             self.follow_dispute(&mut write, id, dispute).await?;
         }

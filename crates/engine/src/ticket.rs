@@ -1,18 +1,31 @@
 //! State that may be redeemed once, by whoever holds its token.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Account, Engine, Result,
     random::token_hash,
-    store::{Json, Write},
+    store::{Db, Json, Write},
 };
 
 pub trait Ticket: Serialize + DeserializeOwned + Send + Sync {
     /// Keeps a token for one purpose from serving another.
     const PURPOSE: &str;
     const LIFE: SignedDuration;
+}
+
+/// Looks at a ticket without using it up.
+pub async fn read<T: Ticket>(db: &mut Db, token: &str, now: Timestamp) -> Result<Option<T>> {
+    let row: Option<(Json<T>,)> = sql!(
+        "SELECT content FROM tickets WHERE token_hash = $1 AND purpose = $2 AND expires_at >= $3",
+        token_hash(token),
+        T::PURPOSE,
+        now,
+    )
+    .optional(db)
+    .await?;
+    Ok(row.map(|(ticket,)| ticket.0))
 }
 
 impl Engine {
@@ -27,17 +40,8 @@ impl Engine {
         write.commit().await
     }
 
-    /// Looks at a ticket without using it up.
     pub(crate) async fn read_ticket<T: Ticket>(&self, token: &str) -> Result<Option<T>> {
-        let row: Option<(Json<T>,)> = sql!(
-            "SELECT content FROM tickets WHERE token_hash = $1 AND purpose = $2 AND expires_at >= $3",
-            token_hash(token),
-            T::PURPOSE,
-            self.now(),
-        )
-        .optional(&mut *self.store.read().await?)
-        .await?;
-        Ok(row.map(|(ticket,)| ticket.0))
+        read(&mut *self.store.read().await?, token, self.now()).await
     }
 
     /// Commits before the caller looks at the ticket, so a failed attempt also uses it up.

@@ -18,7 +18,7 @@ impl Engine {
         let id = verified.ok_or_else(|| {
             Error::invalid("body", format!("is not an event that {} signed", rail.label()))
         })?;
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let added = sql!(
             "INSERT INTO webhook_events (id, rail, body, received_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
             id, rail,
@@ -76,7 +76,7 @@ impl Engine {
         id: &str,
         order_id: Option<&str>,
     ) -> Result<Next> {
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let purchase = match Purchase::load(write.db(), id).await {
             Ok(purchase) if purchase.rail() == rail => purchase,
             Ok(_) | Err(Error::NotFound(_)) => {

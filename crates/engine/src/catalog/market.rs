@@ -1,7 +1,6 @@
 //! What an item costs elsewhere.
 
-use super::{Shop, Viewer};
-use crate::{Result, intent::words, store::Db};
+use crate::intent::words;
 
 /// Two listings are the same item when their titles have the same words.
 pub fn item_key(title: &str) -> String {
@@ -15,32 +14,23 @@ pub fn median(mut prices: Vec<i64>) -> Option<i64> {
     Some(low.midpoint(*high))
 }
 
-/// One price for each other owner, however many shops they run, and the operator's reference
+/// SQL for the prices, between spaces, that buyer `b.buyer_id` could compare with listing `l` of
+/// shop `s`: one for each other owner, however many shops they run, and the operator's reference
 /// price. Nobody sets their own market.
-pub(super) async fn market_median(
-    db: &mut Db,
-    viewer: &Viewer,
-    shop: &Shop,
-    item_key: &str,
-) -> Result<Option<i64>> {
-    if item_key.is_empty() {
-        return Ok(None);
-    }
-    let prices: Vec<(i64,)> = sql!(
-        "SELECT MIN(cheapest) FROM (
-           SELECT COALESCE(s.account_id, s.slug) AS owner_id,
-             (SELECT MIN(l.price_cents) FROM listings l
-              WHERE l.seller_slug = s.slug AND l.item_key = $1 AND l.flagged = 0) AS cheapest
-           FROM sellers s WHERE (s.visible_to IS NULL OR s.visible_to = $2) AND s.currency = $3
-         ) offers WHERE cheapest IS NOT NULL AND owner_id <> $4 GROUP BY owner_id
-         UNION ALL
-         SELECT price_cents FROM reference_prices WHERE item_key = $1 AND account_id IN ($2, 'market') AND currency = $3",
-        item_key,
-        viewer.0,
-        shop.currency,
-        shop.owner_id.as_ref().unwrap_or(&shop.seller.slug),
-    )
-    .all(db)
-    .await?;
-    Ok(median(prices.into_iter().map(|(cents,)| cents).collect()))
+macro_rules! market_prices {
+    () => {
+        "(SELECT string_agg(CAST(cents AS TEXT), ' ') FROM (
+            SELECT MIN(cheapest) AS cents FROM (
+              SELECT COALESCE(other.account_id, other.slug) AS owner_id,
+                (SELECT MIN(price_cents) FROM listings
+                 WHERE seller_slug = other.slug AND item_key = l.item_key AND flagged = 0) AS cheapest
+              FROM sellers other
+              WHERE (other.visible_to IS NULL OR other.visible_to = b.buyer_id) AND other.currency = s.currency
+            ) offers WHERE owner_id <> COALESCE(s.account_id, s.slug) GROUP BY owner_id
+            UNION ALL
+            SELECT price_cents FROM reference_prices
+            WHERE item_key = l.item_key AND account_id IN (b.buyer_id, 'market') AND currency = s.currency
+          ) prices WHERE l.item_key <> '')"
+    };
 }
+pub(super) use market_prices;

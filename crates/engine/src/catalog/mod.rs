@@ -14,7 +14,7 @@ use crate::{
     store::{Db, FromRow, Row},
 };
 pub(crate) use market::{item_key, median};
-pub(crate) use price::{Priced, price};
+pub(crate) use price::{PriceQuestion, Priced};
 pub use search::{Browse, Paged, SearchHit};
 pub(crate) use search::{Shelf, search_text, word_weight};
 

@@ -1,11 +1,12 @@
 //! Turns an order's SKUs into a cart at the catalog's prices.
 
-use procura_gate::{Cart, CartItem, Category, ListingFacts, PaidCall, Rail, Seller};
+use futures_util::future::try_join_all;
+use procura_gate::{Cart, CartItem, ListingFacts, PaidCall, Rail, Seller};
 
-use super::{Product, Shop, Viewer, market::market_median, select_listings};
+use super::{Shop, market::market_prices, median};
 use crate::{
-    Mandate, Order, Result,
-    store::{Db, FromRow, Row},
+    Engine, Error, Mandate, Order, Result,
+    store::{Batch, FromRow, Question, Row, Store},
 };
 
 const FLAGGED_TITLE: &str = "A flagged listing";
@@ -26,68 +27,100 @@ impl Priced {
     }
 }
 
-struct Listed {
-    product: Product,
-    item_key: String,
-    flagged: bool,
-    likelier_category: Option<Category>,
+/// One line of an order.
+pub struct PriceQuestion {
+    buyer_id: String,
+    seller_slug: String,
+    sku: String,
 }
 
-/// What cannot be priced is left out of the cart and reported, for rule 2 to block. A shop that
-/// the buyer cannot see is an unknown seller.
-pub async fn price(db: &mut Db, mandate: &Mandate, order: &Order) -> Result<Priced> {
-    let viewer = Viewer(Some(mandate.account_id.clone()));
-    let shop = Shop::find(db, &viewer, &order.seller_slug).await?;
-    let seller_known = shop.is_some();
-    let currency = mandate.policy().currency;
-    let shop = shop.unwrap_or(Shop { seller: Seller::default(), currency, owner_id: None });
-    let (mut items, mut unknown_lines, mut listings) =
-        (Vec::new(), Vec::new(), Vec::<ListingFacts>::new());
-    for (number, line) in (1..).zip(&order.items) {
-        let found =
-            sql!(select_listings!("WHERE s.slug = $1 AND l.sku = $2"), shop.seller.slug, line.sku)
-                .optional(db)
-                .await?;
-        let Some(Listed { product, item_key, flagged, likelier_category }) = found else {
-            unknown_lines.push(number);
-            continue;
-        };
-        let Product { sku, title, category, price_cents, stock, .. } = product;
-        if !listings.iter().any(|known| known.sku == sku) {
-            listings.push(ListingFacts {
-                sku: sku.clone(),
-                stock,
-                flagged,
-                likelier_category,
-                market_median_cents: market_median(db, &viewer, &shop, &item_key).await?,
-            });
+pub struct Offer {
+    shop: Shop,
+    /// One unit, if the shop lists it.
+    listed: Option<(CartItem, ListingFacts)>,
+}
+
+impl Engine {
+    /// What cannot be priced is left out of the cart and reported, for rule 2 to block. A shop that
+    /// the buyer cannot see is an unknown seller.
+    pub(crate) async fn price(&self, mandate: &Mandate, order: &Order) -> Result<Priced> {
+        let offers = try_join_all(order.items.iter().map(|line| {
+            self.gatherers.prices.ask(PriceQuestion {
+                buyer_id: mandate.account_id.clone(),
+                seller_slug: order.seller_slug.clone(),
+                sku: line.sku.clone(),
+            })
+        }))
+        .await?;
+        let shop = offers.iter().flatten().next().map(|offer| offer.shop.clone());
+        let seller_known = shop.is_some();
+        let currency = mandate.policy().currency;
+        let shop = shop.unwrap_or(Shop { seller: Seller::default(), currency, owner_id: None });
+        let (mut items, mut unknown_lines, mut listings) =
+            (Vec::new(), Vec::new(), Vec::<ListingFacts>::new());
+        for ((number, line), offer) in (1..).zip(&order.items).zip(offers) {
+            let Some((unit, listing)) = offer.and_then(|offer| offer.listed) else {
+                unknown_lines.push(number);
+                continue;
+            };
+            if !listings.iter().any(|known| known.sku == listing.sku) {
+                listings.push(listing);
+            }
+            items.push(CartItem { quantity: line.quantity, ..unit });
         }
-        items.push(CartItem {
-            sku,
-            // The cart goes back to the agent, and a flagged title is written to steer it.
-            title: if flagged { FLAGGED_TITLE.to_owned() } else { title },
-            category,
-            unit_price_cents: price_cents,
-            quantity: line.quantity,
-        });
+        let total_cents = Cart::sum(&items).unwrap_or(0);
+        Ok(Priced {
+            cart: Cart { seller: shop.seller, currency: shop.currency, items, total_cents },
+            seller_known,
+            unknown_lines,
+            listings,
+            paid_call: None,
+        })
     }
-    let total_cents = Cart::sum(&items).unwrap_or(0);
-    Ok(Priced {
-        cart: Cart { seller: shop.seller, currency: shop.currency, items, total_cents },
-        seller_known,
-        unknown_lines,
-        listings,
-        paid_call: None,
-    })
 }
 
-impl FromRow for Listed {
+impl Question for PriceQuestion {
+    type Answer = Option<Offer>;
+
+    async fn answer_all(store: &Store, lines: &[Self]) -> Result<Vec<Self::Answer>> {
+        let batch = Batch::of(lines, |line| {
+            cells! { buyer_id: line.buyer_id, seller_slug: line.seller_slug, sku: line.sku }
+        });
+        let query = concat!(
+            "SELECT b.place, s.slug, s.name, s.currency, s.account_id,
+               l.sku, l.title, l.category, l.price_cents, l.stock, l.flagged, l.likelier_category, ",
+            market_prices!(),
+            " AS market_prices
+             FROM batch b JOIN sellers s ON s.slug = b.seller_slug AND COALESCE(s.visible_to, b.buyer_id) = b.buyer_id
+             LEFT JOIN listings l ON l.seller_slug = s.slug AND l.sku = b.sku"
+        );
+        batch.find(&mut *store.read().await?, query).await
+    }
+}
+
+impl FromRow for Offer {
     fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            product: Product::from_row(row)?,
-            item_key: row.get("item_key")?,
+        let shop = Shop::from_row(row)?;
+        let Some(sku) = row.get::<Option<String>>("sku")? else {
+            return Ok(Self { shop, listed: None });
+        };
+        let market = row.get::<Option<String>>("market_prices")?.unwrap_or_default();
+        let market: Result<_, _> = market.split_whitespace().map(str::parse).collect();
+        let listing = ListingFacts {
+            sku: sku.clone(),
+            stock: row.get("stock")?,
             flagged: row.get("flagged")?,
             likelier_category: row.get("likelier_category")?,
-        })
+            market_median_cents: median(market.map_err(Error::internal)?),
+        };
+        let unit = CartItem {
+            sku,
+            // The cart goes back to the agent, and a flagged title is written to steer it.
+            title: if listing.flagged { FLAGGED_TITLE.to_owned() } else { row.get("title")? },
+            category: row.get("category")?,
+            unit_price_cents: row.get("price_cents")?,
+            quantity: 1,
+        };
+        Ok(Self { shop, listed: Some((unit, listing)) })
     }
 }

@@ -1,52 +1,82 @@
 //! Tracked stock follows the budget's hold: taken with it, and given back when it is released.
 //! A demo seller's stock never changes, or one visitor could empty the shelves of all.
 
-use procura_gate::Cart;
+use std::collections::{BTreeSet, HashMap};
+
+use procura_gate::{Cart, ListingFacts};
 
 use super::Priced;
-use crate::{Result, store::Write};
+use crate::{
+    Mandate, Purchase, Result,
+    store::{Batch, Write},
+};
 
-/// The cart was priced before the lock was taken, and another may have been decided since.
-pub async fn recount(write: &mut Write, priced: &mut Priced) -> Result<()> {
-    for listing in &mut priced.listings {
-        let row: Option<(Option<u32>,)> = sql!(
-            "SELECT stock FROM listings WHERE seller_slug = $1 AND sku = $2",
-            priced.cart.seller.slug,
-            listing.sku
-        )
-        .optional(write.db())
-        .await?;
-        listing.stock = row.map_or(Some(0), |(stock,)| stock);
-    }
-    Ok(())
+/// The stock of some carts' listings, under the write lock. They were priced before it was taken,
+/// and other carts may have been decided since.
+pub struct Stock {
+    /// By seller and SKU. A listing that was deleted meanwhile is absent.
+    listings: HashMap<(String, String), Count>,
+    taken: Batch,
 }
 
-/// Rule 2 has passed in this same transaction, so there is enough.
-pub async fn take(write: &mut Write, purchase_id: &str, cart: &Cart) -> Result<()> {
-    for item in &cart.items {
-        let tracked = sql!(
-            "UPDATE listings SET stock = stock - $3 WHERE seller_slug = $1 AND sku = $2 AND stock IS NOT NULL
-             AND EXISTS (SELECT 1 FROM sellers WHERE slug = $1 AND account_id IS NOT NULL)",
-            cart.seller.slug,
-            item.sku,
-            item.quantity
-        )
-        .run(write.db())
-        .await?;
-        if tracked > 0 {
-            sql!(
-                "INSERT INTO stock_taken (purchase_id, seller_slug, sku, quantity) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT DO NOTHING",
-                purchase_id,
-                cart.seller.slug,
-                item.sku,
-                cart.units_of(&item.sku)
-            )
-            .run(write.db())
-            .await?;
+struct Count {
+    left: Option<u32>,
+    shop_has_owner: bool,
+}
+
+impl Stock {
+    pub async fn count(write: &mut Write, carts: &[(&Mandate, &Cart)]) -> Result<Self> {
+        let mut wanted = BTreeSet::new();
+        for (_, cart) in carts {
+            wanted.extend(cart.items.iter().map(|item| listing(cart, &item.sku)));
+        }
+        let batch = Batch::of(&wanted, |(slug, sku)| cells! { seller_slug: slug, sku: sku });
+        let query =
+            "SELECT l.stock, (SELECT account_id FROM sellers WHERE slug = b.seller_slug), b.place
+            FROM batch b JOIN listings l ON l.seller_slug = b.seller_slug AND l.sku = b.sku";
+        let rows = batch.find::<(Option<u32>, Option<String>)>(write.db(), query).await?;
+        let listings = wanted.into_iter().zip(rows).filter_map(|(listing, row)| {
+            row.map(|(left, owner)| (listing, Count { left, shop_has_owner: owner.is_some() }))
+        });
+        Ok(Self { listings: listings.collect(), taken: Batch::default() })
+    }
+
+    /// The cart's listings, with what is left of each now.
+    pub fn listings(&self, priced: &Priced) -> Vec<ListingFacts> {
+        let recounted = priced.listings.iter().map(|facts| {
+            let count = self.listings.get(&listing(&priced.cart, &facts.sku));
+            ListingFacts { stock: count.map_or(Some(0), |count| count.left), ..facts.clone() }
+        });
+        recounted.collect()
+    }
+
+    /// Rule 2 has passed on [`Self::listings`], so there is enough.
+    pub fn take(&mut self, purchase: &Purchase) {
+        let cart = purchase.cart();
+        for ListingFacts { sku, .. } in &purchase.decision.facts.listings {
+            let count = self.listings.get_mut(&listing(cart, sku));
+            if let Some(Count { left: Some(left), shop_has_owner: true }) = count {
+                let quantity = u32::try_from(cart.units_of(sku)).unwrap_or(u32::MAX);
+                *left = left.saturating_sub(quantity);
+                self.taken.push(cells! {
+                    purchase_id: purchase.id, seller_slug: cart.seller.slug, sku: sku, quantity: quantity
+                });
+            }
         }
     }
-    Ok(())
+
+    /// The purchases must have been stored.
+    pub async fn save(self, write: &mut Write) -> Result<()> {
+        self.taken.insert(write.db(), "stock_taken").await?;
+        let update = "UPDATE listings SET stock = stock - taken.quantity
+            FROM (SELECT seller_slug, sku, SUM(quantity) AS quantity FROM batch GROUP BY seller_slug, sku) taken
+            WHERE listings.seller_slug = taken.seller_slug AND listings.sku = taken.sku";
+        self.taken.run(write.db(), update).await
+    }
+}
+
+fn listing(cart: &Cart, sku: &str) -> (String, String) {
+    (cart.seller.slug.clone(), sku.to_owned())
 }
 
 /// A second call gives nothing.

@@ -166,7 +166,8 @@ impl Engine {
             errand.fill_in(&mut db, self.now()).await?;
             Ok(errand)
         };
-        self.watch(patience, load, |errand| errand.state != ErrandState::Running).await
+        self.watch(Some(&account.id), patience, load, |errand| errand.state != ErrandState::Running)
+            .await
     }
 }
 

@@ -18,6 +18,7 @@ const BASKET: [Category; 7] = {
     [Groceries, Alcohol, Household, PersonalCare, Health, Baby, Pet]
 };
 
+#[derive(Clone)]
 pub struct IntentCheck {
     pub result: Intent,
     pub detail: String,

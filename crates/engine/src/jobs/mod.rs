@@ -4,12 +4,13 @@
 mod worker;
 
 use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
 use strum::{AsRefStr, EnumString};
 
 use crate::{
     Account, Engine, Error, Remedy, Result,
     random::new_id,
-    store::{Db, FromRow, Row, Sql, Write},
+    store::{Batch, Db, FromRow, Row, Sql, Write, equals_if_given},
 };
 
 const MAX_LISTED: u32 = 50;
@@ -64,6 +65,10 @@ pub enum JobState {
 
 stored_by_name!(JobKind, JobState);
 
+/// Jobs to queue in one statement, no two of one kind and subject.
+#[derive(Default)]
+pub(crate) struct NewJobs(Batch);
+
 /// How an attempt ended, with a note for the job's history.
 pub(crate) enum Next {
     Done(String),
@@ -76,12 +81,11 @@ pub(crate) enum Next {
 impl Engine {
     /// The newest jobs that this operator looks after, each with its latest attempts.
     pub async fn jobs(&self, account: &Account) -> Result<Vec<(Job, Vec<JobAttempt>)>> {
-        let newest = sql!(
-            "SELECT * FROM jobs WHERE ($1 IS NULL OR account_id = $1) ORDER BY created_at DESC, kind LIMIT $2",
-            self.purview(account).await?,
-            MAX_LISTED
-        );
-        self.with_history(newest).await
+        let purview = self.purview(account).await?;
+        let whose = equals_if_given("account_id", 1, &purview);
+        let newest =
+            format!("SELECT * FROM jobs WHERE {whose} ORDER BY created_at DESC, kind LIMIT $2");
+        self.with_history(sql!(AssertSqlSafe(newest), purview, MAX_LISTED)).await
     }
 
     /// The operator's queue, oldest first.
@@ -112,6 +116,36 @@ impl Engine {
     }
 }
 
+impl NewJobs {
+    pub fn add(
+        &mut self,
+        kind: JobKind,
+        account_id: Option<&str>,
+        subject_id: &str,
+        due: Timestamp,
+        now: Timestamp,
+    ) {
+        self.0.push(cells! {
+            id: new_id(),
+            account_id: account_id,
+            kind: kind,
+            subject_id: subject_id,
+            state: JobState::Queued,
+            run_at: due,
+            created_at: now,
+        });
+    }
+
+    pub async fn save(self, write: &mut Write) -> Result<()> {
+        let bring_forward = "ON CONFLICT (subject_id, kind) DO UPDATE SET
+            again = CASE WHEN jobs.state = 'running' THEN 1 ELSE 0 END,
+            run_at = CASE WHEN jobs.state = 'running' OR jobs.run_at < excluded.run_at THEN jobs.run_at ELSE excluded.run_at END,
+            state = CASE WHEN jobs.state = 'running' THEN 'running' ELSE 'queued' END";
+        write.wake_worker();
+        self.0.upsert(write.db(), "jobs", bring_forward).await
+    }
+}
+
 impl Write {
     /// Makes sure that the job runs by `due`. One that is running now runs once more afterwards.
     pub(crate) async fn queue(
@@ -136,18 +170,9 @@ impl Write {
         subject_id: &str,
         due: Timestamp,
     ) -> Result<()> {
-        sql!(
-            "INSERT INTO jobs (id, account_id, kind, subject_id, state, run_at, created_at) VALUES ($1, $2, $3, $4, 'queued', $5, $6)
-             ON CONFLICT (subject_id, kind) DO UPDATE SET
-               again = CASE WHEN jobs.state = 'running' THEN 1 ELSE 0 END,
-               run_at = CASE WHEN jobs.state = 'running' OR jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
-               state = CASE WHEN jobs.state = 'running' THEN 'running' ELSE 'queued' END",
-            new_id(), account_id, kind, subject_id, due, self.now,
-        )
-        .run(self.db())
-        .await?;
-        self.wake_worker();
-        Ok(())
+        let mut jobs = NewJobs::default();
+        jobs.add(kind, account_id, subject_id, due, self.now);
+        jobs.save(self).await
     }
 
     /// Removes a job that never started, because what it waited for has been settled.

@@ -76,7 +76,7 @@ impl Engine {
         if due.is_none() || most == 0 {
             return Ok(Vec::new());
         }
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let jobs = sql!(
             "UPDATE jobs SET state = $1, run_at = $2, attempts = attempts + 1, again = 0
              WHERE id IN (SELECT id FROM jobs WHERE run_at <= $3 ORDER BY run_at LIMIT $4) RETURNING *",
@@ -95,7 +95,7 @@ impl Engine {
         let next =
             self.perform(job).await.unwrap_or_else(|error| Next::Retry(error.public_message()));
         // A crash before this commit only repeats the job, which every job allows.
-        let mut write = self.store.write().await?;
+        let mut write = self.store.write_in_group().await?;
         let (state, run_at, retries, note) = match next {
             Next::Done(note) => (JobState::Done, None, 0, note),
             Next::Later(due, note) => (JobState::Queued, Some(due), 0, note),

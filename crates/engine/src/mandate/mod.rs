@@ -7,23 +7,24 @@ mod model_draft;
 mod signing;
 mod status;
 mod tally;
+mod usage;
 
 use jiff::{Timestamp, tz::TimeZone};
 use procura_gate::{MandateStatus, Policy, RuleResult, mandate_active};
-use procura_proof::{agent_key::AgentKey, mandate::MandateClaims};
+use procura_proof::{Digest, agent_key::AgentKey, mandate::MandateClaims};
 
 use crate::{
     Account, Engine, Error, Result,
     random::{new_token, token_hash},
-    store::{Db, FromRow, Row},
+    store::{Batch, Db, FromRow, Question, Row, Store},
 };
-pub(crate) use budget::usage;
 pub use budget::{BudgetStatus, BurnDown};
 pub(crate) use calendar::period_at;
 pub use calendar::{setting_in, time_zone};
 pub use signing::{MandateDraft, Replaces, Signed, SigningRequest};
 pub use status::StatusChange;
-pub(crate) use tally::Tally;
+pub(crate) use tally::{NewHolds, Tally};
+pub(crate) use usage::usages;
 
 const AGENT_TOKEN_PREFIX: &str = "procura_agent_";
 
@@ -54,10 +55,18 @@ pub struct Agent {
     pub(crate) mandate: Mandate,
 }
 
+/// Whose token this is.
+pub struct TokenQuestion {
+    hash: Digest,
+    visitors_too: bool,
+}
+
 macro_rules! select_mandates {
-    ($rest:literal) => {
+    ($(also $column:literal,)? $rest:literal) => {
         concat!(
-            "SELECT m.id, m.account_id, m.agent_name, m.status, m.created_at, m.purchase_count, r.jws, r.claims, r.words
+            "SELECT ",
+            $($column, ", ",)?
+            "m.id, m.account_id, m.agent_name, m.status, m.created_at, m.purchase_count, r.jws, r.claims, r.words
              FROM mandates m JOIN mandate_revisions r ON r.mandate_id = m.id AND r.revision = m.revision ",
             $rest
         )
@@ -96,15 +105,8 @@ impl Engine {
 
     /// A revoked mandate's token still identifies its agent, so that rule 1 can log the refusal.
     pub async fn agent(&self, token: &str) -> Result<Agent> {
-        let mandate = sql!(
-            select_mandates!(
-                "JOIN accounts a ON a.id = m.account_id WHERE m.token_hash = $1 AND a.demo <= $2"
-            ),
-            token_hash(token),
-            self.is_demo()
-        )
-        .optional(&mut *self.store.read().await?)
-        .await?;
+        let question = TokenQuestion { hash: token_hash(token), visitors_too: self.is_demo() };
+        let mandate = self.gatherers.tokens.ask(question).await?;
         mandate
             .map(|mandate| Agent { mandate })
             .ok_or(Error::Unauthenticated("That agent token is not valid."))
@@ -120,6 +122,20 @@ impl Engine {
             .await?;
         write.commit().await?;
         Ok(token)
+    }
+}
+
+impl Question for TokenQuestion {
+    type Answer = Option<Mandate>;
+
+    async fn answer_all(store: &Store, tokens: &[Self]) -> Result<Vec<Self::Answer>> {
+        let batch = Batch::of(tokens, |it| cells! { hash: it.hash, visitors_too: it.visitors_too });
+        let query = select_mandates!(
+            also "b.place",
+            "JOIN batch b ON m.token_hash = b.hash JOIN accounts a ON a.id = m.account_id
+             WHERE a.demo <= b.visitors_too"
+        );
+        batch.find(&mut *store.read().await?, query).await
     }
 }
 

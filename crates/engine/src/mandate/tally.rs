@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use procura_gate::PeriodBounds;
 
 use super::Mandate;
-use crate::{Purchase, Result, store::Db};
+use crate::{
+    Purchase, Result,
+    store::{Batch, Db},
+};
 
 const MOST_STEPS: i64 = 200;
 const DAY_MILLIS: i64 = 86_400_000;
@@ -25,9 +28,13 @@ macro_rules! from_purchases {
 
 pub struct Tally<'a> {
     mandate_id: &'a str,
-    since: Timestamp,
-    step_millis: i64,
+    pub(super) since: Timestamp,
+    pub(super) step_millis: i64,
 }
+
+/// New purchases, at most one of each mandate, whose tallies were found or built in this write.
+#[derive(Default)]
+pub struct NewHolds(Batch);
 
 /// What one purchase adds to its step.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -63,11 +70,8 @@ impl<'a> Tally<'a> {
         sql!(summed, self.mandate_id, self.since, self.step_millis).all(db).await
     }
 
-    /// Paid and held. Call it inside a write: it builds the tally if a new period or revision needs one.
-    pub async fn refresh(&self, db: &mut Db) -> Result<(i64, i64)> {
-        if let Some(sums) = self.stored_sums(db).await? {
-            return Ok(sums);
-        }
+    /// Builds the tally that a new period or revision needs, inside a write. Returns paid and held.
+    pub async fn rebuild(&self, db: &mut Db) -> Result<(i64, i64)> {
         sql!("DELETE FROM tally WHERE mandate_id = $1", self.mandate_id).run(db).await?;
         let build = concat!(
             "INSERT INTO tally (mandate_id, since, step_millis, step, last_at, spent_cents, held_cents, counted)
@@ -87,19 +91,6 @@ impl<'a> Tally<'a> {
         Ok((steps.iter().map(|step| step.1).sum(), steps.iter().map(|step| step.2).sum()))
     }
 
-    /// Adds a new purchase, in the write that called [`Self::refresh`].
-    pub async fn hold(&self, db: &mut Db, at: Timestamp, held_cents: i64) -> Result<()> {
-        sql!(
-            "INSERT INTO tally (mandate_id, since, step_millis, step, last_at, spent_cents, held_cents, counted)
-             VALUES ($1, $2, $3, $4 / $3, $4, 0, $5, 1) ON CONFLICT (mandate_id, step) DO UPDATE
-             SET last_at = $4, held_cents = tally.held_cents + $5, counted = tally.counted + 1",
-            self.mandate_id, self.since, self.step_millis, at, held_cents,
-        )
-        .run(db)
-        .await
-        .map(drop)
-    }
-
     async fn stored_sums(&self, db: &mut Db) -> Result<Option<(i64, i64)>> {
         let query = concat!(
             "SELECT CAST(SUM(spent_cents) AS BIGINT), CAST(SUM(held_cents) AS BIGINT)",
@@ -108,6 +99,27 @@ impl<'a> Tally<'a> {
         let (spent_cents, held_cents): (Option<i64>, Option<i64>) =
             sql!(query, self.mandate_id, self.since, self.step_millis).one(db).await?;
         Ok(spent_cents.zip(held_cents))
+    }
+}
+
+impl NewHolds {
+    pub fn add(&mut self, tally: &Tally<'_>, at: Timestamp, held_cents: i64) {
+        self.0.push(cells! {
+            mandate_id: tally.mandate_id,
+            since: tally.since,
+            step_millis: tally.step_millis,
+            step: at.as_millisecond() / tally.step_millis,
+            last_at: at,
+            spent_cents: 0_i64,
+            held_cents: held_cents,
+            counted: 1_i64,
+        });
+    }
+
+    pub async fn save(self, db: &mut Db) -> Result<()> {
+        let add = "ON CONFLICT (mandate_id, step) DO UPDATE SET last_at = excluded.last_at,
+            held_cents = tally.held_cents + excluded.held_cents, counted = tally.counted + 1";
+        self.0.upsert(db, "tally", add).await
     }
 }
 

@@ -8,9 +8,12 @@ use procura_proof::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Order;
+use super::{Order, ruling::Admitted};
 use crate::{
-    Account, Agent, Engine, Error, Mandate, Result, random::new_token, store::Write, ticket::Ticket,
+    Account, Agent, Engine, Error, Mandate, Result,
+    random::new_token,
+    store::Write,
+    ticket::{self, Ticket},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -44,17 +47,17 @@ impl Engine {
 
 impl Mandate {
     /// The mandate as it holds for this order: narrowed by the agent's closed mandate, whose nonce
-    /// is used up if `write` commits.
+    /// comes with it, unused.
     pub(super) async fn closed_by(
         mut self,
         write: &mut Write,
         token: Option<&str>,
         order: &Order,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Option<String>)> {
         let refused = |why: &str| Error::Forbidden(format!("The closed mandate {why}."));
         let terms = &self.current.claims.terms;
         let (key, token) = match (&terms.cnf, token) {
-            (None, None) => return Ok(self),
+            (None, None) => return Ok((self, None)),
             (Some(binding), Some(token)) => (&binding.jwk, token),
             (None, Some(_)) => {
                 return Err(Error::invalid(
@@ -75,13 +78,21 @@ impl Mandate {
         if closed.request_hash != request_hash(&order.seller_slug, lines)? {
             return Err(refused("is for another seller or other items"));
         }
-        let nonce: Option<NonceFor> = write.redeem_ticket(None, &closed.nonce).await?;
+        let now = write.now;
+        let nonce: Option<NonceFor> = ticket::read(write.db(), &closed.nonce, now).await?;
         if nonce.is_none_or(|nonce| nonce.mandate_id != self.id) {
             return Err(refused(
                 "has a nonce that is unknown, used or expired. Get another from POST /nonce",
             ));
         }
         self.current.claims.terms.policy = closed.policy;
-        Ok(self)
+        Ok((self, Some(closed.nonce)))
+    }
+}
+
+impl Admitted<'_> {
+    pub async fn use_up_nonce(&self, write: &mut Write) -> Result<()> {
+        let Some(nonce) = &self.nonce else { return Ok(()) };
+        write.redeem_ticket::<NonceFor>(None, nonce).await.map(drop)
     }
 }

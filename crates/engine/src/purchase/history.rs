@@ -6,6 +6,7 @@ use super::{Purchase, PurchaseState, select_purchases};
 use crate::{
     Account, Engine, LogEntry, Result, Revision, Sale,
     sheet::{self, text_cell},
+    store::equals_if_given,
 };
 
 const CSV_BATCH: u32 = 500;
@@ -57,11 +58,11 @@ impl Engine {
         } else {
             Some(account.id.clone())
         };
-        // A condition that may or may not apply keeps the database from using its index.
-        let whose = if buyer.is_some() { "p.account_id = $1" } else { "$1 IS NULL" };
+        let whose = equals_if_given("p.account_id", 1, &buyer);
+        let mandate = equals_if_given("p.mandate_id", 3, &filter.mandate_id);
+        let state = equals_if_given("p.state", 5, &filter.state);
         let query = format!(
-            "{} {whose} AND p.seq < $2 AND ($3 IS NULL OR p.mandate_id = $3)
-             AND ($4 IS NULL OR p.verdict = $4) AND ($5 IS NULL OR p.state = $5)
+            "{} {whose} AND p.seq < $2 AND {mandate} AND ($4 IS NULL OR p.verdict = $4) AND {state}
              AND ($6 IS NULL OR p.search_text LIKE $6 ESCAPE '!')
              ORDER BY p.seq DESC LIMIT $7",
             select_purchases!("WHERE")

@@ -5,6 +5,8 @@ mod closed;
 mod history;
 mod order;
 mod propose;
+mod recording;
+mod ruling;
 mod standing;
 mod state;
 
@@ -25,6 +27,7 @@ pub use answer::PurchaseAnswer;
 pub use closed::Nonce;
 pub use history::{LedgerFilter, LedgerPage, Trace};
 pub use order::{Order, OrderLine};
+pub(crate) use propose::Proposal;
 pub use state::PurchaseState;
 
 #[derive(Clone, Debug)]

@@ -1,17 +1,19 @@
-//! What may have changed since a cart's mandate was read, in one query: every other writer waits
-//! while it runs.
+//! What may have changed since a cart's mandate was read.
 
-use procura_gate::{MandateStatus, Rail};
+use procura_gate::MandateStatus;
 
+use super::propose::Proposal;
 use crate::{
     Mandate, Result,
-    store::{Db, FromRow, Row},
+    log::ChainEnd,
+    store::{Batch, Db, FromRow, Row},
 };
 
 pub(super) struct Standing {
     /// The purchase that already has this idempotency key.
     pub earlier_id: Option<String>,
     pub wallet_linked: bool,
+    pub chain: ChainEnd,
     agent_name: String,
     status: MandateStatus,
     revision: u32,
@@ -19,18 +21,16 @@ pub(super) struct Standing {
 }
 
 impl Standing {
-    pub async fn read(db: &mut Db, mandate: &Mandate, key: &str, rail: Rail) -> Result<Self> {
-        sql!(
-            "SELECT agent_name, status, revision, purchase_count,
-               (SELECT id FROM purchases WHERE mandate_id = $1 AND idempotency_key = $2) AS earlier_id,
-               (SELECT COUNT(*) FROM wallets WHERE account_id = m.account_id AND rail = $3) AS wallets
-             FROM mandates m WHERE id = $1",
-            mandate.id,
-            key,
-            rail
-        )
-        .one(db)
-        .await
+    pub async fn read_all(db: &mut Db, proposals: &[(usize, &Proposal)]) -> Result<Vec<Self>> {
+        let batch = Batch::of(proposals, |(_, proposal)| {
+            let Proposal { mandate, key, priced, .. } = proposal;
+            cells! { mandate_id: mandate.id, idempotency_key: key, rail: priced.rail() }
+        });
+        let query = "SELECT b.place, m.*,
+              (SELECT id FROM purchases WHERE mandate_id = m.id AND idempotency_key = b.idempotency_key) AS earlier_id,
+              (SELECT COUNT(*) FROM wallets WHERE account_id = m.account_id AND rail = b.rail) AS wallets
+            FROM batch b JOIN mandates m ON m.id = b.mandate_id";
+        batch.load(db, query).await
     }
 
     /// `mandate` as it is now. Its terms are read again only if they were revised.
@@ -52,6 +52,7 @@ impl FromRow for Standing {
         Ok(Self {
             earlier_id: row.get("earlier_id")?,
             wallet_linked: row.get("wallets")?,
+            chain: ChainEnd::from_row(row)?,
             agent_name: row.get("agent_name")?,
             status: row.get("status")?,
             revision: row.get("revision")?,

@@ -157,12 +157,6 @@ impl Purchase {
         }
         if released {
             stock::give_back(write, &self.id).await?;
-            sql!(
-                "UPDATE mandates SET purchase_count = purchase_count - 1 WHERE id = $1",
-                self.mandate_id
-            )
-            .run(write.db())
-            .await?;
         }
         write.log_for(&self.mandate_id, change_cents, event).await
     }

@@ -206,14 +206,6 @@ impl Engine {
             Err(error) => Ok(Next::Stuck(format!("PayPal refused the tracking number: {error}."))),
         }
     }
-
-    pub(crate) async fn is_answered(&self, id: &str) -> Result<bool> {
-        let row: Option<(String,)> =
-            sql!("SELECT purchase_id FROM sales WHERE purchase_id = $1 AND (answer IS NOT NULL OR returned_cents = total_cents)", id)
-                .optional(&mut *self.store.read().await?)
-                .await?;
-        Ok(row.is_some())
-    }
 }
 
 impl Sale {

@@ -6,7 +6,7 @@ use super::{Excerpt, SHOWN_FLAGGED, catalog_setting, owned};
 use crate::{
     Account, Browse, Engine, Error, Paged, Result,
     catalog::{Shelf, item_key, search_text, word_weight},
-    store::{Db, FromRow, Row, Write, insert_all},
+    store::{Batch, Db, FromRow, Row, Write},
 };
 
 const OWN_LISTINGS: Shelf = Shelf {
@@ -131,28 +131,24 @@ impl Indexed {
     }
 
     pub async fn insert(write: &mut Write, slug: &str, listings: &[Self]) -> Result<()> {
-        let columns = [
-            "seller_slug",
-            "sku",
-            "title",
-            "description",
-            "category",
-            "price_cents",
-            "stock",
-            "item_key",
-            "search_text",
-            "word_weight",
-            "flagged",
-            "flag_reason",
-            "likelier_category",
-        ];
-        insert_all(write.db(), "listings", &columns, listings, |sql, row| {
+        Batch::insert_all(write.db(), "listings", listings, |row| {
             let Listing { sku, title, description, category, price_cents, stock, flags, .. } =
                 &row.listing;
-            let sql = sql.bind(slug).bind(sku).bind(title).bind(description).bind(category);
-            let sql = sql.bind(price_cents).bind(stock).bind(&row.item_key).bind(&row.search_text);
-            let sql = sql.bind(&word_weight(&row.search_text)).bind(&flags.instructions.is_some());
-            sql.bind(&flags.instructions).bind(&flags.likelier_category)
+            cells! {
+                seller_slug: slug,
+                sku: sku,
+                title: title,
+                description: description,
+                category: category,
+                price_cents: price_cents,
+                stock: stock,
+                item_key: row.item_key,
+                search_text: row.search_text,
+                word_weight: word_weight(&row.search_text),
+                flagged: flags.instructions.is_some(),
+                flag_reason: flags.instructions,
+                likelier_category: flags.likelier_category,
+            }
         })
         .await
     }

@@ -8,7 +8,7 @@ use procura_gate::{Currency, Money};
 use crate::{
     Account, Browse, Engine, Paged, Result,
     catalog::{Shelf, item_key, median},
-    store::{Db, FromRow, Row, Write, insert_all},
+    store::{Batch, Db, FromRow, Row, Write},
 };
 
 const REFERENCE_PRICES: Shelf = Shelf {
@@ -77,10 +77,14 @@ impl ReferencePrice {
         )
         .run(write.db())
         .await?;
-        let columns = ["account_id", "currency", "item_key", "title", "price_cents"];
-        insert_all(write.db(), "reference_prices", &columns, prices, |sql, row| {
-            let sql = sql.bind(&holder).bind(&currency).bind(&row.item_key);
-            sql.bind(&row.title).bind(&row.price.cents)
+        Batch::insert_all(write.db(), "reference_prices", prices, |row| {
+            cells! {
+                account_id: holder,
+                currency: currency,
+                item_key: row.item_key,
+                title: row.title,
+                price_cents: row.price.cents,
+            }
         })
         .await
     }

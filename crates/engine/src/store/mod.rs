@@ -2,25 +2,37 @@
 
 #[macro_use]
 mod sql;
+#[macro_use]
 mod batch;
+mod gather;
 mod group;
 mod write;
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::Path, sync::Arc, time::Duration};
 
-use sqlx::{Any, AnyPool, Executor, any::AnyPoolOptions, pool::PoolConnection};
-use tokio::sync::{Notify, watch};
+use sqlx::{Any, AnyPool, Connection, Executor, any::AnyPoolOptions, pool::PoolConnection};
+use tokio::sync::{Notify, broadcast};
 use url::Url;
 
 use crate::{Clock, Error, Result};
-pub use batch::insert_all;
-pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, require_storable};
+pub use batch::{Batch, Cell};
+pub use gather::{Gatherer, Question};
+pub use sql::{Column, Db, FromRow, Json, Param, Row, Sql, equals_if_given, require_storable};
 pub use write::Write;
 
 pub const SQLITE_FILE: &str = "procura.db";
 /// `temp_store` keeps the journal of a group's savepoints out of a file.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY";
+/// Decisions change the same index pages again and again, so a larger cache and rarer checkpoints
+/// save reads and writes.
+const SQLITE_WRITER_SETUP: &str = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000";
+/// Compiling a query would take far longer than any of ours runs.
+const POSTGRES_SETUP: &str = "SET jit = off";
+/// A connection that has been idle this long is tested before it is used.
+const STALE_AFTER: Duration = Duration::from_secs(1);
+/// A listener that falls this many commits behind assumes that one concerned it.
+const COMMITS_KEPT: usize = 256;
 
 /// Code that holds a connection never asks for a second one, so the pools cannot deadlock.
 pub struct Store {
@@ -34,9 +46,9 @@ pub struct Store {
 }
 
 /// Wake-ups within this process. Whoever waits on one also polls, to hear of other servers.
-#[derive(Default)]
 pub struct Signals {
-    pub committed: watch::Sender<()>,
+    /// The accounts that each commit touched.
+    pub committed: broadcast::Sender<Arc<BTreeSet<String>>>,
     pub job_queued: Notify,
 }
 
@@ -50,13 +62,22 @@ impl Store {
         };
         let sqlite = database_url.is_none();
         let setting = if sqlite { "--data-dir" } else { "DATABASE_URL" };
-        let writers = connect(&url, if sqlite { 1 } else { 2 }, sqlite).await;
+        let writers = if sqlite {
+            connect(&url, 1, &[SQLITE_SETUP, SQLITE_WRITER_SETUP]).await
+        } else {
+            connect(&url, 2, &[POSTGRES_SETUP]).await
+        };
         let writers = writers.map_err(|cause| {
             Error::invalid(setting, format!("has no database that can be opened: {cause}"))
         })?;
         sqlx::migrate!("../../migrations").run(&writers).await.map_err(Error::internal)?;
-        let readers = connect(&url, 8, sqlite).await?;
-        Ok(Self { readers, writers, groups: Default::default(), clock, signals: Arc::default() })
+        let readers =
+            connect(&url, 8, if sqlite { &[SQLITE_SETUP] } else { &[POSTGRES_SETUP] }).await?;
+        let signals = Arc::new(Signals {
+            committed: broadcast::Sender::new(COMMITS_KEPT),
+            job_queued: Notify::new(),
+        });
+        Ok(Self { readers, writers, groups: Default::default(), clock, signals })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {
@@ -84,15 +105,18 @@ fn sqlite_url(data_dir: &Path) -> Result<String> {
     Ok(format!("sqlite://{}?mode=rwc", url.path()))
 }
 
-async fn connect(url: &str, connections: u32, sqlite: bool) -> Result<AnyPool> {
+async fn connect(url: &str, connections: u32, setup: &'static [&'static str]) -> Result<AnyPool> {
     let options = AnyPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(Duration::from_secs(30))
-        .test_before_acquire(!sqlite)
+        .test_before_acquire(false)
+        .before_acquire(|db, idle| {
+            Box::pin(async move { Ok(idle.idle_for < STALE_AFTER || db.ping().await.is_ok()) })
+        })
         .after_connect(move |db, _| {
             Box::pin(async move {
-                if sqlite {
-                    db.execute(SQLITE_SETUP).await?;
+                for statements in setup {
+                    db.execute(*statements).await?;
                 }
                 Ok(())
             })

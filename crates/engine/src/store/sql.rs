@@ -7,6 +7,7 @@ use procura_proof::{
     record::{DisputeState, PayWith, PayoutState, RefundCause, ReleaseReason, SellerAnswer},
 };
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use sqlx::{
     Any, AnyConnection, Row as _, SqlSafeStr,
     any::{AnyArguments, AnyRow},
@@ -75,11 +76,22 @@ impl Sql {
 }
 
 pub trait Raw:
-    sqlx::Type<Any> + for<'a> sqlx::Encode<'a, Any> + for<'a> sqlx::Decode<'a, Any> + 'static
+    sqlx::Type<Any>
+    + for<'a> sqlx::Encode<'a, Any>
+    + for<'a> sqlx::Decode<'a, Any>
+    + Into<Value>
+    + 'static
 {
+    const SQL_TYPE: &str;
 }
-impl Raw for i64 {}
-impl Raw for String {}
+
+impl Raw for i64 {
+    const SQL_TYPE: &str = "BIGINT";
+}
+
+impl Raw for String {
+    const SQL_TYPE: &str = "TEXT";
+}
 
 pub trait Param {
     type Raw: Raw;
@@ -148,6 +160,12 @@ params! {
     u64 => i64, |number| Some(i64::try_from(*number).unwrap_or(i64::MAX));
     bool => i64, |flag| Some((*flag).into());
     Timestamp => i64, |time| Some(time.as_millisecond());
+}
+
+/// SQL that compares `column` with parameter `number` only if there is a `value`. One condition for
+/// both cases would keep the database from using the column's index.
+pub fn equals_if_given<T>(column: &'static str, number: u8, value: &Option<T>) -> String {
+    if value.is_some() { format!("{column} = ${number}") } else { format!("${number} IS NULL") }
 }
 
 /// For text that must be stored exactly, because it is hashed or is a key.

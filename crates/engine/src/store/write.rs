@@ -3,10 +3,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use jiff::Timestamp;
 use sqlx::{Any, AnyPool, Executor, Transaction};
 
-use super::{Db, Signals, Sql};
+use super::{Batch, Db, Signals};
 use crate::{Clock, Result};
-
-const TOUCHED_AT_ONCE: usize = 8;
 
 /// A transaction that holds the log's head row, and so runs alone across all servers.
 /// Dropping it rolls back. No network call may be made while one is open.
@@ -89,17 +87,13 @@ impl Write {
         if self.next_seq != self.first_seq {
             sql!("UPDATE log_head SET next_seq = $1", self.next_seq).run(&mut self.tx).await?;
         }
-        let accounts = Vec::from_iter(BTreeSet::from_iter(&self.touched));
-        for batch in accounts.chunks(TOUCHED_AT_ONCE) {
-            let update = sql!(
-                "UPDATE accounts SET changes = changes + 1 WHERE id IN ($1, $2, $3, $4, $5, $6, $7, $8)"
-            );
-            let padded = batch.iter().cycle().take(TOUCHED_AT_ONCE);
-            padded.fold(update, Sql::bind).run(&mut self.tx).await?;
-        }
+        let accounts = BTreeSet::from_iter(self.touched);
+        let update = "UPDATE accounts SET changes = changes + 1 WHERE id IN (SELECT id FROM batch)";
+        Batch::of(&accounts, |id| cells! { id: id }).run(&mut self.tx, update).await?;
         self.tx.commit().await?;
-        if !self.touched.is_empty() {
-            self.signals.committed.send_replace(());
+        if !accounts.is_empty() {
+            // It fails only when nobody listens.
+            drop(self.signals.committed.send(Arc::new(accounts)));
         }
         if self.queued_job {
             self.signals.job_queued.notify_one();

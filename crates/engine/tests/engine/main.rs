@@ -35,4 +35,5 @@ mod screening;
 mod seller;
 mod shop;
 mod simulation;
+mod together;
 mod webhook;

@@ -28,7 +28,7 @@ impl Buyer {
         self.import(Destination::NewShop(details(name)), file).await.shop_slug.unwrap()
     }
 
-    async fn stock(&self, slug: &str, sku: &str) -> Option<u32> {
+    pub async fn stock(&self, slug: &str, sku: &str) -> Option<u32> {
         let catalog = self.rig.catalog((&self.account).into(), slug).await.unwrap();
         catalog.products.iter().find(|product| product.sku == sku).unwrap().stock
     }
