@@ -36,6 +36,24 @@ async function openShop(page: Page) {
   return page.url().split("/").at(-1) ?? "";
 }
 
+/** Follows links from the dashboard on, to one page of each kind. None may be an error. */
+async function followEveryLink(page: Page, who: string) {
+  const kind = (path: string) => path.replace(/[0-9a-f-]{36}|\?.*/g, "");
+  const paths = new Map([["/dashboard", "/dashboard"]]);
+  for (const [name, path] of paths) {
+    const answer = await page.request.get(path);
+    expect(answer.status(), `${who} at ${path}`).toBe(200);
+    if (!answer.headers()["content-type"].startsWith("text/html")) continue;
+    await page.goto(path);
+    await picture(page, `${who}${name.replaceAll("/", "-")}`);
+    for (const anchor of await page.locator("a[href^='/']").all()) {
+      const href = (await anchor.getAttribute("href")) ?? "";
+      if (!paths.has(kind(href))) paths.set(kind(href), href);
+    }
+  }
+  expect([...paths.keys()]).toContain("/gate");
+}
+
 test("an operator invites a member, who signs, buys and is looked after", async ({
   browser,
   server,
@@ -77,6 +95,10 @@ test("an operator invites a member, who signs, buys and is looked after", async 
   await link(operator, "Operations").click();
   expect((await buyer.buy(shop, sku, { wait: 30 })).state).toBe("paid");
   await expect(operator.getByTestId("purchase-row")).toContainText("Paid");
+  await member.goto("/gate");
+  await expect(link(member, "Demo tea")).toBeVisible();
+  await followEveryLink(member, "member");
+  await followEveryLink(operator, "operator");
 
   await link(member, "Demo member").click();
   await button(member, "Sign out").click();

@@ -165,6 +165,7 @@ test("the person approves an unnamed payee, and follows the call to its receipt"
     await picture(page, `x402-${name}`);
   }
   await expect(page.getByRole("heading", { name: "No cart to build" })).toBeVisible();
+  await expect(page.getByTestId("curl")).toHaveCount(0);
 });
 
 test("a receipt that a script emitted shows in the dashboard", async ({ page, server }) => {

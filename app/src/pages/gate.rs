@@ -1,8 +1,8 @@
 //! Build a cart as an agent would, and watch the rules decide it.
 
 use leptos::prelude::*;
-use procura_engine::{Browse, LedgerFilter, Product, Result, new_id};
-use procura_gate::{Currency, Money};
+use procura_engine::{Browse, LedgerFilter, Mandate, Product, Result, Shop, new_id};
+use procura_gate::Money;
 use serde::Deserialize;
 
 use crate::{
@@ -15,9 +15,10 @@ use crate::{
     ui::{Glyph, Hidden, Icon, Labelled},
 };
 
+const LEAD: &str = "Send a cart as your agent would. Carts from the agent itself arrive here too.";
 const FEED_LENGTH: u32 = 5;
+/// The demo shop whose prices show all that the sample mandate does.
 const FIRST_SELLER: &str = "ravi-spices";
-const FIRST_RUPEE_SELLER: &str = "kaveri-bazaar";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -28,45 +29,59 @@ struct Choice {
 
 pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (engine, account, choice) = (&visit.engine, visit.account()?, address.query::<Choice>()?);
-    let heading = view! { <Heading title="Watch the gate" lead="Send a cart as your agent would. Carts from the agent itself arrive here too." /> };
+    let heading = |lead| view! { <Heading title="Watch the gate" lead /> };
     let mandates = engine.mandates(account).await?;
     let Some(mandate) = chosen(&mandates, &choice.mandate) else {
-        return Ok(Page::new("Gate", view! { {heading}<NoMandate demo=engine.is_demo() /> }));
+        return Ok(Page::new("Gate", view! { {heading(LEAD)}<NoMandate demo=engine.is_demo() /> }));
     };
     let (id, no_carts) = (mandate.id.clone(), why_no_carts(mandate));
-    let in_rupees = mandate.policy().currency == Currency::INR;
-    let first = if in_rupees { FIRST_RUPEE_SELLER } else { FIRST_SELLER };
-    let slug = choice.seller.unwrap_or_else(|| first.to_owned());
-    let browse = address.query::<Browse>()?;
-    let found = engine.browse_catalog(account.into(), &slug, &browse).await?;
-    let place =
-        Place::new("/gate", &browse, &found).keeping("mandate", &id).keeping("seller", &slug);
-    let sellers = engine.sellers(account.into()).await?.into_iter().map(|seller| {
-        (seller.name, format!("/gate?mandate={id}&seller={}", seller.slug), seller.slug == slug)
-    });
-    let sellers = sellers.collect();
     let filter = LedgerFilter { mandate_id: Some(id.clone()), ..LedgerFilter::default() };
     let purchases = engine.ledger(account, &filter, FEED_LENGTH).await?.purchases;
     let token = visit.agent_token(&id).await;
-    let builder = match no_carts {
-        Some(why) => {
-            view! { <Panel title="No cart to build"><p class="note">{why}</p></Panel> }.into_any()
-        }
-        None => {
-            view! { <CartBuilder mandate_id=id.clone() slug products=found.rows place sellers /> }
-                .into_any()
-        }
+    let (lead, builder) = match no_carts {
+        Some(why) => (
+            "What your agent proposes arrives here, with the result of all twelve rules.",
+            no_builder(why.to_owned()),
+        ),
+        None => (LEAD, builder(&visit, mandate, choice.seller, address.query()?).await?),
     };
     let body = view! {
-        {heading}
+        {heading(lead)}
         <MandateTabs mandates current=id.clone() path="/gate" />
         <div class="grid items-start gap-6 lg:grid-cols-[5fr_6fr] lg:grid-rows-[auto_1fr]">
             {builder}
             <div id="latest" class="min-w-0 scroll-mt-96 max-lg:scroll-mt-4 lg:row-span-2"><DecisionFeed purchases /></div>
-            <ConnectAgent mandate_id=id origin=engine.origin() token />
+            <ConnectAgent mandate_id=id origin=engine.origin() token takes_carts=no_carts.is_none() />
         </div>
     };
     Ok(Page::new("Gate", body).live())
+}
+
+async fn builder(
+    visit: &Visit,
+    mandate: &Mandate,
+    seller: Option<String>,
+    browse: Browse,
+) -> Result<AnyView> {
+    let (engine, account, id) = (&visit.engine, visit.account()?, mandate.id.clone());
+    let (shops, currency) = (engine.shops(account.into()).await?, mandate.policy().currency);
+    let payable = shops.iter().filter(|shop| shop.currency == currency);
+    let first = payable.map(|shop| &shop.seller.slug).min_by_key(|slug| *slug != FIRST_SELLER);
+    let Some(slug) = seller.or_else(|| first.cloned()) else {
+        return Ok(no_builder(format!("No shop sells in {currency} yet.")));
+    };
+    let found = engine.browse_catalog(account.into(), &slug, &browse).await?;
+    let place =
+        Place::new("/gate", &browse, &found).keeping("mandate", &id).keeping("seller", &slug);
+    let sellers = shops.into_iter().map(|Shop { seller, .. }| {
+        (seller.name, format!("/gate?mandate={id}&seller={}", seller.slug), seller.slug == slug)
+    });
+    let sellers = sellers.collect();
+    Ok(view! { <CartBuilder mandate_id=id slug products=found.rows place sellers /> }.into_any())
+}
+
+fn no_builder(why: String) -> AnyView {
+    view! { <Panel title="No cart to build"><p class="note">{why}</p></Panel> }.into_any()
 }
 
 #[component]

@@ -85,7 +85,7 @@ fn Summary(purchase: Purchase) -> impl IntoView {
 fn Records(records: Vec<LogEntry>, zone: jiff::tz::TimeZone) -> impl IntoView {
     let rows = records.into_iter().map(|LogEntry { record, line }| view! {
         <li class="relative">
-            <span class="text-muted absolute right-0 text-sm"><When at=record.at zone=zone.clone() /></span>
+            <span class="text-muted absolute top-1 right-0 text-sm"><When at=record.at zone=zone.clone() /></span>
             <Disclosure id=format!("record-{}", record.seq) label=format!("{} · {}", record.seq, record.event.as_ref())>
                 <pre class="code">{line}</pre>
             </Disclosure>

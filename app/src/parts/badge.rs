@@ -23,6 +23,7 @@ pub fn VerdictBadge(verdict: Verdict) -> impl IntoView {
     view! { <Badge tone=verdict.into() text=verdict.as_ref() /> }
 }
 
+/// Goes beside the verdict, so a blocked cart needs none.
 #[component]
 pub fn StateBadge(state: PurchaseState, text: &'static str) -> impl IntoView {
     use PurchaseState::*;
@@ -30,8 +31,11 @@ pub fn StateBadge(state: PurchaseState, text: &'static str) -> impl IntoView {
         Paid => Tone::Good,
         AwaitingApproval | InDoubt => Tone::Wait,
         Paying | Settling => Tone::Info,
-        Blocked | Failed => Tone::Bad,
+        Blocked => return None,
+        Failed => Tone::Bad,
         Declined | Expired | Cancelled | Refunded => Tone::Quiet,
     };
-    view! { <Badge tone text glyph=if state.holds() { Glyph::CLOCK } else { tone.glyph() } /> }
+    Some(
+        view! { <Badge tone text glyph=if state.holds() { Glyph::CLOCK } else { tone.glyph() } /> },
+    )
 }

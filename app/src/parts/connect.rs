@@ -7,7 +7,12 @@ use crate::{islands::CopyButton, shell::current_request};
 
 /// The agent's token and the lines that use it. `token` is known only just after it was made.
 #[component]
-pub fn ConnectAgent(mandate_id: String, origin: String, token: Option<String>) -> impl IntoView {
+pub fn ConnectAgent(
+    mandate_id: String,
+    origin: String,
+    token: Option<String>,
+    takes_carts: bool,
+) -> impl IntoView {
     let bearer = format!("Bearer {}", token.as_deref().unwrap_or("AGENT_TOKEN"));
     let demo = current_request().is_some_and(|(site, _)| site.engine.is_demo());
     let (shop, sku) = if demo { ("ravi-spices", "TURMERIC") } else { ("SHOP_SLUG", "SKU") };
@@ -38,11 +43,13 @@ pub fn ConnectAgent(mandate_id: String, origin: String, token: Option<String>) -
             {token.clone().map(|token| view! { <p class="code" data-testid="agent-token">{token}</p> })}
             <p class="note">"Paste one of these into the agent that you already use:"</p>
             <div class="space-y-2">{clients}</div>
-            <p class="note">"Or send a cart from any terminal, and watch it arrive:"</p>
-            <pre class="code" data-testid="curl">{command.clone()}</pre>
+            {takes_carts.then(|| view! {
+                <p class="note">"Or send a cart from any terminal, and watch it arrive:"</p>
+                <pre class="code" data-testid="curl">{command.clone()}</pre>
+            })}
             <div class="actions">
                 {token.map(|token| view! {
-                    <CopyButton text=command label="Copy command".to_owned() />
+                    {takes_carts.then(|| view! { <CopyButton text=command label="Copy command".to_owned() /> })}
                     <CopyButton text=token label="Copy token".to_owned() />
                 })}
                 <ActionButton action="replace-token" fields=vec![("id", mandate_id)]>"Make a new token"</ActionButton>

@@ -66,7 +66,7 @@ pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl In
             <div class="flex items-center justify-between gap-3">
                 <div class="flex flex-wrap gap-2">
                     <VerdictBadge verdict />
-                    {(state != PurchaseState::Blocked).then(|| view! { <StateBadge state text=state_label /> })}
+                    <StateBadge state text=state_label />
                 </div>
                 <p class="text-lg font-semibold tabular-nums">{total}</p>
             </div>

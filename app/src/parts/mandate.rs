@@ -37,11 +37,11 @@ pub fn MandateControls(id: String, status: MandateStatus) -> impl IntoView {
 /// Why a cart built on a page could never pass under this mandate.
 pub fn why_no_carts(mandate: &Mandate) -> Option<&'static str> {
     if mandate.policy().currency == Currency::USDC {
-        return Some(
-            "This mandate pays for tool calls in USDC, and no shop sells in that. Its agent's calls arrive here.",
-        );
+        return Some("This mandate pays for tool calls in USDC, and no shop sells in that.");
     }
-    mandate.agent_key().map(|_| "This mandate names an agent key, so only that agent can send a cart. Its carts arrive here.")
+    mandate
+        .agent_key()
+        .map(|_| "This mandate names an agent key, so only that agent can send a cart.")
 }
 
 /// What is left, over a bar that shows spent and held apart.

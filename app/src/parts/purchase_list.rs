@@ -51,7 +51,7 @@ pub fn CartLines(cart: Cart) -> impl IntoView {
             <tr>
                 <th scope="row" class="py-1.5 pr-3 text-left font-normal">{item.title.clone()}</th>
                 <td class="text-muted py-1.5 pr-3 text-right whitespace-nowrap">{format!("{} × {}", item.quantity, price(1))}</td>
-                <td class="w-20 py-1.5 text-right">{price(item.quantity).to_string()}</td>
+                <td class="py-1.5 text-right whitespace-nowrap sm:w-20">{price(item.quantity).to_string()}</td>
             </tr>
         }
     });

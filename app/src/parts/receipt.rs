@@ -24,7 +24,7 @@ pub fn ReceiptToken(jws: String) -> impl IntoView {
                         <span class="text-accent">"Payload"</span>
                         <span class="text-allow">"Signature"</span>
                     </p>
-                    <p class="code break-all" data-testid="jws">
+                    <p class="code max-h-64 overflow-y-auto break-all @2xl:max-h-none" tabindex="0" role="group" aria-label="The token" data-testid="jws">
                         <span class="text-block">{header}</span>"."<span class="text-accent">{payload}</span>"."<span class="text-allow">{signature}</span>
                     </p>
                 </div>

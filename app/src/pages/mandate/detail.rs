@@ -26,8 +26,9 @@ pub async fn show(visit: Visit, address: Address) -> Result<Page> {
         && engine.wallet(account).await?.is_none();
     let (token, origin, gate) =
         (visit.agent_token(&id).await, engine.origin(), format!("/gate?mandate={id}"));
-    let connect = usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token /> });
     let takes_carts = usable && why_no_carts(&mandate).is_none();
+    let connect =
+        usable.then(|| view! { <ConnectAgent mandate_id=id.clone() origin token takes_carts /> });
     let evidence = view! { <KeepEvidence mandate_id=id.clone() passkey=mandate.current.claims.passkey.is_some() /> };
     let body = view! {
         <Heading title=mandate.agent_name>
