@@ -45,7 +45,7 @@ async function followEveryLink(page: Page, who: string) {
     expect(answer.status(), `${who} at ${path}`).toBe(200);
     if (!answer.headers()["content-type"].startsWith("text/html")) continue;
     await page.goto(path);
-    await picture(page, `${who}${name.replaceAll("/", "-")}`);
+    if (process.env.PROCURA_SCREENSHOTS) await picture(page, who + name.replaceAll("/", "-"));
     for (const anchor of await page.locator("a[href^='/']").all()) {
       const href = (await anchor.getAttribute("href")) ?? "";
       if (!paths.has(kind(href))) paths.set(kind(href), href);

@@ -42,8 +42,18 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
         receipt_jws: purchase.receipt_jws.clone(),
         keys: engine.jwks().await?,
     };
-    let title = format!("{} at {}", purchase.cart().total(), purchase.seller_name());
-    let (lead, zone) = (format!("Proposed by {}.", purchase.agent_name), purchase.zone());
+    let (total, seller, agent) =
+        (purchase.cart().total(), purchase.seller_name(), &purchase.agent_name);
+    // A wallet's address is too long for a heading.
+    let (title, lead) = if purchase.challenge().is_some() {
+        (
+            format!("{total} for {}", purchase.items_in_words()),
+            format!("Proposed by {agent}, to be paid to {seller}."),
+        )
+    } else {
+        (format!("{total} at {seller}"), format!("Proposed by {agent}."))
+    };
+    let zone = purchase.zone();
     let body = view! {
         <Heading title lead />
         <div class="grid items-start gap-6 lg:grid-cols-[1fr_2fr]">

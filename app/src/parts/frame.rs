@@ -161,19 +161,20 @@ pub fn Frame(
 }
 
 pub fn demo_banner(engine: &Engine) -> String {
+    let kind = if engine.is_demo() { "Demo" } else { "Test server" };
     let paypal = if engine.is_simulated() { "a PayPal simulator" } else { "PayPal's sandbox" };
     match engine.realm(Rail::Razorpay) {
         Some(Realm::Test) => {
-            format!("Demo with {paypal} and Razorpay's test mode. No real money moves.")
+            format!("{kind} with {paypal} and Razorpay's test mode. No real money moves.")
         }
         Some(Realm::Simulator) if engine.is_simulated() => {
-            "Demo with payment simulators. No real money moves.".to_owned()
+            format!("{kind} with payment simulators. No real money moves.")
         }
         Some(Realm::Simulator) => {
-            format!("Demo with {paypal} and a Razorpay simulator. No real money moves.")
+            format!("{kind} with {paypal} and a Razorpay simulator. No real money moves.")
         }
         // A server with a banner refuses to start with a live key.
-        Some(Realm::Live) | None => format!("Demo with {paypal}. No real money moves."),
+        Some(Realm::Live) | None => format!("{kind} with {paypal}. No real money moves."),
     }
 }
 

@@ -6,6 +6,7 @@ use procura_engine::BurnDown;
 use procura_gate::{Period, Policy};
 
 const GRID: i64 = 1000;
+const THREE_DAYS_SECS: i64 = 3 * 86_400;
 
 #[component]
 pub fn BurnDownChart(
@@ -35,7 +36,12 @@ pub fn BurnDownChart(
         policy.money(spent),
         policy.money(held)
     );
-    let format = if policy.budget.period == Period::Day { "%H:%M" } else { "%-d %b" };
+    let format = match policy.budget.period {
+        Period::Day => "%H:%M",
+        // Two of the three ticks could fall on one date.
+        _ if end - start < THREE_DAYS_SECS => "%a %H:%M",
+        _ => "%-d %b",
+    };
     let ticks = [0, 1, 2].map(|half| {
         let at = Timestamp::from_second(start + (end - start - 1) * half / 2).unwrap_or(now);
         view! { <span>{zone.to_datetime(at).strftime(format).to_string()}</span> }

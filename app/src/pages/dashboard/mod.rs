@@ -9,7 +9,7 @@ use crate::{
     page::{Address, Page},
     parts::{
         BudgetMeter, Heading, KeepEvidence, LiveRegion, MandateTabs, NoMandate, Panel, StatusBadge,
-        chosen,
+        chosen, why_no_carts,
     },
 };
 use burn_down::BurnDownChart;
@@ -36,10 +36,11 @@ pub async fn load(visit: Visit, address: Address) -> Result<Page> {
     let (status, expired, href) =
         (mandate.status, mandate.has_expired(now), format!("/mandates/{}", mandate.id));
     let gate = format!("/gate?mandate={}", mandate.id);
+    let to_gate = if why_no_carts(&mandate).is_some() { "Watch the gate" } else { "Send a cart" };
     let evidence = view! { <KeepEvidence mandate_id=mandate.id.clone() passkey=mandate.current.claims.passkey.is_some() /> };
     let chart = view! { <BurnDownChart burn_down policy=policy.clone() now zone /> };
     let body = view! {
-        <Heading title="Dashboard"><a href=gate class="btn">"Send a cart"</a></Heading>
+        <Heading title="Dashboard"><a href=gate class="btn">{to_gate}</a></Heading>
         <MandateTabs mandates current=mandate.id path="/dashboard" />
         <LiveRegion id="overview" class="grid gap-6 lg:grid-cols-[2fr_3fr]">
             <div class="grid min-w-0 gap-6">

@@ -42,9 +42,22 @@ async fn page_of_orders(
         .filter(|_| !more.is_empty())
         .map(|last| format!("{path}?before={}", last.sale.seq));
     let footer = if orders.is_empty() && before.is_none() {
+        let (text, href, label) = if visit.engine.is_demo() {
+            (
+                "An order arrives here once it is paid. Buy something as the buyer first.",
+                "/gate",
+                "Send a cart",
+            )
+        } else {
+            (
+                "An order to one of your shops arrives here once it is paid.",
+                "/seller/shops",
+                "Your shops",
+            )
+        };
         view! {
-            <Empty glyph=Glyph::STORE title="No orders yet" text="An order arrives here once it is paid. Buy something as the buyer first.">
-                <a href="/gate" class="btn btn-primary">"Send a cart"</a>
+            <Empty glyph=Glyph::STORE title="No orders yet" text>
+                <a href=href class="btn btn-primary">{label}</a>
             </Empty>
         }
         .into_any()

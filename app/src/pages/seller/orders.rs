@@ -26,8 +26,12 @@ pub async fn orders(visit: Visit, address: Address) -> Result<Page> {
         let line = engine.statement_line(&order.sale)?;
         cards.push(view! { <OrderCard order check line /> }.into_any());
     }
+    let mut lead = "Each receipt is checked against its cart as this page loads.".to_owned();
+    if engine.is_demo() {
+        lead += " In the demo you also stand in for the demo shops, for your own purchases.";
+    }
     let body = view! {
-        <Heading title="Orders" lead="Each receipt is checked against its cart as this page loads. In the demo you also stand in for the demo shops, for your own purchases." />
+        <Heading title="Orders" lead />
         <LiveRegion id="orders" class="space-y-4">{cards}{footer}</LiveRegion>
     };
     Ok(Page::new("Orders", body).live())

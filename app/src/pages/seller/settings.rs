@@ -1,24 +1,29 @@
 use leptos::prelude::*;
-use procura_engine::{Error, Result, Seat, pays_out};
+use procura_engine::{Result, Seat, pays_out};
 
 use super::Choice;
 use crate::{
     Visit,
     islands::CopyButton,
     page::{Address, Page},
-    parts::{ActionButton, Badge, Heading, Panel, Tabs, TextField},
-    ui::{Hidden, Tone},
+    parts::{ActionButton, Badge, Empty, Heading, Panel, Tabs, TextField},
+    ui::{Glyph, Hidden, Tone},
 };
 
 pub async fn settings(visit: Visit, address: Address) -> Result<Page> {
     let Choice { shop, .. } = address.query()?;
     let seats = visit.engine.seats(visit.account()?).await?;
-    let seat = seats
-        .iter()
-        .find(|seat| seat.seller.slug == shop)
-        .or(seats.first())
-        .cloned()
-        .ok_or(Error::NotFound("shop"))?;
+    let heading = view! { <Heading title="Settings" lead="Where each shop is paid, and how it answers orders." /> };
+    let Some(seat) = seats.iter().find(|seat| seat.seller.slug == shop).or(seats.first()).cloned()
+    else {
+        let body = view! {
+            {heading}
+            <Empty glyph=Glyph::STORE title="No shop yet" text="Each shop that you open has its settings here.">
+                <a href="/seller/shops" class="btn btn-primary">"Open a shop"</a>
+            </Empty>
+        };
+        return Ok(Page::new("Shop settings", body));
+    };
     let tab = |other: Seat| {
         (
             other.seller.name.clone(),
@@ -34,7 +39,7 @@ pub async fn settings(visit: Visit, address: Address) -> Result<Page> {
     );
     let [for_payouts, for_orders] = [seat.clone(), seat.clone()];
     let body = view! {
-        <Heading title="Settings" lead="Where each shop is paid, and how it answers orders." />
+        {heading}
         <Tabs label="Shops" tabs />
         <div class="grid items-start gap-6 lg:grid-cols-2">
             <div class="min-w-0 space-y-6"><Payouts seat=for_payouts simulated /><AutoAccept seat=for_orders /></div>
