@@ -21,6 +21,12 @@ pub struct LogEntry {
     pub line: String,
 }
 
+/// A record that has its `seq`, and must be appended before the commit.
+pub struct NewEntry {
+    entry: LogEntry,
+    pub audit: AuditRef,
+}
+
 /// The end of one mandate's chain, as its row has it.
 pub struct ChainEnd {
     mandate_id: String,
@@ -69,7 +75,7 @@ impl Write {
     pub(crate) async fn log(&mut self, event: Event) -> Result<AuditRef> {
         let entry = self.next_entry(None, event)?;
         self.append(slice::from_ref(&entry)).await?;
-        Ok(entry.audit())
+        Ok(entry.audit)
     }
 
     /// Logs on a mandate's chain, and moves its running total by `amount_cents`.
@@ -82,16 +88,15 @@ impl Write {
         let end = sql!("SELECT * FROM mandates WHERE id = $1", mandate_id).one(self.db()).await?;
         let entry = self.next_on_chain(end, amount_cents, event)?;
         self.append(slice::from_ref(&entry)).await?;
-        Ok(entry.audit())
+        Ok(entry.audit)
     }
 
-    /// Takes a `seq`, so the entry must be appended before the commit.
     pub(crate) fn next_on_chain(
         &mut self,
         end: ChainEnd,
         amount_cents: i64,
         event: Event,
-    ) -> Result<LogEntry> {
+    ) -> Result<NewEntry> {
         let spent_after_cents = end
             .running_cents
             .checked_add(amount_cents)
@@ -108,7 +113,7 @@ impl Write {
         self.next_entry(Some(link), event)
     }
 
-    fn next_entry(&mut self, link: Option<MandateLink>, event: Event) -> Result<LogEntry> {
+    fn next_entry(&mut self, link: Option<MandateLink>, event: Event) -> Result<NewEntry> {
         let record = Record {
             v: RECORD_VERSION,
             seq: self.take_seq(),
@@ -117,13 +122,14 @@ impl Write {
             link,
             event,
         };
-        Ok(LogEntry { line: canonical_json(&record)?, record })
+        let entry = LogEntry { line: canonical_json(&record)?, record };
+        Ok(NewEntry { audit: entry.audit(), entry })
     }
 
     /// Stores entries, at most one of each mandate, and moves their chains' ends.
-    pub(crate) async fn append(&mut self, entries: &[LogEntry]) -> Result<()> {
+    pub(crate) async fn append(&mut self, entries: &[NewEntry]) -> Result<()> {
         let (mut records, mut ends) = (Batch::default(), Batch::default());
-        for entry @ LogEntry { record, line } in entries {
+        for NewEntry { entry: LogEntry { record, line }, audit } in entries {
             records.push(cells! {
                 seq: record.seq,
                 mandate_id: record.link.as_ref().map(|link| &link.mandate_id),
@@ -133,7 +139,7 @@ impl Write {
             if let Some(link) = &record.link {
                 ends.push(cells! {
                     id: link.mandate_id,
-                    hash: entry.audit().record_hash,
+                    hash: audit.record_hash,
                     cents: link.spent_after_cents,
                     purchases: change_in_purchases(&record.event),
                 });

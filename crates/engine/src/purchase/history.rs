@@ -58,14 +58,22 @@ impl Engine {
         } else {
             Some(account.id.clone())
         };
-        let whose = equals_if_given("p.account_id", 1, &buyer);
-        let mandate = equals_if_given("p.mandate_id", 3, &filter.mandate_id);
-        let state = equals_if_given("p.state", 5, &filter.state);
+        // Given both on one table, PostgreSQL expects few rows, and sorts all that there are.
+        let owner = if filter.mandate_id.is_some() { "m.account_id" } else { "p.account_id" };
+        let conditions = [
+            equals_if_given(owner, 1, &buyer),
+            "p.seq < $2".to_owned(),
+            equals_if_given("p.mandate_id", 3, &filter.mandate_id),
+            equals_if_given("p.verdict", 4, &filter.verdict),
+            equals_if_given("p.state", 5, &filter.state),
+            if pattern.is_some() { "p.search_text LIKE $6 ESCAPE '!'" } else { "$6 IS NULL" }
+                .to_owned(),
+        ];
         let query = format!(
-            "{} {whose} AND p.seq < $2 AND {mandate} AND ($4 IS NULL OR p.verdict = $4) AND {state}
-             AND ($6 IS NULL OR p.search_text LIKE $6 ESCAPE '!')
-             ORDER BY p.seq DESC LIMIT $7",
-            select_purchases!("WHERE")
+            "{} {} ORDER BY p.seq DESC LIMIT {}",
+            select_purchases!("WHERE"),
+            conditions.join(" AND "),
+            u64::from(page_size) + 1
         );
         let mut purchases: Vec<Purchase> = sql!(
             sqlx::AssertSqlSafe(query),
@@ -75,7 +83,6 @@ impl Engine {
             filter.verdict,
             filter.state,
             pattern,
-            u64::from(page_size) + 1,
         )
         .all(&mut *self.store.read().await?)
         .await?;

@@ -9,8 +9,9 @@ use procura_proof::{
 
 use super::{Purchase, PurchaseState, ruling::Admitted};
 use crate::{
-    APPROVAL_WAIT, Claim, JobKind, LogEntry, Result,
+    APPROVAL_WAIT, Claim, JobKind, Result,
     jobs::NewJobs,
+    log::NewEntry,
     mandate::{NewHolds, Tally},
     random::{new_id, salt},
     store::{Batch, Write},
@@ -19,7 +20,7 @@ use crate::{
 /// Holds at most one decision of each mandate.
 #[derive(Default)]
 pub(super) struct Recording {
-    entries: Vec<LogEntry>,
+    entries: Vec<NewEntry>,
     purchases: Batch,
     holds: NewHolds,
     jobs: NewJobs,
@@ -63,7 +64,7 @@ impl Recording {
         };
         let event = Event::Decision(Box::new(decided.clone()));
         let entry = write.next_on_chain(standing.chain, held_cents, event)?;
-        let audit = entry.audit();
+        let audit = entry.audit;
         self.entries.push(entry);
         self.purchases.push(cells! {
             id: id,
