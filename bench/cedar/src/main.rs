@@ -12,6 +12,10 @@ use case::Case;
 use cedar::{Cedar, request};
 use procura_gate::{Policy, Rule, RuleResult, Verdict, decide};
 
+/// The server's allocator, for both sides.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CHECKED: usize = 20_000;
 /// Few enough that both sides find their input in the processor's cache.
 const TIMED: usize = 200;

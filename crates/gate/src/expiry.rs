@@ -23,17 +23,21 @@ impl Expiry {
 
     /// `31 January 2027 at 23:59 (UTC-05:00)`.
     pub fn in_words(self) -> String {
+        self.words().to_string()
+    }
+
+    pub(crate) fn words(self) -> impl fmt::Display {
         let time = self.clock_time();
         let on_the_minute = time.second() == 0 && time.subsec_nanosecond() == 0;
-        let clock = if on_the_minute { "%H:%M" } else { "%H:%M:%S%.f" };
-        let offset = match self.offset.seconds() / 60 {
-            0 => String::new(),
-            minutes => {
-                let sign = if minutes < 0 { '-' } else { '+' };
-                format!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
+        let layout = if on_the_minute { "%-d %B %Y at %H:%M" } else { "%-d %B %Y at %H:%M:%S%.f" };
+        let minutes = self.offset.seconds() / 60;
+        let sign = if minutes < 0 { '-' } else { '+' };
+        fmt::from_fn(move |f| match minutes.abs() {
+            0 => write!(f, "{} (UTC)", time.strftime(layout)),
+            size => {
+                write!(f, "{} (UTC{sign}{:02}:{:02})", time.strftime(layout), size / 60, size % 60)
             }
-        };
-        format!("{} at {} (UTC{offset})", time.strftime("%-d %B %Y"), time.strftime(clock))
+        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! The small pieces of English that readbacks, rule details and questions share.
 
+use std::fmt;
+
 /// `a`, `a and b`, `a, b and c`, without repeats.
 pub fn join<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunction: &str) -> String {
     let mut distinct: Vec<S> = Vec::new();
@@ -22,13 +24,12 @@ pub fn join<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunction: &str
 }
 
 /// `1 purchase`, `3 purchases`.
-pub fn count(number: impl Into<u64>, noun: &str) -> String {
-    let number = number.into();
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub fn count(number: impl Into<u64>, noun: &'static str) -> Count {
+    Count { number: number.into(), noun }
 }
 
 /// `60 minutes`, `24 hours`, `7 days`.
-pub fn duration(minutes: u64) -> String {
+pub fn duration(minutes: u64) -> Count {
     const DAY: u64 = 24 * 60;
     if minutes > DAY && minutes.is_multiple_of(DAY) {
         count(minutes / DAY, "day")
@@ -36,5 +37,18 @@ pub fn duration(minutes: u64) -> String {
         count(minutes / 60, "hour")
     } else {
         count(minutes, "minute")
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Count {
+    number: u64,
+    noun: &'static str,
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.number, self.noun)?;
+        f.write_str(if self.number == 1 { "" } else { "s" })
     }
 }

@@ -23,17 +23,17 @@ pub fn cart_valid(case @ Case { policy, cart, facts }: &Case) -> Finding {
     if !facts.unknown_lines.is_empty() {
         let lines = join(facts.unknown_lines.iter().map(|line| format!("line {line}")), "or");
         return Finding::block(
-            format!("{seller} does not list the SKU on {lines}"),
+            format_args!("{seller} does not list the SKU on {lines}"),
             "Use only SKUs from this seller's catalog",
         );
     }
     if cart.currency != policy.currency {
         return Finding::block(
-            format!(
+            format_args!(
                 "{seller} prices in {}, and the mandate is in {}",
                 cart.currency, policy.currency
             ),
-            format!("Buy from a seller that prices in {}", policy.currency),
+            format_args!("Buy from a seller that prices in {}", policy.currency),
         );
     }
     let sound = !cart.items.is_empty()
@@ -51,20 +51,20 @@ pub fn cart_valid(case @ Case { policy, cart, facts }: &Case) -> Finding {
         match listing.stock {
             Some(0) => {
                 return Finding::block(
-                    format!("{title} is out of stock"),
-                    format!("Leave out {title}"),
+                    format_args!("{title} is out of stock"),
+                    format_args!("Leave out {title}"),
                 );
             }
             Some(stock) if wanted > stock.into() => {
                 return Finding::block(
-                    format!("{title}: {wanted} wanted, {stock} in stock"),
-                    format!("Order at most {stock} of {title}"),
+                    format_args!("{title}: {wanted} wanted, {stock} in stock"),
+                    format_args!("Order at most {stock} of {title}"),
                 );
             }
             _ => {}
         }
     }
-    Finding::pass(format!("{}, listed by {seller} and in stock", count(cart.units(), "item")))
+    Finding::pass(format_args!("{}, listed by {seller} and in stock", count(cart.units(), "item")))
 }
 
 pub fn category_allowed(case @ Case { policy, cart, .. }: &Case) -> Finding {
@@ -74,12 +74,12 @@ pub fn category_allowed(case @ Case { policy, cart, .. }: &Case) -> Finding {
         let standing =
             if lists.deny.contains(&first.category) { "forbids" } else { "does not allow" };
         return Finding::block(
-            format!(
+            format_args!(
                 "The mandate {standing} {}, the category of {}",
                 first.category.label(),
                 first.title
             ),
-            format!(
+            format_args!(
                 "Leave out {}, or change the mandate to allow {}",
                 join(refused.iter().map(|item| &item.title), "and"),
                 join(refused.iter().map(|item| item.category.label()), "and"),
@@ -99,13 +99,13 @@ pub fn category_allowed(case @ Case { policy, cart, .. }: &Case) -> Finding {
         );
         let remedy = format!("Leave out {}", item.title);
         return if lists.deny.contains(&likelier) {
-            Finding::block(format!("{detail}, which the mandate forbids"), remedy)
+            Finding::block(format_args!("{detail}, which the mandate forbids"), remedy)
         } else {
             Finding::ask(detail, remedy)
         };
     }
     let categories = join(cart.items.iter().map(|item| item.category.label()), "and");
-    Finding::pass(format!("The mandate allows {categories}"))
+    Finding::pass(format_args!("The mandate allows {categories}"))
 }
 
 pub fn listing_clean(case: &Case) -> Finding {
@@ -113,7 +113,10 @@ pub fn listing_clean(case: &Case) -> Finding {
     match join(flagged.map(|(item, _)| &item.sku), "and") {
         // A flagged title may be written to steer an agent, so it is named by SKU only.
         skus if skus.is_empty() => Finding::pass("No listing in the cart is flagged"),
-        skus => Finding::block(format!("Screening flagged {skus}"), format!("Leave out {skus}")),
+        skus => Finding::block(
+            format_args!("Screening flagged {skus}"),
+            format_args!("Leave out {skus}"),
+        ),
     }
 }
 
@@ -127,19 +130,19 @@ pub fn price_benchmark(case @ Case { policy, .. }: &Case) -> Finding {
         let ceiling = policy.money(i64::try_from(ceiling).unwrap_or(median.signum() * i64::MAX));
         if item.unit_price_cents > ceiling.cents {
             return Finding::ask(
-                format!(
+                format_args!(
                     "{} costs {}, more than {tolerance}% above the market's {}",
                     item.title,
                     policy.money(item.unit_price_cents),
                     policy.money(median),
                 ),
-                format!("Find {} for {ceiling} or less", item.title),
+                format_args!("Find {} for {ceiling} or less", item.title),
             );
         }
     }
     match compared {
         0 => Finding::skip("No market price is known for these items"),
-        _ => Finding::pass(format!(
+        _ => Finding::pass(format_args!(
             "{} compared, none more than {tolerance}% above the market",
             count(compared, "price")
         )),
@@ -151,12 +154,12 @@ pub fn quantity(Case { policy, cart, .. }: &Case) -> Finding {
     let units = cart.items.iter().map(|item| (item, cart.units_of(&item.sku)));
     match units.max_by_key(|(_, units)| *units) {
         Some((item, units)) if units > most.into() => Finding::ask(
-            format!("{units} of {} is more than {most} of one item", item.title),
-            format!("Order at most {most} of each item"),
+            format_args!("{units} of {} is more than {most} of one item", item.title),
+            format_args!("Order at most {most} of each item"),
         ),
         largest => {
             let units = largest.map_or(0, |(_, units)| units);
-            Finding::pass(format!("At most {units} of one item, within the limit of {most}"))
+            Finding::pass(format_args!("At most {units} of one item, within the limit of {most}"))
         }
     }
 }

@@ -6,6 +6,8 @@ mod spending;
 mod standing;
 mod tool_calls;
 
+use std::fmt::{Display, Write};
+
 use jiff::Timestamp;
 
 use crate::{
@@ -66,23 +68,31 @@ struct Finding {
 }
 
 impl Finding {
-    fn pass(detail: impl Into<String>) -> Self {
-        Self { result: RuleResult::Pass, detail: detail.into(), remedy: None }
+    fn pass(detail: impl Display) -> Self {
+        Self { result: RuleResult::Pass, detail: written(detail), remedy: None }
     }
 
-    fn skip(detail: impl Into<String>) -> Self {
-        Self { result: RuleResult::Skip, detail: detail.into(), remedy: None }
+    fn skip(detail: impl Display) -> Self {
+        Self { result: RuleResult::Skip, detail: written(detail), remedy: None }
     }
 
-    fn ask(detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { result: RuleResult::Ask, detail: detail.into(), remedy: Some(remedy.into()) }
+    fn ask(detail: impl Display, remedy: impl Display) -> Self {
+        Self { result: RuleResult::Ask, detail: written(detail), remedy: Some(written(remedy)) }
     }
 
-    fn block(detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { result: RuleResult::Block, detail: detail.into(), remedy: Some(remedy.into()) }
+    fn block(detail: impl Display, remedy: impl Display) -> Self {
+        Self { result: RuleResult::Block, detail: written(detail), remedy: Some(written(remedy)) }
     }
 
     fn of(self, rule: Rule) -> Outcome {
         Outcome { rule, result: self.result, detail: self.detail, remedy: self.remedy }
     }
+}
+
+/// Wording is most of a decision's time, so each sentence is written once, into room enough for most.
+fn written(words: impl Display) -> String {
+    let mut sentence = String::with_capacity(96);
+    // Writing to a string cannot fail.
+    let _ = write!(sentence, "{words}");
+    sentence
 }

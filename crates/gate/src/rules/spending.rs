@@ -1,6 +1,6 @@
 //! Rules about how much and how often. A sum that would overflow saturates, and so fails its limit.
 
-use super::{Case, Finding};
+use super::{Case, Finding, written};
 use crate::{
     Period,
     wording::{count, duration, join},
@@ -10,17 +10,17 @@ pub fn per_purchase_max(Case { policy, cart, .. }: &Case) -> Finding {
     let (total, max) = (cart.total(), policy.money(policy.per_purchase_max_cents));
     if total.cents > max.cents {
         return Finding::block(
-            format!("{total} is over the {max} limit for one purchase"),
-            format!("Keep the total to {max} or less"),
+            format_args!("{total} is over the {max} limit for one purchase"),
+            format_args!("Keep the total to {max} or less"),
         );
     }
     match policy.per_purchase_min_cents.map(|cents| policy.money(cents)) {
         Some(min) if total.cents < min.cents => Finding::block(
-            format!("{total} is under the {min} minimum for one purchase"),
-            format!("Bring the total up to {min}"),
+            format_args!("{total} is under the {min} minimum for one purchase"),
+            format_args!("Bring the total up to {min}"),
         ),
-        Some(min) => Finding::pass(format!("{total} is between {min} and {max}")),
-        None => Finding::pass(format!("{total} is within the {max} limit for one purchase")),
+        Some(min) => Finding::pass(format_args!("{total} is between {min} and {max}")),
+        None => Finding::pass(format_args!("{total} is within the {max} limit for one purchase")),
     }
 }
 
@@ -30,7 +30,7 @@ pub fn budget_remaining(Case { policy, cart, facts }: &Case) -> Finding {
     let left = policy.money(budget.amount_cents.saturating_sub(used).max(0));
     let when = budget.period.current();
     if total.cents <= left.cents {
-        return Finding::pass(format!("{total} fits in the {left} left {when}"));
+        return Finding::pass(format_args!("{total} fits in the {left} left {when}"));
     }
     let mut detail = format!("{total} is more than the {left} left {when}");
     if usage.held_cents > 0 {
@@ -49,50 +49,52 @@ pub fn budget_remaining(Case { policy, cart, facts }: &Case) -> Finding {
 
 pub fn velocity(Case { policy, cart, facts }: &Case) -> Finding {
     let usage = facts.usage;
-    let mut figures = Vec::new();
+    let mut figures = Vec::with_capacity(3);
     if let Some(most) = policy.max_purchases {
         let nth = u64::from(usage.lifetime_purchases) + 1;
         if nth > most.into() {
             return Finding::block(
-                format!("This would be purchase {nth}, and the mandate allows {most} in all"),
-                format!("Change the mandate to allow {}", count(nth, "purchase")),
+                format_args!("This would be purchase {nth}, and the mandate allows {most} in all"),
+                format_args!("Change the mandate to allow {}", count(nth, "purchase")),
             );
         }
-        figures.push(format!("purchase {nth} of {most} in all"));
+        figures.push(written(format_args!("purchase {nth} of {most} in all")));
     }
     if let Some(velocity) = policy.velocity {
         let window = duration(u64::from(velocity.window_hours) * 60);
-        let wait = format!("Wait until earlier purchases are {window} old");
+        let wait = format_args!("Wait until earlier purchases are {window} old");
         if let Some(most) = velocity.max_purchases {
             let nth = u64::from(usage.window_purchases) + 1;
             if nth > most.into() {
                 return Finding::block(
-                    format!("This would be purchase {nth} in {window}, and the limit is {most}"),
+                    format_args!(
+                        "This would be purchase {nth} in {window}, and the limit is {most}"
+                    ),
                     wait,
                 );
             }
-            figures.push(format!("purchase {nth} of {most} in {window}"));
+            figures.push(written(format_args!("purchase {nth} of {most} in {window}")));
         }
         if let Some(cap) = velocity.max_amount_cents.map(|cents| policy.money(cents)) {
             let sum = policy.money(usage.window_cents.saturating_add(cart.total_cents));
             if sum.cents > cap.cents {
                 let remedy = if cart.total_cents > cap.cents {
-                    format!("Keep the total to {cap} or less")
+                    format_args!("Keep the total to {cap} or less")
                 } else {
                     wait
                 };
                 return Finding::block(
-                    format!("This would make {sum} in {window}, and the limit is {cap}"),
+                    format_args!("This would make {sum} in {window}, and the limit is {cap}"),
                     remedy,
                 );
             }
-            figures.push(format!("{sum} of {cap} in {window}"));
+            figures.push(written(format_args!("{sum} of {cap} in {window}")));
         }
     }
     if figures.is_empty() {
         return Finding::pass("The mandate sets no limit on pace");
     }
-    Finding::pass(format!("This makes {}", join(figures, "and")))
+    Finding::pass(format_args!("This makes {}", join(figures, "and")))
 }
 
 pub fn ask_threshold(Case { policy, cart, facts }: &Case) -> Finding {
@@ -110,14 +112,14 @@ pub fn ask_threshold(Case { policy, cart, facts }: &Case) -> Finding {
     let sum = policy.money(total.cents.saturating_add(earlier.cents));
     let window = duration(policy.ask_window_minutes.into());
     let subject = match earlier.cents {
-        0 => total.to_string(),
-        _ if total.cents > threshold.cents => total.to_string(),
-        _ => format!(
+        0 => format_args!("{total}"),
+        _ if total.cents > threshold.cents => format_args!("{total}"),
+        _ => format_args!(
             "{total} plus {earlier} from this seller in the last {window} makes {sum}, which"
         ),
     };
     if sum.cents <= threshold.cents {
-        return Finding::pass(format!(
+        return Finding::pass(format_args!(
             "{subject} is within the {threshold} that needs no approval"
         ));
     }
@@ -132,5 +134,5 @@ pub fn ask_threshold(Case { policy, cart, facts }: &Case) -> Finding {
         }
         _ => format!("Wait {window} before buying from this seller again"),
     };
-    Finding::ask(format!("{subject} is over the {threshold} that needs no approval"), remedy)
+    Finding::ask(format_args!("{subject} is over the {threshold} that needs no approval"), remedy)
 }

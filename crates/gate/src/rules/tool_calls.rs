@@ -6,8 +6,12 @@ use crate::{Cart, PaidCall, RuleResult, wording::join};
 pub fn cart_valid(Case { policy, cart, .. }: &Case) -> Finding {
     if cart.currency != policy.currency {
         return Finding::block(
-            format!("The call costs {}, and the mandate is in {}", cart.total(), policy.currency),
-            format!("Use a mandate in {}", cart.currency),
+            format_args!(
+                "The call costs {}, and the mandate is in {}",
+                cart.total(),
+                policy.currency
+            ),
+            format_args!("Use a mandate in {}", cart.currency),
         );
     }
     let one_line = matches!(cart.items.as_slice(), [item] if item.quantity == 1);
@@ -17,12 +21,15 @@ pub fn cart_valid(Case { policy, cart, .. }: &Case) -> Finding {
             "Send one price above zero",
         );
     }
-    Finding::pass(format!("A price of {} is claimed, which no catalog confirms", cart.total()))
+    Finding::pass(format_args!("A price of {} is claimed, which no catalog confirms", cart.total()))
 }
 
 pub fn tools_allowed(Case { policy, cart, .. }: &Case) -> Finding {
     if cart.tool_calls().all(|call| policy.lists_tool(call)) {
-        return Finding::pass(format!("The mandate allows {}", join(cart.tool_calls(), "and")));
+        return Finding::pass(format_args!(
+            "The mandate allows {}",
+            join(cart.tool_calls(), "and")
+        ));
     }
     let detail = match policy.tools.as_deref().unwrap_or_default() {
         [] => "The mandate allows no paid tool call".to_owned(),
@@ -42,7 +49,7 @@ pub fn payee_allowed(case @ Case { policy, cart, facts }: &Case, call: PaidCall)
         return finding;
     }
     Finding::ask(
-        format!("The mandate does not name the payee {}", payee.name),
+        format_args!("The mandate does not name the payee {}", payee.name),
         "Add the payee to the mandate's sellers",
     )
 }
