@@ -6,17 +6,37 @@ use crate::{Category, Currency, MAX_AMOUNT_CENTS, Money};
 
 /// What is being bought, priced from the catalog. A receipt holds the hash of this form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "procura_v1::Cart", into = "procura_v1::Cart")]
-#[cfg_attr(
-    feature = "openapi",
-    derive(utoipa::ToSchema),
-    serde(rename_all = "camelCase", deny_unknown_fields)
-)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Cart {
     pub seller: Seller,
     pub currency: Currency,
     pub items: Vec<CartItem>,
+    /// Left out when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    /// The items and the adjustments together.
     pub total_cents: i64,
+}
+
+/// A sum that is added to the items' prices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Adjustment {
+    pub kind: AdjustmentKind,
+    /// Below zero for a discount.
+    pub amount_cents: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub enum AdjustmentKind {
+    Tax,
+    Shipping,
+    Discount,
+    Fee,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +59,17 @@ pub struct CartItem {
 }
 
 impl Cart {
+    /// Adds the cart up. A total that is out of range becomes 0, which rule 2 blocks.
+    pub fn new(
+        seller: Seller,
+        currency: Currency,
+        items: Vec<CartItem>,
+        adjustments: Vec<Adjustment>,
+    ) -> Self {
+        let cart = Self { seller, currency, items, adjustments, total_cents: 0 };
+        Self { total_cents: cart.added_up().unwrap_or(0), ..cart }
+    }
+
     /// The cart for paid tool calls: one line, whose SKU is the calls, sorted, each once and joined
     /// by commas.
     pub fn of_tool_calls<'a>(
@@ -55,7 +86,8 @@ impl Cart {
             quantity: 1,
         };
         let seller = Seller { slug: payee.to_lowercase(), name: payee.to_owned() };
-        Self { seller, currency: total.currency, items: vec![item], total_cents: total.cents }
+        let (items, adjustments) = (vec![item], Vec::new());
+        Self { seller, currency: total.currency, items, adjustments, total_cents: total.cents }
     }
 
     pub fn tool_calls(&self) -> impl Iterator<Item = &str> {
@@ -72,6 +104,26 @@ impl Cart {
             .filter(|sum| *sum <= MAX_AMOUNT_CENTS)
     }
 
+    /// What the total should be. `None` if an adjustment has the wrong sign, or the result is not
+    /// an amount that can be paid.
+    pub(crate) fn added_up(&self) -> Option<i64> {
+        let add = |sum: i64, &Adjustment { kind, amount_cents }| {
+            let range = match kind {
+                AdjustmentKind::Discount => -MAX_AMOUNT_CENTS..=0,
+                _ => 0..=MAX_AMOUNT_CENTS,
+            };
+            sum.checked_add(amount_cents).filter(|_| range.contains(&amount_cents))
+        };
+        let total = self.adjustments.iter().try_fold(Self::sum(&self.items)?, add)?;
+        (1..=MAX_AMOUNT_CENTS).contains(&total).then_some(total)
+    }
+
+    /// The sum of the adjustments of one kind.
+    pub fn adjusted_cents(&self, kind: AdjustmentKind) -> i64 {
+        let of_kind = self.adjustments.iter().filter(|it| it.kind == kind);
+        of_kind.fold(0, |sum, it| sum.saturating_add(it.amount_cents))
+    }
+
     pub fn total(&self) -> Money {
         Money::new(self.total_cents, self.currency)
     }
@@ -84,5 +136,22 @@ impl Cart {
     pub fn units_of(&self, sku: &str) -> u64 {
         let lines = self.items.iter().filter(|item| item.sku == sku);
         lines.map(|item| u64::from(item.quantity)).sum()
+    }
+}
+
+impl CartItem {
+    pub fn line_cents(&self) -> i64 {
+        self.unit_price_cents.saturating_mul(self.quantity.into())
+    }
+}
+
+impl AdjustmentKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Tax => "Tax",
+            Self::Shipping => "Shipping",
+            Self::Discount => "Discount",
+            Self::Fee => "Fee",
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// be signed in no other currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Currency(pub(crate) v1::Currency);
+pub struct Currency(v1::Currency);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown currency; use an ISO 4217 code such as USD, or USDC")]
@@ -34,6 +34,22 @@ impl Currency {
     pub fn strip_from(self, text: &str) -> &str {
         let number = text.trim().trim_start_matches(self.code()).trim_end_matches(self.code());
         number.trim().trim_matches(|c| Some(c) == self.sign())
+    }
+
+    /// About twenty US dollars, in minor units. A currency that is not listed gets twenty of its
+    /// own units, which is mostly less.
+    pub(crate) fn trifling_cents(self) -> i64 {
+        let units = match self.code() {
+            "BRL" | "CNY" | "HKD" | "PLN" => 100,
+            "DKK" | "NOK" | "SEK" => 150,
+            "CZK" | "MXN" | "ZAR" => 400,
+            "INR" | "PHP" => 1_000,
+            "JPY" => 3_000,
+            "HUF" => 7_000,
+            "KRW" => 25_000,
+            _ => 20,
+        };
+        units * 10_i64.pow(self.decimals())
     }
 
     pub(crate) fn sign(self) -> Option<char> {

@@ -1,13 +1,13 @@
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantArray};
 
-use crate::Intent;
+use crate::{Intent, Reason, Then};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decision {
     pub verdict: Verdict,
     /// All twelve, in the order of [`Rule`].
-    pub outcomes: Vec<Outcome>,
+    pub findings: Vec<Finding>,
 }
 
 /// Ordered from loosest to strictest.
@@ -23,17 +23,13 @@ pub enum Verdict {
     Block,
 }
 
+/// One rule's result, as it is logged. [`Finding::in_words`] explains it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Outcome {
+pub struct Finding {
     pub rule: Rule,
     pub result: RuleResult,
-    /// The finding, with its figures.
-    pub detail: String,
-    /// For `ask` and `block`: what would have let the cart pass this rule.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub remedy: Option<String>,
+    #[serde(flatten)]
+    pub reason: Reason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, VariantArray)]
@@ -85,6 +81,21 @@ pub enum RuleResult {
     Ask,
     Block,
     Skip,
+}
+
+impl RuleResult {
+    pub fn objects(self) -> bool {
+        matches!(self, Self::Ask | Self::Block)
+    }
+}
+
+impl From<Then> for RuleResult {
+    fn from(then: Then) -> Self {
+        match then {
+            Then::Ask => Self::Ask,
+            Then::Block => Self::Block,
+        }
+    }
 }
 
 impl From<RuleResult> for Verdict {

@@ -1,18 +1,23 @@
 use std::{fmt, str::FromStr};
 
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{Timestamp, ZonedDateTime, civil::DateTime};
 use procura_v1 as v1;
 use serde::{Deserialize, Serialize};
 
-/// The moment a mandate ends. It keeps its UTC offset, so the readback can give the person's own
+/// The moment a mandate starts or ends. It keeps its UTC offset, so the readback can give the person's own
 /// clock time without a time-zone database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Expiry(pub(crate) v1::Expiry);
+pub struct Expiry(v1::Expiry);
 
 impl Expiry {
     pub fn timestamp(self) -> Timestamp {
         self.0.timestamp()
+    }
+
+    /// The date and time on the clock that it was written for.
+    pub fn clock_time(self) -> DateTime {
+        self.0.clock_time()
     }
 
     pub(crate) fn in_utc(self) -> Self {

@@ -1,12 +1,14 @@
-use jiff::Timestamp;
+use std::ops::Not;
+
+use jiff::{Timestamp, civil::DateTime};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 
-use crate::{Category, Rail};
+use crate::{Category, GoodsNamed, LimitUsage, Rail};
 
 /// The inputs of a decision besides the policy and the cart. Each decision logs all of them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "procura_v1::Facts", into = "procura_v1::Facts")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Facts {
     pub now: Timestamp,
     pub status: MandateStatus,
@@ -23,7 +25,48 @@ pub struct Facts {
     pub usage: Usage,
     pub intent: Intent,
     /// `None` for a cart that a catalog priced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paid_call: Option<PaidCall>,
+    /// `now` on the clock of the mandate's zone. Present if the policy has a schedule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub local_time: Option<DateTime>,
+    /// The seller's earlier names, and plain spellings of its names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seller_aliases: Vec<String>,
+    /// The policy has `askWhenNew`, and nothing has been paid to this seller under the mandate.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub seller_is_new: bool,
+    /// One entry for each of the policy's limits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<LimitUsage>,
+}
+
+impl Facts {
+    /// The facts of a known seller's cart, under an active mandate that has a wallet and has spent
+    /// nothing.
+    pub fn new(now: Timestamp, rail: Rail, listings: Vec<ListingFacts>) -> Self {
+        Self {
+            now,
+            status: MandateStatus::Active,
+            rail,
+            wallet_linked: true,
+            seller_known: true,
+            unknown_lines: Vec::new(),
+            listings,
+            period: None,
+            usage: Usage::default(),
+            intent: Intent::Skipped,
+            paid_call: None,
+            local_time: None,
+            seller_aliases: Vec::new(),
+            seller_is_new: false,
+            limits: Vec::new(),
+        }
+    }
+
+    pub fn listing(&self, sku: &str) -> Option<&ListingFacts> {
+        self.listings.iter().find(|listing| listing.sku == sku)
+    }
 }
 
 /// How a tool call is paid for. Only the agent vouches for its price.
@@ -46,7 +89,8 @@ pub enum MandateStatus {
     Revoked,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ListingFacts {
     pub sku: String,
     /// `None` when stock is not tracked.
@@ -55,10 +99,20 @@ pub struct ListingFacts {
     /// Set when the listing reads like another category than the seller gave it.
     pub likelier_category: Option<Category>,
     pub market_median_cents: Option<i64>,
+    #[serde(default, skip_serializing_if = "GoodsNamed::is_empty")]
+    pub goods: GoodsNamed,
+    /// Screening cannot tell from the listing's words what kind of goods it is.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unplaced: bool,
+    /// It is unplaced, the policy denies some goods, and the person has approved this listing
+    /// under the mandate.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub approved_before: bool,
 }
 
 /// From `start`, up to but not including `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PeriodBounds {
     pub start: Timestamp,
     pub end: Timestamp,

@@ -3,8 +3,9 @@
 //! Everything here is pure: no clock, I/O, model or float. The server, the browser and an offline
 //! verifier therefore get the same answer from the same inputs.
 //!
-//! These types are the internal model, and are free to change. What is signed and logged is a frozen
-//! version of them: see [`versions`].
+//! The JSON of these types, `rules` and `readback` are version 2 of what is signed and logged, and
+//! a golden log holds them still. They also read and write version 1's JSON unchanged, but only
+//! `procura-v1` may replay it. The sentences of `outcome` are never logged, and are free to change.
 
 mod amount;
 mod cart;
@@ -14,23 +15,36 @@ mod decision;
 mod expiry;
 mod facts;
 mod form;
+mod goods;
+mod limit_usage;
 mod money;
+mod outcome;
 mod policy;
 mod readback;
+mod reason;
 mod rules;
 #[cfg(feature = "openapi")]
 mod schema;
-pub mod versions;
+mod wording;
+mod words;
 
 pub use amount::{AmountError, parse_amount};
-pub use cart::{Cart, CartItem, Seller};
+pub use cart::{Adjustment, AdjustmentKind, Cart, CartItem, Seller};
 pub use category::Category;
 pub use currency::{Currency, UnknownCurrency};
-pub use decision::{Decision, Outcome, Rule, RuleResult, Verdict};
+pub use decision::{Decision, Finding, Rule, RuleResult, Verdict};
 pub use expiry::Expiry;
 pub use facts::{Facts, Intent, ListingFacts, MandateStatus, PaidCall, PeriodBounds, Usage};
 pub use form::PolicyForm;
+pub use goods::{Article, GoodsMatch, GoodsNamed};
+pub use limit_usage::{Countable, LimitCounter, LimitUsage};
 pub use money::{MAX_AMOUNT_CENTS, Money};
-pub use policy::{AllowDeny, Budget, Period, Policy, PolicyError, Rail, Velocity, is_tool_name};
+pub use outcome::Outcome;
+pub use policy::{
+    AllowDeny, Budget, Charge, ClockTime, DateRange, Limit, MAX_LIMITS, Merchants, NarrowingError,
+    Per, Period, Policy, PolicyError, Rail, Schedule, Then, Velocity, Weekday, is_tool_name,
+};
 pub use readback::{READBACK_VERSION, readback};
-pub use rules::{RULESET_VERSION, decide, mandate_active};
+pub use reason::Reason;
+pub use rules::{Inputs, RULESET_VERSION, decide};
+pub use words::slug_for;

@@ -5,7 +5,7 @@ use utoipa::{
     openapi::{ObjectBuilder, RefOr, Schema, Type},
 };
 
-use crate::{Currency, Expiry};
+use crate::{ClockTime, Currency, Expiry, Per};
 
 fn text(description: &str) -> RefOr<Schema> {
     ObjectBuilder::new().schema_type(Type::String).description(Some(description)).into()
@@ -22,5 +22,19 @@ impl ToSchema for Expiry {}
 impl PartialSchema for Expiry {
     fn schema() -> RefOr<Schema> {
         text("An RFC 3339 time")
+    }
+}
+
+impl ToSchema for Per {}
+impl PartialSchema for Per {
+    fn schema() -> RefOr<Schema> {
+        text("`item`, `purchase`, or a period such as `week`")
+    }
+}
+
+impl ToSchema for ClockTime {}
+impl PartialSchema for ClockTime {
+    fn schema() -> RefOr<Schema> {
+        text("A time of day, such as 09:30")
     }
 }

@@ -1,17 +1,34 @@
+mod input;
+mod limit;
+mod merchants;
+mod narrowing;
 mod normal_form;
+mod period;
+mod rail;
+mod schedule;
+mod validate;
 
-use procura_v1 as v1;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use strum::{AsRefStr, EnumString, VariantArray};
 
-use crate::{Category, Currency, Expiry, Money, versions::V1};
+use crate::{Article, Category, Currency, Expiry, Money, Seller};
+pub use limit::{Charge, Limit, Per, Then};
+pub(crate) use merchants::Likeness;
+pub use merchants::Merchants;
+pub use narrowing::NarrowingError;
+pub use period::Period;
+pub use rail::Rail;
+pub use schedule::{ClockTime, DateRange, Schedule, Weekday};
+pub(crate) use validate::is_seller_entry;
+pub use validate::{MAX_LIMITS, PolicyError, is_tool_name};
 
-/// Everything that a mandate enforces. Reading one fills in the defaults and validates it;
-/// writing one spells out every field, which is the form that gets signed.
+/// Everything that a mandate enforces. Reading one fills in the defaults and validates it. Writing
+/// one gives the form that is signed: every field of version 1, and those of version 2 that are set.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "v1::Policy", into = "v1::Policy")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), serde(rename_all = "camelCase"))]
+#[serde(rename_all = "camelCase", try_from = "input::PolicyInput")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Policy {
+    /// 1 or 2. If left out, the first that has all the fields given.
     pub version: u32,
     pub currency: Currency,
     pub budget: Budget,
@@ -24,8 +41,7 @@ pub struct Policy {
     /// Purchases that one seller got without approval in this window count towards the threshold.
     pub ask_window_minutes: u32,
     pub categories: AllowDeny<Category>,
-    /// Seller slugs, and the payees of tool calls.
-    pub merchants: AllowDeny<String>,
+    pub merchants: Merchants,
     pub velocity: Option<Velocity>,
     /// Over the mandate's life.
     pub max_purchases: Option<u32>,
@@ -35,18 +51,108 @@ pub struct Policy {
     pub max_quantity: u32,
     pub price_tolerance_percent: u32,
     pub expires_at: Option<Expiry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub starts_at: Option<Expiry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Schedule>,
+    /// Goods finer than a category. Those allowed are added to the allowed categories.
+    #[serde(default, skip_serializing_if = "AllowDeny::is_unset")]
+    pub goods: AllowDeny<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<Limit>,
+    /// `maxQuantity` applies only to an item whose units together cost more than this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quantity_above_cents: Option<i64>,
+    /// The person's wishes. The agent should follow them, and no rule checks that it does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preferences: Vec<String>,
 }
 
 impl Policy {
-    /// A budget, with every other field at its default.
+    /// A budget, with every other field at its default in the newest version.
     pub fn new(currency: Currency, budget: Budget) -> Self {
-        Self::from_v1(v1::Policy::new(currency.to_v1(), budget.to_v1()))
+        Self {
+            version: 2,
+            currency,
+            budget,
+            time_zone: "UTC".to_owned(),
+            per_purchase_max_cents: budget.amount_cents,
+            per_purchase_min_cents: None,
+            ask_above_cents: None,
+            ask_window_minutes: 60,
+            categories: AllowDeny::default(),
+            merchants: Merchants::default(),
+            velocity: None,
+            max_purchases: None,
+            rails: vec![Rail::for_currency(currency)],
+            tools: None,
+            max_quantity: 5,
+            price_tolerance_percent: 50,
+            expires_at: None,
+            starts_at: None,
+            schedule: None,
+            goods: AllowDeny::default(),
+            limits: Vec::new(),
+            quantity_above_cents: Some(currency.trifling_cents()),
+            preferences: Vec::new(),
+        }
     }
 
-    /// Checks that each field is within its bounds.
-    pub fn validate(&self) -> Result<(), PolicyError> {
-        let checked = self.to_v1().validate();
-        checked.map_err(|v1::PolicyError { field, problem }| PolicyError { field, problem })
+    /// The first field that is set and that version 1 lacks.
+    fn field_of_version_2(&self) -> Option<&'static str> {
+        use Period::*;
+        let fields = [
+            ("budget.period", matches!(self.budget.period, Hour | Fortnight | Quarter)),
+            ("merchants.otherwise", self.merchants.otherwise != Then::Block),
+            ("merchants.askWhenNew", self.merchants.ask_when_new),
+            ("merchants.names", !self.merchants.names.is_empty()),
+            ("startsAt", self.starts_at.is_some()),
+            ("schedule", self.schedule.is_some()),
+            ("goods", !self.goods.is_unset()),
+            ("limits", !self.limits.is_empty()),
+            ("quantityAboveCents", self.quantity_above_cents.is_some()),
+            ("preferences", !self.preferences.is_empty()),
+        ];
+        fields.into_iter().find(|(_, set)| *set).map(|(field, _)| field)
+    }
+
+    /// Records the present name of each of these sellers that the policy mentions, for the readback
+    /// and for bans. It drops the names of entries that the policy no longer has.
+    pub fn name_sellers(&mut self, sellers: &[Seller]) {
+        let entries = Vec::from_iter(self.seller_entries().cloned());
+        self.merchants.names.retain(|entry, _| entries.contains(entry));
+        for seller in sellers.iter().filter(|seller| entries.contains(&seller.slug)) {
+            self.merchants.set_name(&seller.slug, &seller.name);
+            self.version = 2;
+        }
+    }
+
+    /// Every slug, domain or address that the policy mentions.
+    pub fn seller_entries(&self) -> impl Iterator<Item = &String> {
+        let Merchants { allow, deny, .. } = &self.merchants;
+        let limited = self.limits.iter().flat_map(|limit| &limit.merchants);
+        allow.iter().flatten().chain(deny).chain(limited)
+    }
+
+    pub fn has_ended(&self, now: Timestamp) -> bool {
+        self.expires_at.is_some_and(|expiry| now > expiry.timestamp())
+    }
+
+    /// Whether it names the only categories and goods that may be bought.
+    pub fn lists_allowed_goods(&self) -> bool {
+        self.categories.allow.is_some() || self.goods.allow.is_some()
+    }
+
+    /// Whether it bans any category or goods, so that an item of unknown kind needs the person.
+    pub fn denies_goods(&self) -> bool {
+        !self.categories.deny.is_empty() || !self.goods.deny.is_empty()
+    }
+
+    /// By the allow lists alone.
+    pub(crate) fn allows(&self, article: Article) -> bool {
+        !self.lists_allowed_goods()
+            || self.categories.allowed().contains(&article.category)
+            || article.is_any(self.goods.allowed())
     }
 
     pub fn lists_tool(&self, call: &str) -> bool {
@@ -58,77 +164,12 @@ impl Policy {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field} {problem}")]
-pub struct PolicyError {
-    /// The JSON path, such as `budget.amountCents`.
-    pub field: &'static str,
-    pub problem: String,
-}
-
-/// Whether a policy's `tools` may hold this name.
-pub fn is_tool_name(text: &str) -> bool {
-    v1::is_tool_name(text)
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Budget {
     pub amount_cents: i64,
     pub period: Period,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    AsRefStr,
-    EnumString,
-    VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub enum Period {
-    Day,
-    /// From Monday.
-    Week,
-    Month,
-    Year,
-    Once,
-}
-
-impl Period {
-    pub const ALL: &'static [Self] = Self::VARIANTS;
-
-    /// The words after an amount: "$60.00 a month".
-    pub fn each(self) -> &'static str {
-        match self {
-            Self::Day => "a day",
-            Self::Week => "a week",
-            Self::Month => "a month",
-            Self::Year => "a year",
-            Self::Once => "in total",
-        }
-    }
-
-    /// The words after "left": "$41.25 left this month".
-    pub fn current(self) -> &'static str {
-        match self {
-            Self::Day => "today",
-            Self::Week => "this week",
-            Self::Month => "this month",
-            Self::Year => "this year",
-            Self::Once => "in total",
-        }
-    }
 }
 
 /// An `allow` of null permits whatever is not denied. A denial always wins.
@@ -147,18 +188,14 @@ impl<T> Default for AllowDeny<T> {
     }
 }
 
-impl<T: PartialEq> AllowDeny<T> {
-    pub fn permits(&self, value: &T) -> bool {
-        !self.deny.contains(value) && self.allow.as_ref().is_none_or(|list| list.contains(value))
+impl<T> AllowDeny<T> {
+    /// Empty if there is no allow list.
+    pub fn allowed(&self) -> &[T] {
+        self.allow.as_deref().unwrap_or_default()
     }
-}
 
-impl AllowDeny<String> {
-    /// Lower-cases `0x` wallet addresses, which people paste in mixed case.
-    pub(crate) fn with_plain_addresses(mut self) -> Self {
-        let names = self.allow.iter_mut().flatten().chain(&mut self.deny);
-        names.filter(|name| name.starts_with("0x")).for_each(|name| name.make_ascii_lowercase());
-        self
+    fn is_unset(&self) -> bool {
+        self.allow.is_none() && self.deny.is_empty()
     }
 }
 
@@ -170,36 +207,4 @@ pub struct Velocity {
     pub window_hours: u32,
     pub max_purchases: Option<u32>,
     pub max_amount_cents: Option<i64>,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString, VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub enum Rail {
-    Paypal,
-    Razorpay,
-    X402,
-}
-
-impl Rail {
-    pub const ALL: &'static [Self] = Self::VARIANTS;
-
-    pub fn for_currency(currency: Currency) -> Self {
-        match currency {
-            Currency::INR => Self::Razorpay,
-            Currency::USDC => Self::X402,
-            _ => Self::Paypal,
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Paypal => "PayPal",
-            Self::Razorpay => "Razorpay",
-            Self::X402 => "HTTP 402",
-        }
-    }
 }
