@@ -60,11 +60,11 @@ impl Drafting {
                 (drafting.policy, drafting.assumptions, drafting.questions) =
                     (compiled.policy, compiled.assumptions, compiled.questions);
             }
-            Source::Fields => match drafting.form.to_policy(&setting.zone) {
+            Source::Fields => match drafting.form.to_policy(&setting.zone, &setting.sellers) {
                 Ok(policy) => drafting.policy = Some(policy),
                 Err(error) => {
                     drafting.questions =
-                        vec![format!("“{}” {}.", PolicyForm::label(error.field), error.problem)]
+                        vec![format!("“{}” {}.", PolicyForm::label(&error.field), error.problem)]
                 }
             },
         }

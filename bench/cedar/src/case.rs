@@ -20,6 +20,7 @@ impl Case {
             currency: mostly(rng, Currency::USD, &[Currency::EUR]),
             total_cents: Cart::sum(&items).unwrap(),
             items,
+            adjustments: Vec::new(),
         };
         let facts = json!({
             "now": mostly(rng, "2027-01-15T12:00:00Z", &["2027-06-30T23:59:59Z", "2027-07-01T00:00:00Z"]),

@@ -50,7 +50,7 @@ fn check_agreement(policy: &Policy, cedar: &Cedar, cases: &[Case]) {
             Rule::ALL.iter().map(|rule| cedar.verdict_of(*rule, &response)).collect();
         assert_eq!(theirs.iter().max(), Some(&decision.verdict), "{decision:?}");
         verdicts[decision.verdict as usize] += 1;
-        for (ours, theirs) in decision.outcomes.iter().zip(theirs) {
+        for (ours, theirs) in decision.findings.iter().zip(theirs) {
             // The gate skips most rules once the cart is invalid, and Cedar does not.
             if ours.result != RuleResult::Skip {
                 assert_eq!(Verdict::from(ours.result), theirs, "{ours:?}");

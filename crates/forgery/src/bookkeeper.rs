@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use procura_gate::{Decision, Verdict, decide};
+use procura_gate::{Decision, RULESET_VERSION, Verdict, decide};
 use procura_proof::{
     audit::spending::{Hold, Spending},
     record::{Event, Record},
@@ -28,8 +28,9 @@ impl Bookkeeper {
         let hold = record.event.purchase_id().and_then(|id| self.holds.get(id)).copied();
         link.amount_cents = match (&mut record.event, hold) {
             (Event::Decision(decided), _) => {
-                decided.facts.usage = spending.usage(decided);
-                Decision { verdict: decided.verdict, outcomes: decided.outcomes } =
+                decided.facts = spending.recount(decided);
+                RULESET_VERSION.clone_into(&mut decided.ruleset_version);
+                Decision { verdict: decided.verdict, findings: decided.findings } =
                     decide(&decided.policy, &decided.cart, &decided.facts);
                 if decided.verdict == Verdict::Block {
                     0
@@ -37,6 +38,10 @@ impl Bookkeeper {
                     self.holds.insert(decided.purchase_id.clone(), spending.hold(decided));
                     decided.cart.total_cents
                 }
+            }
+            (Event::Approval { .. }, Some(hold)) => {
+                spending.approve(hold);
+                0
             }
             (Event::Capture { .. }, Some(hold)) => {
                 spending.capture(hold);
@@ -56,5 +61,6 @@ impl Bookkeeper {
         link.spent_before_cents = *total;
         *total = total.saturating_add(link.amount_cents);
         link.spent_after_cents = *total;
+        record.v = record.version();
     }
 }

@@ -174,9 +174,11 @@ pub fn allow_blocked(records: &mut Vec<Record>) -> Edited {
         });
     let (place, decided, link) = blocked.ok_or(Needs("a cart that was blocked"))?;
     decided.verdict = Verdict::Allow;
-    for outcome in decided.outcomes.iter_mut().filter(|it| it.remedy.is_some()) {
-        (outcome.result, outcome.remedy) = (RuleResult::Pass, None);
-    }
+    decided
+        .findings
+        .iter_mut()
+        .filter(|it| it.result.objects())
+        .for_each(|it| it.result = RuleResult::Pass);
     link.amount_cents = decided.cart.total_cents;
     link.spent_after_cents = link.spent_before_cents.saturating_add(link.amount_cents);
     records.truncate(place + 1);

@@ -1,15 +1,31 @@
 //! The closed mandate: an agent's signature on one purchase, under a mandate that names its key.
 
 use jiff::Timestamp;
-use procura_gate::{Policy, versions::V1};
-use procura_v1::closed::{Claims, MAX_AHEAD_SECS, MAX_LIFE_SECS, NarrowingError};
+use procura_gate::{NarrowingError, Policy};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::{Base64Url, Digest, agent_key::AgentKey, jws};
 
 pub const CLOSED_TYP: &str = "procura-closed-mandate+jws";
 const MAX_KID_CHARS: usize = 64;
+/// The longest that `exp` may be after `iat`.
+const MAX_LIFE_SECS: i64 = 120;
+/// How far ahead of ours the agent's clock may run.
+const MAX_AHEAD_SECS: i64 = 30;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Claims {
+    mandate_hash: Digest,
+    request_hash: Digest,
+    max_total_cents: i64,
+    nonce: String,
+    iat: i64,
+    exp: i64,
+    /// The mandate's policy as the agent restates it, no looser in any field.
+    policy: Option<Map<String, Value>>,
+}
 
 /// The open mandate: the person's own, which a closed mandate must name and may only narrow.
 #[derive(Clone, Copy)]
@@ -53,7 +69,7 @@ pub enum ClosedError {
 pub fn verify_closed(token: &str, open: Open<'_>, now: Timestamp) -> Result<Closed, ClosedError> {
     let payload = signed_payload(token, open.key)?;
     let claims: Claims = serde_json::from_slice(&payload).map_err(malformed)?;
-    if Digest::from_v1(claims.mandate_hash) != open.jws_hash {
+    if claims.mandate_hash != open.jws_hash {
         return Err(ClosedError::OtherMandate);
     }
     if claims.exp.saturating_sub(claims.iat) > MAX_LIFE_SECS {
@@ -62,17 +78,14 @@ pub fn verify_closed(token: &str, open: Open<'_>, now: Timestamp) -> Result<Clos
     if !(claims.iat.saturating_sub(MAX_AHEAD_SECS)..claims.exp).contains(&now.as_second()) {
         return Err(ClosedError::NotNow);
     }
-    let policy = claims.narrow(&open.policy.to_v1()).map_err(|error| match error {
+    let policy = open.policy.narrowed(claims.policy.as_ref(), claims.max_total_cents);
+    let policy = policy.map_err(|error| match error {
         NarrowingError::Malformed(cause) => ClosedError::Malformed(cause),
         NarrowingError::Omits(field) => ClosedError::Omits(field),
         NarrowingError::Loosens(field) => ClosedError::Loosens(field),
         NarrowingError::TooSmall => ClosedError::TooSmall,
     })?;
-    Ok(Closed {
-        request_hash: Digest::from_v1(claims.request_hash),
-        nonce: claims.nonce,
-        policy: Policy::from_v1(policy),
-    })
+    Ok(Closed { request_hash: claims.request_hash, nonce: claims.nonce, policy })
 }
 
 /// The hash of `{sellerSlug, items}`, from each line's SKU and quantity.

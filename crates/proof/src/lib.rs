@@ -21,7 +21,6 @@ pub mod receipt;
 pub mod record;
 pub mod trust;
 mod unique_keys;
-mod versions;
 
 pub use bytes::Base64Url;
 pub use digest::{Digest, canonical_json};

@@ -18,20 +18,21 @@ pub const MANDATE_TYP: &str = "procura-mandate+jws";
 
 /// The payload of a mandate token. It holds no name or address.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "v1::mandate::MandateClaims", into = "v1::mandate::MandateClaims")]
 pub struct MandateClaims {
     pub v: u32,
     pub iss: String,
     pub iat: i64,
+    #[serde(flatten)]
     pub terms: Terms,
     pub confirmation: Confirmation,
     /// Present exactly when `confirmation` is `passkey`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passkey: Option<PasskeyConsent>,
 }
 
 /// What the person consents to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "v1::mandate::Terms", into = "v1::mandate::Terms")]
+#[serde(rename_all = "camelCase")]
 pub struct Terms {
     pub id: String,
     /// From 1.
@@ -42,11 +43,12 @@ pub struct Terms {
     pub readback_version: u32,
     /// The hash of the readback's UTF-8 bytes.
     pub readback_hash: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cnf: Option<AgentBinding>,
 }
 
 /// The agent's own public key (RFC 7800).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AgentBinding {
     pub jwk: AgentKey,
 }
@@ -60,7 +62,8 @@ pub enum Confirmation {
     Session,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PasskeyConsent {
     pub nonce: Base64Url,
     pub public_key: PasskeyKey,
@@ -142,7 +145,7 @@ pub fn verify_mandate(
     if verified.typ.as_deref() != Some(MANDATE_TYP) {
         return Err(Malformed);
     }
-    let claims = check_v1(&verified.payload)?;
+    let claims = check_terms(&verified.payload)?;
     let terms = &claims.terms;
     match (claims.confirmation, &claims.passkey) {
         (Confirmation::Session, None) => {}
@@ -155,33 +158,35 @@ pub fn verify_mandate(
     Ok(claims)
 }
 
-/// Reads a version 1 payload, and checks its hashes and its readback before converting it.
-fn check_v1(payload: &[u8]) -> Result<MandateClaims, MandateError> {
+/// Reads a payload, and checks its hashes, and its readback in the wording that it names.
+fn check_terms(payload: &[u8]) -> Result<MandateClaims, MandateError> {
     use MandateError::*;
     #[derive(Deserialize)]
     struct Received {
         policy: Value,
     }
-    let claims: v1::mandate::MandateClaims =
-        serde_json::from_slice(payload).map_err(|_| Malformed)?;
+    let claims: MandateClaims = serde_json::from_slice(payload).map_err(|_| Malformed)?;
     let received: Received = serde_json::from_slice(payload).map_err(|_| Malformed)?;
     let terms = &claims.terms;
-    if claims.v != 1 || terms.readback_version != v1::READBACK_VERSION {
-        return Err(Malformed);
-    }
+    let rendered = match (claims.v, terms.readback_version) {
+        (1, v1::READBACK_VERSION) => {
+            v1::readback(&v1::Policy::deserialize(&received.policy).map_err(|_| Malformed)?)
+        }
+        (1, READBACK_VERSION) => readback(&terms.policy),
+        _ => return Err(Malformed),
+    };
     // A signed policy leaves nothing to a default, so that every verifier reads the same limits.
     let spelt_out = serde_json::to_value(&terms.policy).is_ok_and(|it| it == received.policy);
-    let hash = Digest::of_json(&received.policy).map_err(|_| Malformed)?;
-    if !spelt_out || hash.0 != terms.policy_hash.0 {
+    if !spelt_out || Digest::of_json(&received.policy).ok() != Some(terms.policy_hash) {
         return Err(PolicyHash);
     }
-    if Digest::of(&terms.readback).0 != terms.readback_hash.0 {
+    if Digest::of(&terms.readback) != terms.readback_hash {
         return Err(ReadbackHash);
     }
-    if v1::readback(&terms.policy) != terms.readback {
+    if rendered != terms.readback {
         return Err(ReadbackText);
     }
-    claims.try_into().map_err(|_| Malformed)
+    Ok(claims)
 }
 
 /// A token's claims, with no check of its signature or its hashes.

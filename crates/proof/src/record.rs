@@ -1,12 +1,10 @@
 //! One line of the audit log. Its RFC 8785 bytes are a leaf of an RFC 6962 tree.
 //!
-//! The log holds no personal data. Free text appears only as a hash, salted with a value that is
-//! kept outside the log.
-//!
-//! These types are the internal model. The line itself is [`procura_v1::record::Record`].
+//! The log holds no name or address of a person. Apart from the policy that was signed, their text
+//! appears only as a hash, salted with a value that is kept outside the log.
 
 use jiff::Timestamp;
-use procura_gate::{Cart, Facts, Outcome, Policy, Verdict, versions::V1};
+use procura_gate::{Cart, Facts, Finding, Inputs, Outcome, Policy, Verdict};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 
@@ -15,7 +13,6 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "procura_v1::record::Record", into = "procura_v1::record::Record")]
 pub struct Record {
     /// The version of the line's format, which [`Record::versioned`] sets.
     pub v: u32,
@@ -24,16 +21,20 @@ pub struct Record {
     /// Never earlier than the record before.
     pub at: Timestamp,
     /// What the server's clock said, if it had been set back and so was behind `at`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clock: Option<Timestamp>,
     /// Random bytes, so that nobody can guess a record from its leaf hash.
     pub salt: Base64Url,
     /// `None` for a record that concerns no mandate.
+    #[serde(flatten)]
     pub link: Option<MandateLink>,
+    #[serde(flatten)]
     pub event: Event,
 }
 
 /// Chains one mandate's records, and keeps its running total, so that a missing one shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct MandateLink {
     pub mandate_id: String,
     /// How many records the mandate had before this one.
@@ -47,7 +48,7 @@ pub struct MandateLink {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr)]
-#[serde(from = "procura_v1::record::Event", into = "procura_v1::record::Event")]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[strum(serialize_all = "snake_case")]
 pub enum Event {
     /// A new signing key, used from this record on.
@@ -63,6 +64,7 @@ pub enum Event {
     Resume,
     /// `jws` is present when a reason was given.
     Revocation {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         jws: Option<String>,
     },
     /// Someone confirmed an action that widens authority. It has a mandate if the action has one.
@@ -85,6 +87,7 @@ pub enum Event {
         pay_with: PayWith,
         assertion: Option<Assertion>,
         /// Whether the assertion's challenge covers `pay_with`. Under `v: 1` it does not.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         covers_pay_with: bool,
     },
     /// The charge is about to be sent, and rule 1 passed again. From here only the processor's
@@ -148,7 +151,8 @@ pub enum Event {
 }
 
 /// Every input and output of `decide`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Decided {
     pub purchase_id: String,
     pub revision: u32,
@@ -158,12 +162,29 @@ pub struct Decided {
     pub cart_hash: Digest,
     pub facts: Facts,
     pub verdict: Verdict,
-    pub outcomes: Vec<Outcome>,
+    #[serde(rename = "outcomes")]
+    pub findings: Vec<Finding>,
     /// The salted hash of the order as the agent sent it, free text included.
     pub request_hash: Digest,
     /// The agent's signed token, if the mandate names its key. `policy` is then the policy as that
     /// token narrows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closed_mandate: Option<String>,
+}
+
+impl Decided {
+    /// The twelve findings in sentences.
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        self.findings.iter().map(|finding| self.in_words(finding)).collect()
+    }
+
+    pub fn in_words(&self, finding: &Finding) -> Outcome {
+        finding.in_words(Inputs { policy: &self.policy, cart: &self.cart, facts: &self.facts })
+    }
+
+    pub(crate) fn ran_version_1(&self) -> bool {
+        self.ruleset_version == procura_v1::RULESET_VERSION
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
@@ -254,9 +275,22 @@ pub enum CredentialState {
 }
 
 impl Record {
-    /// Sets `v` to the earliest version that can hold this record.
+    /// Sets `v` to [`Self::version`].
     pub fn versioned(self) -> Self {
-        Self { v: self.to_v1().version(), ..self }
+        Self { v: self.version(), ..self }
+    }
+
+    /// The `v` that this record must carry: the earliest that has everything in it.
+    pub fn version(&self) -> u32 {
+        let of_event = match &self.event {
+            Event::Decision(decided) if !decided.ran_version_1() => 3,
+            Event::Confirmation { .. }
+            | Event::Credential { .. }
+            | Event::Approval { covers_pay_with: true, .. }
+            | Event::Release { reason: ReleaseReason::MandateChanged, .. } => 2,
+            _ => 1,
+        };
+        of_event.max(if self.clock.is_some() { 2 } else { 1 })
     }
 
     /// The time that short expiries go by: a closed mandate's, and a receipt's age.

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use procura_forgery::{Bookkeeper, Issuer};
 use procura_gate::{
-    Cart, CartItem, Category, Facts, Intent, ListingFacts, MandateStatus, Policy, RULESET_VERSION,
-    Rail, Seller, Usage, Verdict,
+    Cart, CartItem, Category, Facts, Intent, LimitUsage, ListingFacts, MandateStatus, Period,
+    Policy, RULESET_VERSION, Rail, Seller, Verdict,
 };
 use procura_proof::{
     Base64Url, Digest,
-    audit::period_at,
     mandate::{
         Confirmation, MANDATE_TYP, MandateClaims, PasskeyConsent, Terms, approval_challenge,
     },
@@ -74,33 +73,38 @@ impl History {
     }
 
     pub fn decide(&mut self, mandate: &str, category: Category, cents: i64) -> Bought {
-        let (Terms { policy, revision, .. }, status) = self.mandates[mandate].clone();
-        let (id, sku, title) = (self.new_id(), "JAR".to_owned(), "A jar, 200 g".to_owned());
+        let currency = self.mandates[mandate].0.policy.currency;
+        let (sku, title) = ("JAR".to_owned(), "A jar, 200 g".to_owned());
         let listing = ListingFacts {
             sku: sku.clone(),
-            stock: None,
-            flagged: false,
-            likelier_category: None,
             market_median_cents: Some(cents),
+            ..ListingFacts::default()
         };
-        let cart = Cart {
-            seller: Seller { slug: "shop".into(), name: "The Shop".into() },
-            currency: policy.currency,
-            items: vec![CartItem { sku, title, category, unit_price_cents: cents, quantity: 1 }],
-            total_cents: cents,
-        };
+        let seller = Seller { slug: "shop".into(), name: "The Shop".into() };
+        let items = vec![CartItem { sku, title, category, unit_price_cents: cents, quantity: 1 }];
+        self.decide_cart(mandate, Cart::new(seller, currency, items, Vec::new()), vec![listing])
+    }
+
+    pub fn decide_cart(
+        &mut self,
+        mandate: &str,
+        cart: Cart,
+        listings: Vec<ListingFacts>,
+    ) -> Bought {
+        let (Terms { policy, revision, .. }, status) = self.mandates[mandate].clone();
+        let (id, cents, now) = (self.new_id(), cart.total_cents, self.now);
+        let bounds = |period: Period| period.bounds(&TimeZone::UTC, now).unwrap();
+        let limits = policy
+            .limits
+            .iter()
+            .map(|it| LimitUsage { period: it.period().and_then(bounds), ..LimitUsage::default() });
         let facts = Facts {
-            now: self.now,
             status,
-            rail: Rail::Paypal,
-            wallet_linked: true,
-            seller_known: true,
-            unknown_lines: Vec::new(),
-            listings: vec![listing],
-            period: period_at(policy.budget.period, &TimeZone::UTC, self.now).unwrap(),
-            usage: Usage::default(),
+            period: bounds(policy.budget.period),
             intent: Intent::Consistent,
-            paid_call: None,
+            local_time: policy.schedule.as_ref().map(|_| TimeZone::UTC.to_datetime(now)),
+            limits: limits.collect(),
+            ..Facts::new(now, Rail::Paypal, listings)
         };
         let cart_hash = Digest::of_json(&cart).unwrap();
         let decided = Decided {
@@ -112,7 +116,7 @@ impl History {
             cart_hash,
             facts,
             verdict: Verdict::Block,
-            outcomes: Vec::new(),
+            findings: Vec::new(),
             request_hash: Digest::of(&id),
             closed_mandate: None,
         };

@@ -68,7 +68,7 @@ pub fn Objections(purchase: Purchase) -> impl IntoView {
 #[component]
 pub fn DecisionCard(purchase: Purchase, #[prop(optional)] open: bool) -> impl IntoView {
     let (id, verdict, state) = (purchase.id.clone(), purchase.verdict(), purchase.state);
-    let (outcomes, at) = (purchase.decision.outcomes.clone(), purchase.decided_at());
+    let (outcomes, at) = (purchase.decision.outcomes(), purchase.decided_at());
     let (items, seller) = (purchase.items_in_words(), format!("{} · ", purchase.seller_name()));
     let total = view! { <Amount purchase=purchase.clone() /> };
     let state_label = purchase.state_label();

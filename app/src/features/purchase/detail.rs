@@ -42,13 +42,13 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let no_address = (own && no_address).then(|| view! { <NoAddress orders=1 /> });
     let after = sale.map(|sale| view! { <AfterPayment sale /> });
     let members = engine.identity.member_names(context.account()?).await?;
-    let decision = purchase.decision.clone();
+    let (decision, outcomes) = (purchase.decision.clone(), purchase.decision.outcomes());
     let story = Story {
         mandate: mandate.claims,
         mandate_jws: mandate.jws,
         cart: decision.cart,
         verdict: decision.verdict,
-        outcomes: decision.outcomes,
+        outcomes,
         audit: purchase.audit,
         intent: decision.facts.intent,
         intent_detail: purchase.intent_detail.clone(),

@@ -16,6 +16,7 @@ mod search_index;
 mod seller_access;
 mod shared_shop;
 mod shop;
+mod shop_aliases;
 mod shop_changes;
 mod shop_name;
 mod stems;

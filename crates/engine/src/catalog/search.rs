@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::{
     Catalogs, Product, Shop, Viewer,
     search_index::{Match, ORDINARY_NAME_WORDS, Place, Words},
+    shop_aliases::{aliases, former_names},
     stems::{query_stems, stems},
 };
 use crate::{
@@ -37,6 +38,8 @@ pub struct SearchHit {
     pub forbidden: Option<String>,
     #[serde(skip)]
     pub(crate) likelier_category: Option<Category>,
+    #[serde(skip)]
+    pub(crate) seller_aliases: Vec<String>,
 }
 
 impl Catalogs {
@@ -59,8 +62,8 @@ impl Catalogs {
                 break;
             }
         }
-        let load = "SELECT b.place, l.*, s.slug, s.name, s.currency FROM batch b
-            JOIN listings l ON l.search_id = b.id JOIN sellers s ON s.catalog_id = l.catalog_id WHERE l.flagged + 0 = 0";
+        let load = concat!("SELECT b.place, l.*, s.slug, s.name, s.currency, ", former_names!(), " FROM batch b
+            JOIN listings l ON l.search_id = b.id JOIN sellers s ON s.catalog_id = l.catalog_id WHERE l.flagged + 0 = 0");
         let found = Batch::of(ids, |id| cells! { id: id }).find(&mut conn, load).await?;
         drop((conn, permit));
         let mut hits: Vec<SearchHit> = found.into_iter().flatten().collect();
@@ -76,8 +79,8 @@ impl Catalogs {
     /// One listing as a search would give it. `None` if it is unknown, hidden or flagged.
     pub async fn listed(&self, viewer: Viewer, slug: &str, sku: &str) -> Result<Option<SearchHit>> {
         sql!(
-            "SELECT l.*, s.slug, s.name, s.currency FROM sellers s JOIN listings l ON l.catalog_id = s.catalog_id
-             WHERE s.slug = $1 AND (s.visible_to IS NULL OR s.visible_to = $2) AND l.sku = $3 AND l.flagged = 0",
+            concat!("SELECT l.*, s.slug, s.name, s.currency, ", former_names!(), " FROM sellers s JOIN listings l ON l.catalog_id = s.catalog_id
+             WHERE s.slug = $1 AND (s.visible_to IS NULL OR s.visible_to = $2) AND l.sku = $3 AND l.flagged = 0"),
             slug, viewer.0, sku
         )
         .optional(&mut *self.db.read().await?)
@@ -135,6 +138,7 @@ impl FromRow for SearchHit {
             product: Product::from_row(row)?,
             forbidden: None,
             likelier_category: row.get("likelier_category")?,
+            seller_aliases: aliases(row)?,
         })
     }
 }

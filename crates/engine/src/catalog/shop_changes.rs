@@ -3,10 +3,11 @@
 use super::{
     Catalogs, Shop,
     own_shop::{owned, require_may_sell, require_room_for_a_shop},
+    shop_aliases::MAX_FORMER_NAMES,
     shop_name::{require_distinct, tidy_shop_name},
 };
 use crate::{
-    Result,
+    Error, Result,
     db::Conn,
     identity::{Account, NOBODY},
 };
@@ -20,6 +21,17 @@ impl Catalogs {
         require_distinct(&name, &other_shops(tx.conn(), account, slug).await?)?;
         let keep = "INSERT INTO former_shop_names (seller_slug, name) VALUES ($1, $2) ON CONFLICT DO NOTHING";
         sql!(keep, slug, old).run(tx.conn()).await?;
+        let others = sql!(
+            "SELECT COUNT(*) FROM former_shop_names WHERE seller_slug = $1 AND name <> $2",
+            slug,
+            name
+        );
+        if others.one::<(u32,)>(tx.conn()).await?.0 > MAX_FORMER_NAMES {
+            let problem = format!(
+                "has changed {MAX_FORMER_NAMES} times, and can now only go back to an earlier one"
+            );
+            return Err(Error::invalid("The shop's name", problem));
+        }
         sql!("UPDATE sellers SET name = $2 WHERE slug = $1", slug, name).run(tx.conn()).await?;
         tx.commit().await?;
         Ok(name)

@@ -31,6 +31,7 @@ pub struct NewEntry {
 }
 
 /// The tip of one mandate's hash chain, from `log_chains`.
+#[derive(Clone)]
 pub struct ChainEnd {
     mandate_id: MandateId,
     account_id: AccountId,
@@ -40,6 +41,10 @@ pub struct ChainEnd {
 }
 
 impl LogEntry {
+    pub(crate) fn parse(line: String) -> Result<Self> {
+        Ok(Self { record: serde_json::from_str(&line)?, line })
+    }
+
     pub fn audit(&self) -> AuditRef {
         AuditRef { seq: self.record.seq, record_hash: Digest::leaf(&self.line) }
     }
@@ -47,8 +52,7 @@ impl LogEntry {
 
 impl FromRow for LogEntry {
     fn from_row(row: &Row) -> Result<Self> {
-        let line: String = row.get("line")?;
-        Ok(Self { record: serde_json::from_str(&line)?, line })
+        Self::parse(row.get("line")?)
     }
 }
 

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Mandate, MandateRefusal, time_zone};
 use crate::{
     Error, Result,
+    catalog::Shop,
     db::Conn,
     id::{MandateId, new_id},
     identity::{Account, Signers},
@@ -58,7 +59,7 @@ impl MandateDraft {
         require_storable("words", self.words.as_deref().unwrap_or_default())?;
         self.policy.validate()?;
         time_zone(&self.policy.time_zone)?;
-        if self.policy.expires_at.is_some_and(|expiry| expiry.timestamp() < now) {
+        if self.policy.has_ended(now) {
             return Err(Error::invalid("expiresAt", "is in the past"));
         }
         Ok(())
@@ -102,7 +103,12 @@ impl MandateDraft {
             )));
         }
         let cnf = self.agent_key.clone().map(|jwk| AgentBinding { jwk });
-        Ok(Terms { cnf, ..Terms::new(id, revision, self.policy.clone())? })
+        // The readback shows the names that the shops have now, whatever the draft calls them.
+        let (shops, mut policy) =
+            (Shop::visible(conn, &account.into()).await?, self.policy.clone());
+        policy.name_sellers(&Vec::from_iter(shops.into_iter().map(|shop| shop.seller)));
+        policy.validate()?;
+        Ok(Terms { cnf, ..Terms::new(id, revision, policy)? })
     }
 
     async fn next_revision(

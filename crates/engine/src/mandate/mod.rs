@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use crate::{db::Database, identity::Identity, llm::Llm, log::Log, payment::Payments, site::Site};
 pub(crate) use blocked_count::{BlockedCounts, save_blocked_counts};
-pub(crate) use calendar::period_at;
 pub use calendar::{known_zone, setting_in, time_zone};
+pub(crate) use calendar::{limit_periods_at, local_time, period_at};
 pub(crate) use credential::invalid_token;
 pub use credential::{AddCredential, Agent, Credential};
 pub use draft::{MandateDraft, Replaces};

@@ -81,8 +81,8 @@ impl Mandates {
             return Err(unusable("it names a seller that does not exist"));
         }
         fields.fill(&mut form);
-        form.to_policy(&setting.zone).map_err(|error| {
-            unusable(&format!("“{}” {}", PolicyForm::label(error.field), error.problem))
+        form.to_policy(&setting.zone, &setting.sellers).map_err(|error| {
+            unusable(&format!("“{}” {}", PolicyForm::label(&error.field), error.problem))
         })?;
         let model = self.llm.model_for(ModelUse::Mandate).unwrap_or_default().to_owned();
         let draft = ModelDraft { model, content: form, warnings: fields.warnings(words) };

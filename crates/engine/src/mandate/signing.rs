@@ -147,6 +147,7 @@ impl Mandates {
         terms: Terms,
         passkey: Option<PasskeyConsent>,
     ) -> Result<Signed> {
+        let draft = MandateDraft { policy: terms.policy.clone(), ..draft };
         let (id, revision, name) =
             (MandateId::from(terms.id.clone()), terms.revision, draft.agent_name.trim());
         let confirmation =

@@ -1,7 +1,7 @@
 //! The stored mandate and its revisions, and the queries that load them.
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{MandateStatus, Policy, RuleResult, mandate_active};
+use procura_gate::{MandateStatus, Policy};
 use procura_proof::{agent_key::AgentKey, mandate::MandateClaims};
 
 use super::{BlockedCounts, Mandates, PauseReason, time_zone};
@@ -88,6 +88,10 @@ impl Mandate {
         &self.current.claims.terms.policy
     }
 
+    pub fn revision(&self) -> u32 {
+        self.current.claims.terms.revision
+    }
+
     pub fn agent_key(&self) -> Option<&AgentKey> {
         self.current.claims.terms.cnf.as_ref().map(|binding| &binding.jwk)
     }
@@ -108,7 +112,7 @@ impl Mandate {
     }
 
     pub fn has_expired(&self, now: Timestamp) -> bool {
-        mandate_active(self.policy(), MandateStatus::Active, now).result != RuleResult::Pass
+        self.policy().has_ended(now)
     }
 
     pub(crate) fn is_active(&self, now: Timestamp) -> bool {

@@ -1,6 +1,6 @@
 //! Emitting a consent receipt: decides a payment made elsewhere under an intent, and records it.
 
-use procura_gate::{Policy, RuleResult, decide};
+use procura_gate::{Inputs, Policy, RuleResult, decide};
 use procura_proof::{Digest, consent::SettlementRef, record::Decided};
 
 use super::{CallCart, OfflineConsent, OfflineConsentRefusal};
@@ -82,7 +82,7 @@ impl OfflineConsent {
         }
         let Decided { policy, cart, facts, .. } = &purchase.decision;
         let (mut facts, carts) =
-            (facts.clone(), Vec::from_iter(others.iter().map(|it| (*it, cart))));
+            (facts.clone(), Vec::from_iter(others.iter().map(|it| (*it, it.policy(), cart))));
         let sum = &mut facts.usage;
         for used in usages(&mut self.engine.db.begin().await?, &carts).await? {
             sum.spent_cents = sum.spent_cents.saturating_add(used.spent_cents);
@@ -91,8 +91,9 @@ impl OfflineConsent {
             sum.window_purchases = sum.window_purchases.saturating_add(used.window_purchases);
             sum.window_cents = sum.window_cents.saturating_add(used.window_cents);
         }
-        let mut outcomes = decide(policy, cart, &facts).outcomes.into_iter();
-        Ok(outcomes.find(|it| it.result == RuleResult::Block).map(|it| it.detail))
+        let mut findings = decide(policy, cart, &facts).findings.into_iter();
+        let blocking = findings.find(|it| it.result == RuleResult::Block);
+        Ok(blocking.map(|it| it.in_words(Inputs { policy, cart, facts: &facts }).detail))
     }
 
     /// Approves a held purchase. Running the command counts as the approval.

@@ -4,7 +4,7 @@
 use jiff::{SignedDuration, Timestamp};
 use procura_proof::{
     Digest,
-    closed::{Open, request_hash, verify_closed},
+    closed::{Closed, Open, request_hash, verify_closed},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -54,20 +54,20 @@ impl Purchases {
 }
 
 impl Mandate {
-    /// Verifies the agent's signature on this order, if the mandate needs one. Returns the mandate
-    /// with its policy narrowed as the agent signed it, and the nonce, which is not yet consumed.
+    /// Verifies the agent's signature on this order, if the mandate needs one. The nonce is not
+    /// yet consumed.
     pub(super) async fn closed_by(
-        mut self,
+        &self,
         tx: &mut Tx,
         token: Option<&str>,
         order: &Order,
-    ) -> Result<(Self, Option<String>)> {
+    ) -> Result<Option<Closed>> {
         let refused = |why: &str| {
             PurchaseRefusal::ClosedMandateRefused.because(format!("The closed mandate {why}."))
         };
         let terms = &self.current.claims.terms;
         let (key, token) = match (&terms.cnf, token) {
-            (None, None) => return Ok((self, None)),
+            (None, None) => return Ok(None),
             (Some(binding), Some(token)) => (&binding.jwk, token),
             (None, Some(_)) => {
                 return Err(Error::invalid(
@@ -92,14 +92,13 @@ impl Mandate {
                 "has a nonce that is unknown, used or expired. Get another from POST /nonce",
             ));
         }
-        self.current.claims.terms.policy = closed.policy;
-        Ok((self, Some(closed.nonce)))
+        Ok(Some(closed))
     }
 }
 
 impl Admitted<'_> {
     pub async fn use_up_nonce(&self, tx: &mut Tx) -> Result<()> {
-        let Some(nonce) = &self.nonce else { return Ok(()) };
+        let Some(Closed { nonce, .. }) = &self.closed else { return Ok(()) };
         tx.redeem_one_time::<NonceFor>(None, nonce).await.map(drop)
     }
 }

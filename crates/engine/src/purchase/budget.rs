@@ -1,9 +1,9 @@
 //! A mandate's budget as the person and the agent are shown it.
 
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::PeriodBounds;
+use procura_gate::{LimitCounter, PeriodBounds};
 
-use super::{Purchases, period_spend::PeriodSpend};
+use super::{Purchases, limit_counters::LimitCounters, period_spend::PeriodSpend};
 use crate::{
     Result,
     amount::Cents,
@@ -37,6 +37,13 @@ impl Purchases {
             (Cents(mandate.policy().budget.amount_cents) - spent_cents - held_cents)
                 .max(Cents::ZERO);
         Ok(BudgetStatus { period, spent_cents, held_cents, remaining_cents })
+    }
+
+    /// What each of the policy's limits has used in its present period.
+    pub async fn limit_counters(&self, mandate: &Mandate) -> Result<Vec<LimitCounter>> {
+        let mut conn = self.db.read().await?;
+        let now = self.db.log_time(&mut conn).await?;
+        Ok(LimitCounters::current(&mut conn, mandate, now).await?.into_inner())
     }
 
     pub async fn burn_down(&self, mandate: &Mandate) -> Result<BurnDown> {

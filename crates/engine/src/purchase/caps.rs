@@ -1,7 +1,7 @@
 //! Caps on what one mandate's agents can make the server store without spending anything.
 
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::{Decision, RuleResult};
+use procura_gate::{Decision, Inputs, RuleResult};
 
 use super::{PurchaseRefusal, Purchases};
 use crate::{
@@ -19,7 +19,13 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 impl BlockedCounts {
     /// Returns the counts with this blocked cart added. Fails if that would exceed a cap.
-    pub fn counting(self, decision: &Decision, active: bool, now: Timestamp) -> Result<Self> {
+    pub fn counting(
+        self,
+        inputs: Inputs,
+        decision: &Decision,
+        active: bool,
+        now: Timestamp,
+    ) -> Result<Self> {
         if !active {
             return match self.inactive {
                 MAX_INACTIVE_REFUSALS.. => Err(inactive()),
@@ -32,8 +38,8 @@ impl BlockedCounts {
         if self.today < MAX_DAILY_REFUSALS {
             return Ok(Self { today: self.today + 1, ..self });
         }
-        let blocks = decision.outcomes.iter().filter(|it| it.result == RuleResult::Block);
-        let why: String = blocks.map(|outcome| format!(" {}.", outcome.detail)).collect();
+        let blocks = decision.findings.iter().filter(|it| it.result == RuleResult::Block);
+        let why: String = blocks.map(|it| format!(" {}.", it.in_words(inputs).detail)).collect();
         Err(PurchaseRefusal::TooManyBlocked.because(format!(
             "This cart is blocked, and was not recorded: the mandate has had {MAX_DAILY_REFUSALS} blocked carts in a day. Stop, and check with the buyer.{why}"
         )))

@@ -14,7 +14,9 @@ impl QuoteSource for Catalogs {
     async fn quote(&self, mandate: &Mandate, order: &Order) -> Result<Quote> {
         let skus = order.items.iter().map(|line| line.sku.clone()).collect();
         let offers = Catalogs::offers(self, &mandate.account_id, &order.seller_slug, skus).await?;
-        let shop = offers.iter().flatten().next().map(|offer| offer.shop.clone());
+        let first = offers.iter().flatten().next();
+        let seller_aliases = first.map(|offer| offer.seller_aliases.clone()).unwrap_or_default();
+        let shop = first.map(|offer| offer.shop.clone());
         let seller_known = shop.is_some();
         let currency = mandate.policy().currency;
         let shop = shop.unwrap_or(Shop {
@@ -36,12 +38,12 @@ impl QuoteSource for Catalogs {
             }
             items.push(CartItem { quantity: line.quantity, ..unit });
         }
-        let total_cents = Cart::sum(&items).unwrap_or(0);
         Ok(Quote {
             rail: choose_rail(shop.currency, &mandate.policy().rails),
             source: PriceSource::default(),
-            cart: Cart { seller: shop.seller, currency: shop.currency, items, total_cents },
+            cart: Cart::new(shop.seller, shop.currency, items, Vec::new()),
             seller_known,
+            seller_aliases,
             unknown_lines,
             listings,
             paid_call: None,

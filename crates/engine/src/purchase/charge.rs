@@ -3,7 +3,7 @@
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::{MandateStatus, Rail, RuleResult, mandate_active};
+use procura_gate::{MandateStatus, Rail};
 use procura_proof::record::{Event, PayWith, ReleaseReason};
 
 use super::{Purchase, PurchaseState, Purchases};
@@ -92,7 +92,7 @@ impl Purchases {
 /// After this, the buyer cannot stop the payment.
 async fn commit_to_charge(tx: &mut Tx, purchase: &mut Purchase) -> Result<()> {
     let mandate = Mandate::load(tx.conn(), &purchase.mandate_id).await?;
-    if mandate_active(mandate.policy(), mandate.status, tx.log_time).result != RuleResult::Pass {
+    if !mandate.is_active(tx.log_time) {
         let reason = match mandate.status {
             MandateStatus::Active => ReleaseReason::MandateExpired,
             MandateStatus::Paused => ReleaseReason::MandatePaused,

@@ -3,17 +3,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use procura_gate::{Decision, Facts, Usage, Verdict, decide};
+use procura_gate::{Decision, Facts, Inputs, Policy, Usage, Verdict, decide};
+use procura_proof::closed::Closed;
 
 use super::{
-    Purchase, caps::require_room_to_hold, persist::DecisionRows, propose::Proposal,
-    snapshot::MandateSnapshot, usages,
+    Purchase, caps::require_room_to_hold, familiar::mark_familiar, limit_counters::LimitCounters,
+    persist::DecisionRows, propose::Proposal, snapshot::MandateSnapshot, usages,
 };
 use crate::{
     Error, Result,
     catalog::Stock,
     db::{BatchQuery, Database, Tx},
-    mandate::{Mandate, invalid_token, period_at},
+    mandate::{Mandate, invalid_token, local_time, period_at},
 };
 
 pub enum DecideOutcome {
@@ -21,7 +22,7 @@ pub enum DecideOutcome {
     Recorded(Box<Purchase>),
     Refused(Error),
     /// The model's intent check is needed first, and nothing was written. Holds the mandate as it
-    /// applies to this cart.
+    /// is now.
     AskModel(Box<Mandate>),
 }
 
@@ -29,9 +30,9 @@ pub enum DecideOutcome {
 pub(super) struct Admitted<'a> {
     pub proposal: &'a Proposal,
     pub snapshot: MandateSnapshot,
-    /// Re-read under the lock, and narrowed by any closed mandate.
+    /// Re-read under the lock.
     pub mandate: Mandate,
-    pub nonce: Option<String>,
+    pub closed: Option<Closed>,
 }
 
 impl BatchQuery for Proposal {
@@ -67,15 +68,18 @@ async fn decide_round(
             Err(outcome) => outcomes.push((number, outcome)),
         }
     }
-    let carts =
-        Vec::from_iter(admitted.iter().map(|(_, it)| (&it.mandate, &it.proposal.quote.cart)));
+    let carts = Vec::from_iter(
+        admitted.iter().map(|(_, it)| (&it.mandate, it.policy(), &it.proposal.quote.cart)),
+    );
     let usages = usages(tx, &carts).await?;
-    let mut stock = Stock::count(tx, &Vec::from_iter(carts.iter().map(|it| it.1))).await?;
+    let mut stock = Stock::count(tx, &Vec::from_iter(carts.iter().map(|it| it.2))).await?;
     let mut rows = DecisionRows::default();
     for ((number, mut cart), usage) in admitted.into_iter().zip(usages) {
-        let facts = cart.facts(tx, usage, &stock)?;
-        let decision = decide(cart.mandate.policy(), &cart.proposal.quote.cart, &facts);
-        if let Err(refusal) = cart.count_against_caps(tx, &decision) {
+        let now = tx.log_time;
+        let mut counters = LimitCounters::current(tx.conn(), &cart.mandate, now).await?;
+        let facts = cart.facts(tx, usage, &counters, &stock).await?;
+        let decision = decide(cart.policy(), &cart.proposal.quote.cart, &facts);
+        if let Err(refusal) = cart.count_against_caps(tx, &facts, &decision) {
             outcomes.push((number, DecideOutcome::Refused(refusal)));
             continue;
         }
@@ -85,10 +89,12 @@ async fn decide_round(
             continue;
         }
         cart.use_up_nonce(tx).await?;
-        let purchase = rows.add(tx, cart, facts, decision)?;
+        let purchase = rows.add(tx, &cart, facts, decision)?;
         if purchase.state.holds() {
             stock.take(&purchase.id, purchase.cart(), &purchase.decision.facts.listings);
+            counters.change(cart.mandate.policy(), &purchase.decision, None, Some(0));
         }
+        counters.save(tx.conn(), &cart.mandate).await?;
         outcomes.push((number, DecideOutcome::Recorded(Box::new(purchase))));
     }
     rows.save(tx).await?;
@@ -118,40 +124,62 @@ async fn admit<'a>(
     }
     let mandate = snapshot.of(tx.conn(), &proposal.mandate).await?;
     match mandate.closed_by(tx, proposal.closed_mandate.as_deref(), &proposal.order).await {
-        Ok((mandate, nonce)) => Ok(Ok(Admitted { proposal, snapshot, mandate, nonce })),
+        Ok(closed) => Ok(Ok(Admitted { proposal, snapshot, mandate, closed })),
         Err(error @ Error::Internal(_)) => Err(error),
         Err(refusal) => Ok(Err(DecideOutcome::Refused(refusal))),
     }
 }
 
 impl Admitted<'_> {
-    fn count_against_caps(&mut self, tx: &Tx, decision: &Decision) -> Result<()> {
-        let snapshot = &mut self.snapshot;
+    /// The mandate's policy, as any closed mandate narrows it.
+    pub fn policy(&self) -> &Policy {
+        self.closed.as_ref().map_or(self.mandate.policy(), |closed| &closed.policy)
+    }
+
+    fn count_against_caps(&mut self, tx: &Tx, facts: &Facts, decision: &Decision) -> Result<()> {
         match decision.verdict {
             Verdict::Allow => {}
-            Verdict::Ask => require_room_to_hold(snapshot.held_carts)?,
+            Verdict::Ask => require_room_to_hold(self.snapshot.held_carts)?,
             Verdict::Block => {
+                let inputs =
+                    Inputs { policy: self.policy(), cart: &self.proposal.quote.cart, facts };
                 let active = self.mandate.is_active(tx.log_time);
-                snapshot.refusals = snapshot.refusals.counting(decision, active, tx.now)?;
+                self.snapshot.refusals =
+                    self.snapshot.refusals.counting(inputs, decision, active, tx.now)?;
             }
         }
         Ok(())
     }
 
-    fn facts(&self, tx: &Tx, usage: Usage, stock: &Stock) -> Result<Facts> {
-        let quote = &self.proposal.quote;
-        Ok(Facts {
-            now: tx.log_time,
+    async fn facts(
+        &self,
+        tx: &mut Tx,
+        usage: Usage,
+        counters: &LimitCounters,
+        stock: &Stock,
+    ) -> Result<Facts> {
+        let (quote, policy, now) = (&self.proposal.quote, self.policy(), tx.log_time);
+        let slug = quote.cart.seller.slug.as_str();
+        let mut facts = Facts {
             status: self.mandate.status,
-            rail: quote.rail,
             wallet_linked: self.snapshot.wallet_linked,
             seller_known: quote.seller_known,
             unknown_lines: quote.unknown_lines.clone(),
-            listings: stock.listings(&quote.cart, &quote.listings),
-            period: period_at(self.mandate.policy(), tx.log_time)?,
+            period: period_at(policy, now)?,
             usage,
             intent: self.proposal.intent.result,
             paid_call: quote.paid_call,
-        })
+            local_time: local_time(policy, now)?,
+            seller_aliases: quote.seller_aliases.clone(),
+            limits: match self.closed {
+                Some(_) => {
+                    counters.narrowed_usage(tx.conn(), &self.mandate, policy, (slug, now)).await?
+                }
+                None => counters.usage(policy, slug),
+            },
+            ..Facts::new(now, quote.rail, stock.listings(&quote.cart, &quote.listings))
+        };
+        mark_familiar(tx.conn(), &self.mandate.id, policy, &quote.cart, &mut facts).await?;
+        Ok(facts)
     }
 }

@@ -3,15 +3,19 @@
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::{Decision, Facts, MandateStatus, Policy, RuleResult, Usage, Verdict, decide};
+use procura_gate::{Facts, Inputs, MandateStatus, Policy, RuleResult, Usage, Verdict, decide};
 use procura_proof::{agent_key::AgentKey, record::ReleaseReason};
 
-use super::{Purchase, PurchaseState, Purchases};
+use super::{
+    Purchase, PurchaseState, Purchases,
+    familiar::mark_familiar,
+    limit_counters::{Counting, LimitCounters},
+};
 use crate::{
     Result,
     db::{Conn, Tx},
     identity::Account,
-    mandate::{Holds, Mandate, MandateDraft, period_at},
+    mandate::{Holds, Mandate, MandateDraft, limit_periods_at, local_time, period_at},
 };
 
 /// A waiting cart that a revision releases.
@@ -85,20 +89,37 @@ impl Mandate {
         let (policy, mut kept, mut disallowed) = (&draft.policy, Vec::new(), Vec::new());
         let committed =
             self.purchase_count.saturating_sub(u32::try_from(waiting.len()).unwrap_or(u32::MAX));
+        let mut counted: Option<(Vec<_>, LimitCounters)> = None;
         for purchase in waiting {
-            let facts = Facts {
+            let at = purchase.decided_at();
+            let periods = limit_periods_at(policy, at)?;
+            if counted.as_ref().is_none_or(|(of, _)| *of != periods) {
+                let mut counters =
+                    LimitCounters::count(conn, &self.id, policy, at, Counting::Committed).await?;
+                kept.iter()
+                    .for_each(|it: &Purchase| counters.change(policy, &it.decision, None, Some(0)));
+                counted = Some((periods, counters));
+            }
+            let Some((_, counters)) = &mut counted else { continue };
+            // The cart is judged on the clock of the time that it was sent.
+            let mut facts = Facts {
                 now,
                 status: MandateStatus::Active,
-                period: period_at(policy, purchase.decided_at())?,
+                period: period_at(policy, at)?,
                 usage: usage_before(conn, policy, &purchase, committed, &kept).await?,
+                local_time: local_time(policy, at)?,
+                limits: counters.usage(policy, &purchase.cart().seller.slug),
                 ..purchase.decision.facts.clone()
             };
-            let decision = decide(policy, purchase.cart(), &facts);
-            match objection(&purchase, &decision)
+            mark_familiar(conn, &self.id, policy, purchase.cart(), &mut facts).await?;
+            match objection(&purchase, policy, &facts)
                 .or_else(|| self.key_change(draft.agent_key.as_ref()))
             {
                 Some(why) => disallowed.push(Disallowed { purchase, why }),
-                None => kept.push(purchase),
+                None => {
+                    counters.change(policy, &purchase.decision, None, Some(0));
+                    kept.push(purchase);
+                }
             }
         }
         Ok(disallowed)
@@ -112,15 +133,16 @@ impl Mandate {
 
 /// Why the new decision releases this cart, if it does. A cart that was allowed and would now need
 /// approval is released too; its agent can send it again.
-fn objection(purchase: &Purchase, decision: &Decision) -> Option<String> {
+fn objection(purchase: &Purchase, policy: &Policy, facts: &Facts) -> Option<String> {
+    let (cart, decision) = (purchase.cart(), decide(policy, purchase.cart(), facts));
     let allowed = purchase.state == PurchaseState::Paying && purchase.verdict() == Verdict::Allow;
     let result = match decision.verdict {
         Verdict::Block => RuleResult::Block,
         Verdict::Ask if allowed => RuleResult::Ask,
         Verdict::Ask | Verdict::Allow => return None,
     };
-    let outcome = decision.outcomes.iter().find(|outcome| outcome.result == result);
-    Some(outcome.map(|outcome| outcome.detail.clone()).unwrap_or_default())
+    let finding = decision.findings.iter().find(|finding| finding.result == result);
+    Some(finding.map(|it| it.in_words(Inputs { policy, cart, facts }).detail).unwrap_or_default())
 }
 
 /// What counts against this cart: the mandate's purchases whose charge has begun, of which there

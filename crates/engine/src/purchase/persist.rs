@@ -37,11 +37,11 @@ impl DecisionRows {
     pub fn add(
         &mut self,
         tx: &mut Tx,
-        Admitted { proposal, snapshot, mandate, .. }: Admitted<'_>,
+        admitted @ Admitted { proposal, snapshot, mandate, .. }: &Admitted<'_>,
         facts: Facts,
-        Decision { verdict, outcomes }: Decision,
+        Decision { verdict, findings }: Decision,
     ) -> Result<Purchase> {
-        let (id, now, policy) = (PurchaseId::from(new_id()), tx.now, mandate.policy());
+        let (id, now, policy) = (PurchaseId::from(new_id()), tx.now, admitted.policy());
         let decided_at = tx.log_time;
         let (order, cart, intent) = (&proposal.order, &proposal.quote.cart, &proposal.intent);
         let state = PurchaseState::from(verdict);
@@ -50,7 +50,7 @@ impl DecisionRows {
             (verdict == Verdict::Ask).then(|| approval_deadline(policy, now)).transpose()?;
         if state.holds() {
             self.holds.add(
-                &PeriodSpend::of(&mandate, facts.period, decided_at),
+                &PeriodSpend::of(mandate, facts.period, decided_at),
                 decided_at,
                 held_cents,
             );
@@ -65,19 +65,19 @@ impl DecisionRows {
         let (order_json, order_salt) = (canonical_json(order)?, salt().to_string());
         let decided = Decided {
             purchase_id: id.to_string(),
-            revision: mandate.current.claims.terms.revision,
+            revision: mandate.revision(),
             ruleset_version: RULESET_VERSION.to_owned(),
             policy: policy.clone(),
             cart_hash: Digest::of_json(cart)?,
             cart: cart.clone(),
             facts,
             verdict,
-            outcomes,
+            findings,
             request_hash: salted_hash(&order_salt, &order_json),
             closed_mandate: proposal.closed_mandate.clone(),
         };
         let event = Event::Decision(Box::new(decided.clone()));
-        let entry = tx.next_on_chain(snapshot.chain, held_cents, event)?;
+        let entry = tx.next_on_chain(snapshot.chain.clone(), held_cents, event)?;
         let audit = entry.audit;
         self.entries.push(entry);
         self.purchases.push(cells! {
@@ -104,10 +104,10 @@ impl DecisionRows {
         });
         Ok(Purchase {
             id,
-            account_id: mandate.account_id,
-            mandate_id: mandate.id,
+            account_id: mandate.account_id.clone(),
+            mandate_id: mandate.id.clone(),
             buyer_has_address: snapshot.has_address,
-            agent_name: mandate.agent_name,
+            agent_name: mandate.agent_name.clone(),
             state,
             spent_cents: Cents::ZERO,
             order: order.clone(),

@@ -22,6 +22,7 @@ pub(crate) struct Quote {
     pub rail: Rail,
     pub source: PriceSource,
     pub seller_known: bool,
+    pub seller_aliases: Vec<String>,
     /// Order lines, from 1, that have no price.
     pub unknown_lines: Vec<u32>,
     pub listings: Vec<ListingFacts>,

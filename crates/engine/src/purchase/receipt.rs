@@ -35,7 +35,7 @@ impl Purchases {
         let (decision, cart) = (&purchase.decision, purchase.cart());
         let mandate = Revision::load(tx.conn(), &purchase.mandate_id, decision.revision).await?;
         let outcomes = decision
-            .outcomes
+            .findings
             .iter()
             .map(|o| OutcomeRef { rule: o.rule.as_ref().to_owned(), result: o.result });
         let claims = ReceiptClaims {

@@ -1,6 +1,6 @@
 //! A purchase as its agent sees it.
 
-use procura_gate::{Cart, Intent, Outcome, RuleResult, Verdict};
+use procura_gate::{Cart, Intent, Outcome, Verdict};
 use procura_proof::{receipt::AuditRef, record::ReleaseReason};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -49,10 +49,10 @@ impl Purchases {
             message,
             line_problems: purchase.line_problems(),
             approval_url: waiting.then(|| self.site.url(&format!("/approvals/{}", purchase.id))),
+            outcomes: purchase.decision.outcomes(),
             id: purchase.id.into(),
             verdict: purchase.decision.verdict,
             state: purchase.state,
-            outcomes: purchase.decision.outcomes,
             intent: purchase.decision.facts.intent,
             intent_detail: purchase.intent_detail,
             cart: purchase.decision.cart,
@@ -65,19 +65,19 @@ impl Purchases {
 
 impl Purchase {
     /// The rules that gave the verdict. Empty for ALLOW, or when the intent check alone gave it.
-    pub fn objections(&self) -> impl Iterator<Item = &Outcome> {
-        self.decision.outcomes.iter().filter(|outcome| {
-            matches!(outcome.result, RuleResult::Ask | RuleResult::Block)
-                && Verdict::from(outcome.result) == self.verdict()
-        })
+    pub fn objections(&self) -> impl Iterator<Item = Outcome> {
+        let findings = self.decision.findings.iter();
+        let deciding =
+            findings.filter(|it| it.result.objects() && Verdict::from(it.result) == self.verdict());
+        deciding.map(|finding| self.decision.in_words(finding))
     }
 
     /// The details of the lines' problems that no objection states, each once.
     pub fn further_problems(&self) -> Vec<String> {
-        let mut details: Vec<String> = Vec::new();
+        let (mut details, objections) = (Vec::new(), Vec::from_iter(self.objections()));
         for LineProblem { line, detail, .. } in self.line_problems() {
             let stated = self.decision.facts.unknown_lines.contains(&line)
-                || self.objections().any(|outcome| outcome.detail == detail);
+                || objections.iter().any(|outcome| outcome.detail == detail);
             if !stated && !details.contains(&detail) {
                 details.push(detail);
             }

@@ -4,9 +4,10 @@
 
 use jiff::Timestamp;
 use procura_gate::{
-    Cart, CartItem, Facts, Intent, ListingFacts, MandateStatus, Outcome, Policy, Rule, RuleResult,
-    Seller, Usage, Verdict, decide,
+    Cart, CartItem, Facts, Finding, Inputs, LimitUsage, ListingFacts, Outcome, Policy, Reason,
+    Rule, RuleResult, Seller, Verdict, decide,
 };
+use procura_screening::Placement;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -61,15 +62,24 @@ impl Purchase {
         }));
         let known_lines = (1..).filter(|line| !facts.unknown_lines.contains(line));
         let all_known = Facts { unknown_lines: Vec::new(), ..facts.clone() };
+        // The range of a whole purchase would hide a limit on one item, which is in the same rule.
+        let policy = &Policy {
+            per_purchase_min_cents: None,
+            per_purchase_max_cents: i64::MAX,
+            ..policy.clone()
+        };
         for (item, line) in cart.items.iter().zip(known_lines) {
             let quantity = u32::try_from(cart.units_of(&item.sku)).unwrap_or(u32::MAX);
             let item = CartItem { quantity, ..item.clone() };
-            let outcomes = decide_alone(policy, cart, item, &all_known).into_iter();
-            problems.extend(
-                outcomes
-                    .filter(|it| LINE_RULES.contains(&it.rule))
-                    .map(|Outcome { result, detail, .. }| LineProblem { line, result, detail }),
-            );
+            let of_line = |it: &Finding| {
+                LINE_RULES.contains(&it.rule) || matches!(it.reason, Reason::ItemOverLimit { .. })
+            };
+            let outcomes = decide_alone(policy, cart, item, &all_known, of_line).into_iter();
+            problems.extend(outcomes.map(|Outcome { result, detail, .. }| LineProblem {
+                line,
+                result,
+                detail,
+            }));
         }
         problems.sort_by_key(|problem| problem.line);
         problems
@@ -87,39 +97,38 @@ fn why_forbidden(policy: &Policy, hit: &SearchHit, now: Timestamp) -> Option<Str
         quantity: 1,
     };
     let seller = Seller { slug: hit.seller_slug.clone(), name: hit.seller_name.clone() };
-    let shop = Cart { seller, currency: product.currency, items: Vec::new(), total_cents: 0 };
+    let shop = Cart::new(seller, product.currency, Vec::new(), Vec::new());
+    let Placement { goods, .. } =
+        Placement::of(&product.title, &product.description, product.category);
+    let listing = ListingFacts {
+        sku: product.sku.clone(),
+        likelier_category: hit.likelier_category,
+        goods,
+        ..ListingFacts::default()
+    };
     let facts = Facts {
-        now,
-        status: MandateStatus::Active,
-        rail: choose_rail(product.currency, &policy.rails),
-        wallet_linked: true,
-        seller_known: true,
-        unknown_lines: Vec::new(),
-        listings: vec![ListingFacts {
-            sku: product.sku.clone(),
-            stock: None,
-            flagged: false,
-            likelier_category: hit.likelier_category,
-            market_median_cents: None,
-        }],
-        period: None,
-        usage: Usage::default(),
-        intent: Intent::Skipped,
-        paid_call: None,
+        seller_aliases: hit.seller_aliases.clone(),
+        limits: vec![LimitUsage::default(); policy.limits.len()],
+        ..Facts::new(now, choose_rail(product.currency, &policy.rails), vec![listing])
     };
     // A cart can reach the smallest purchase with more items.
     let policy = Policy { per_purchase_min_cents: None, ..policy.clone() };
-    let blocks = decide_alone(&policy, &shop, item, &facts).into_iter();
-    let mut blocks = blocks.filter(|it| it.result == RuleResult::Block);
-    blocks.find(|it| it.rule != Rule::MandateActive).map(|it| format!("{}.", it.detail))
+    let blocks = |it: &Finding| it.result == RuleResult::Block && it.rule != Rule::MandateActive;
+    decide_alone(&policy, &shop, item, &facts, blocks).first().map(|it| format!("{}.", it.detail))
 }
 
-/// The rules that a cart of only `item`, at the seller of `like`, does not pass.
-fn decide_alone(policy: &Policy, like: &Cart, item: CartItem, facts: &Facts) -> Vec<Outcome> {
-    let items = vec![item];
-    let total_cents = Cart::sum(&items).unwrap_or(0);
-    let cart = Cart { seller: like.seller.clone(), currency: like.currency, items, total_cents };
-    let mut outcomes = decide(policy, &cart, facts).outcomes;
-    outcomes.retain(|outcome| matches!(outcome.result, RuleResult::Ask | RuleResult::Block));
-    outcomes
+/// The `wanted` objections to a cart of only `item`, at the seller of `like`.
+fn decide_alone(
+    policy: &Policy,
+    like: &Cart,
+    item: CartItem,
+    facts: &Facts,
+    wanted: impl Fn(&Finding) -> bool,
+) -> Vec<Outcome> {
+    let cart = &Cart::new(like.seller.clone(), like.currency, vec![item], Vec::new());
+    let objections = decide(policy, cart, facts)
+        .findings
+        .into_iter()
+        .filter(|it| it.result.objects() && wanted(it));
+    objections.map(|finding| finding.in_words(Inputs { policy, cart, facts })).collect()
 }

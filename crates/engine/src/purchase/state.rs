@@ -9,7 +9,9 @@ use serde::Serialize;
 use strum::{AsRefStr, EnumString, VariantArray};
 use utoipa::ToSchema;
 
-use super::{Purchase, PurchaseRefusal};
+use super::{
+    Purchase, PurchaseRefusal, familiar::remember_approved, limit_counters::LimitCounters,
+};
 use crate::{Error, Result, amount::Cents, catalog::return_stock, db::Tx, job::JobKind};
 
 #[derive(
@@ -113,6 +115,7 @@ impl Purchase {
             self.state.after(self.committed_at.is_some(), &event).ok_or_else(|| self.too_late())?;
         let (total, share) = (Cents(self.cart().total_cents), self.share());
         let released = matches!(event, Event::Release { .. });
+        let refunded_before = self.refunded_cents().0;
         let mut change_cents = if released { -total } else { Cents::ZERO };
         match event {
             Event::Capture { .. } => self.spent_cents = total,
@@ -136,6 +139,20 @@ impl Purchase {
         }
         self.state = state;
         self.update_period_spend(tx.conn(), share, released).await?;
+        if change_cents != 0 {
+            let refunded = (!released).then(|| self.refunded_cents().0);
+            LimitCounters::change_stored(
+                tx.conn(),
+                &self.mandate_id,
+                &self.decision,
+                Some(refunded_before),
+                refunded,
+            )
+            .await?;
+        }
+        if matches!(event, Event::Approval { .. }) {
+            remember_approved(tx.conn(), &self.mandate_id, &self.decision).await?;
+        }
         sql!(
             "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
                committed_at = $7, release_reason = $8, wallet_token = $9, pending_approval = NULL

@@ -2,7 +2,7 @@
 //! and a sliding window excludes its start.
 
 use jiff::SignedDuration;
-use procura_gate::{Cart, Usage};
+use procura_gate::{Cart, Policy, Usage};
 
 use super::period_spend::PeriodSpend;
 use crate::{
@@ -32,10 +32,9 @@ struct Found {
 }
 
 /// The usage for each cart, in order. The carts do not count towards each other's usage.
-pub async fn usages(tx: &mut Tx, carts: &[(&Mandate, &Cart)]) -> Result<Vec<Usage>> {
+pub async fn usages(tx: &mut Tx, carts: &[(&Mandate, &Policy, &Cart)]) -> Result<Vec<Usage>> {
     let (now, mut batch, mut spends) = (tx.log_time, Batch::default(), Vec::new());
-    for (mandate, cart) in carts {
-        let policy = mandate.policy();
+    for (mandate, policy, cart) in carts {
         let spend = PeriodSpend::of(mandate, period_at(policy, now)?, now);
         let pace = policy.velocity.map(|it| SignedDuration::from_hours(it.window_hours.into()));
         let ask = SignedDuration::from_mins(policy.ask_window_minutes.into());

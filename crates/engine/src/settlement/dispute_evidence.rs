@@ -117,7 +117,7 @@ fn cart(purchase: &Purchase) -> EvidenceItem {
 }
 
 fn decision(purchase: &Purchase) -> EvidenceItem {
-    let outcomes = &purchase.decision.outcomes;
+    let outcomes = &purchase.decision.outcomes();
     let lines = outcomes.iter().map(|outcome| {
         format!("{} {}: {}\n", outcome.result.as_ref(), outcome.rule.label(), outcome.detail)
     });

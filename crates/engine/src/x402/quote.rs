@@ -52,6 +52,7 @@ impl QuoteSource for QuotedCharge {
             rail: Rail::X402,
             source: PriceSource { terms: Some(canonical_json(self)?), payment_ref },
             seller_known: true,
+            seller_aliases: Vec::new(),
             unknown_lines: Vec::new(),
             listings: Vec::new(),
             paid_call: Some(paid_call),

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use procura_engine::log::LogEntry;
-use procura_gate::{Decision, Verdict, decide, versions::V1};
+use procura_gate::{Decision, Verdict, decide};
 use procura_proof::{
     Digest, canonical_json,
     jws::Jwks,
@@ -77,7 +77,7 @@ impl<'a> Replay<'a> {
         let mandate = &revisions.last().unwrap().0;
         assert_eq!(mandate.terms.revision as usize, revisions.len());
         if let Event::Decision(decided) = event {
-            assert_eq!(decided.policy.to_v1().looser_field(&mandate.terms.policy.to_v1()), None);
+            assert_eq!(decided.policy.looser_field(&mandate.terms.policy), None);
             return self.decide(&link.mandate_id, decided);
         }
         let Some(id) = event.purchase_id() else { return 0 };
@@ -114,8 +114,8 @@ impl<'a> Replay<'a> {
     }
 
     fn decide(&mut self, mandate_id: &'a str, decided: &'a Decided) -> i64 {
-        let Decided { policy, cart, facts, verdict, outcomes, .. } = decided;
-        let logged = Decision { verdict: *verdict, outcomes: outcomes.clone() };
+        let Decided { policy, cart, facts, verdict, findings, .. } = decided;
+        let logged = Decision { verdict: *verdict, findings: findings.clone() };
         assert_eq!(decide(policy, cart, facts), logged);
         let used: i64 = (self.purchases.values())
             .filter(|it| it.mandate_id == mandate_id)

@@ -19,7 +19,7 @@ const DOMAINS: [(&str, &[&str]); 18] = [
     ("payment", &["wallets", "vault_key"]),
     ("catalog", &["sellers", "former_shop_names", "seller_access", "listings", "listings_to_rescreen", "listing_index", "search_counter", "uploads", "upload_forms", "upload_parts", "unused_catalogs", "price_lists", "reference_prices", "stock_taken"]),
     ("mandate", &["mandates", "mandate_revisions", "agent_credentials", "revocation_reasons"]),
-    ("purchase", &["purchases", "period_spend"]),
+    ("purchase", &["purchases", "period_spend", "limit_counters", "approved_listings"]),
     ("notification", &[]),
     ("x402", &[]),
     ("settlement", &["sales", "refunds", "payouts", "disputes", "postings", "webhook_events"]),

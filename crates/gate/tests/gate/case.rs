@@ -16,24 +16,11 @@ pub const NOW: &str = "2027-01-15T12:00:00Z";
 impl Case {
     /// Two jars of turmeric at $5.00, under $60.00 a month.
     pub fn new() -> Self {
-        let cart = Cart {
-            seller: Seller { slug: "ravi".into(), name: "Ravi".into() },
-            currency: Currency::USD,
-            items: Vec::new(),
-            total_cents: 0,
-        };
+        let seller = Seller { slug: "ravi".into(), name: "Ravi".into() };
+        let cart = Cart::new(seller, Currency::USD, Vec::new(), Vec::new());
         let facts = Facts {
-            now: NOW.parse().unwrap(),
-            status: MandateStatus::Active,
-            rail: Rail::Paypal,
-            wallet_linked: true,
-            seller_known: true,
-            unknown_lines: Vec::new(),
-            listings: Vec::new(),
-            period: None,
-            usage: Usage::default(),
             intent: Intent::Consistent,
-            paid_call: None,
+            ..Facts::new(NOW.parse().unwrap(), Rail::Paypal, Vec::new())
         };
         let mut case = Self { policy: policy(json!({})).unwrap(), cart, facts };
         case.add("Turmeric", Category::Spices, 500, 2);
@@ -43,13 +30,7 @@ impl Case {
     pub fn add(&mut self, title: &str, category: Category, unit_price_cents: i64, quantity: u32) {
         let sku = title.to_uppercase();
         if self.facts.listings.iter().all(|listing| listing.sku != sku) {
-            self.facts.listings.push(ListingFacts {
-                sku: sku.clone(),
-                stock: None,
-                flagged: false,
-                likelier_category: None,
-                market_median_cents: None,
-            });
+            self.facts.listings.push(ListingFacts { sku: sku.clone(), ..ListingFacts::default() });
         }
         let title = title.into();
         self.cart.items.push(CartItem { sku, title, category, unit_price_cents, quantity });
@@ -60,9 +41,18 @@ impl Case {
         &mut self.facts.listings[0]
     }
 
-    pub fn decide(&self) -> Decision {
-        decide(&self.policy, &self.cart, &self.facts)
+    pub fn decide(&self) -> Worded {
+        let Self { policy, cart, facts } = self;
+        let Decision { verdict, findings } = decide(policy, cart, facts);
+        let outcomes = findings.iter().map(|it| it.in_words(Inputs { policy, cart, facts }));
+        Worded { verdict, outcomes: outcomes.collect() }
     }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Worded {
+    pub verdict: Verdict,
+    pub outcomes: Vec<Outcome>,
 }
 
 /// $60.00 a month, with `fields` laid over it.

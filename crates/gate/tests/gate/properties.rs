@@ -1,6 +1,6 @@
 use std::{cell::RefCell, collections::BTreeSet};
 
-use procura_gate::{Category::*, versions::V1, *};
+use procura_gate::{Category::*, *};
 use proptest::{collection::vec, option::weighted, prelude::*, sample::select};
 
 use crate::case::{Case, seeded};
@@ -91,14 +91,8 @@ fn a_tighter_policy_never_gives_a_looser_verdict() {
         for (field, tighten) in TIGHTENINGS {
             let mut tighter = case.clone();
             tighten(&mut tighter.policy, number);
-            prop_assert_eq!(
-                tighter.policy.to_v1().looser_field(&case.policy.to_v1()),
-                None,
-                "{}",
-                field
-            );
-            let undoing_refused =
-                case.policy.to_v1().looser_field(&tighter.policy.to_v1()).is_some();
+            prop_assert_eq!(tighter.policy.looser_field(&case.policy), None, "{}", field);
+            let undoing_refused = case.policy.looser_field(&tighter.policy).is_some();
             let after = verdict(tighter, &past);
             prop_assert!(after == before || undoing_refused, "{field}");
             prop_assert!(after >= before, "{field}: {before:?} became {after:?}");

@@ -49,7 +49,7 @@ checks! {
     RequestPayment "request.payment" "Each capture is for the cart's total, on the decision's rail, with a reference."
     TimeOrder "time.order" "Time never runs backwards, and a decision used its record's time."
     TimeLife "time.life" "Each charge began while the mandate was active and unexpired."
-    TimePeriod "time.period" "Each decision used the budget period that holds its time."
+    TimePeriod "time.period" "Each decision used the periods and the local time that its own time gives."
     TimeReuse "time.reuse" "No purchase id, capture id, receipt id or signing nonce is used twice."
     BoundsBudget "bounds.budget" "No hold took spending past the budget."
     BoundsHold "bounds.hold" "A hold moves only in the allowed steps, and ends at most once."
@@ -63,7 +63,7 @@ checks! {
     ReceiptKept "receipt.kept" "Every receipt that you kept has its record in the bundle."
     ReplayVersion "replay.version" "Each decision's ruleset is one that this verifier has."
     ReplayDecision "replay.decision" "Deciding again gives the same verdict and twelve results."
-    ReplayUsage "replay.usage" "Each decision's spend, counts and windows follow from the earlier records."
+    ReplayUsage "replay.usage" "Each decision's spend, counts, limits, new sellers and approved listings follow from the earlier records."
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

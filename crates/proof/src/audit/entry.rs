@@ -1,45 +1,44 @@
 //! Reads one line of the log, in the version that it was written in.
 
-use procura_gate::versions::V1;
 use procura_v1 as v1;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Digest, digest::parse_canonical, record::Record};
+use crate::{
+    Digest,
+    digest::parse_canonical,
+    record::{Event, Record},
+};
 
-/// A line of the log. Most checks use `record`. Those that depend on exact bytes or wording use the
-/// other fields, which never pass through the internal model.
 pub struct Entry {
     pub record: Record,
     /// The leaf hash of the line.
     pub hash: Digest,
-    /// Present exactly when the record is a decision.
-    pub decision: Option<WrittenDecision>,
-}
-
-/// A decision as the line has it.
-pub struct WrittenDecision {
-    /// The hash of the cart's bytes in the line.
-    pub cart_hash: Digest,
-    pub form: Box<v1::record::Decided>,
+    /// For a decision: the hash of the cart's bytes in the line.
+    pub cart_hash: Option<Digest>,
+    /// For a decision of version 1's rules: the same, as that version's own code reads it.
+    pub old_decision: Option<Box<v1::record::Decided>>,
 }
 
 impl Entry {
     /// `None` unless the line is a record of a known version, in canonical form.
     pub fn parse(line: &str) -> Option<Self> {
-        let form = parse_canonical::<v1::record::Record>(line).filter(|it| it.v == it.version())?;
-        let decision = match &form.event {
-            v1::record::Event::Decision(decided) => {
-                Some(WrittenDecision { cart_hash: cart_hash(line)?, form: decided.clone() })
+        let record = parse_canonical::<Record>(line).filter(|it| it.v == it.version())?;
+        let (mut cart_hash, mut old_decision) = (None, None);
+        if let Event::Decision(decided) = &record.event {
+            cart_hash = Some(hash_of_cart(line)?);
+            if decided.ran_version_1() {
+                let old = parse_canonical::<v1::record::Record>(line)?;
+                let v1::record::Event::Decision(decided) = old.event else { return None };
+                old_decision = Some(decided);
             }
-            _ => None,
-        };
-        Some(Self { record: Record::from_v1(form), hash: Digest::leaf(line), decision })
+        }
+        Some(Self { record, hash: Digest::leaf(line), cart_hash, old_decision })
     }
 }
 
 /// The line is canonical JSON, so the part of it that holds the cart is too.
-fn cart_hash(line: &str) -> Option<Digest> {
+fn hash_of_cart(line: &str) -> Option<Digest> {
     #[derive(Deserialize)]
     struct Received<'a> {
         #[serde(borrow)]

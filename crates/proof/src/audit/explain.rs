@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use procura_gate::{Currency, Money, RuleResult, Verdict};
+use procura_gate::{Currency, Money, Verdict};
 use serde::Serialize;
 
 use super::{Check, Lines, check::printable};
@@ -148,7 +148,7 @@ fn tell(record: &Record, currency: Option<Currency>) -> String {
     printable(&format!("At {when} (record {}), {what}", record.seq))
 }
 
-fn decision(Decided { cart, verdict, outcomes, facts, .. }: &Decided) -> String {
+fn decision(decided @ Decided { cart, verdict, findings, facts, .. }: &Decided) -> String {
     let items: Vec<_> =
         cart.items.iter().map(|it| format!("{} × {}", it.quantity, it.title)).collect();
     let asked =
@@ -159,13 +159,21 @@ fn decision(Decided { cart, verdict, outcomes, facts, .. }: &Decided) -> String 
         Verdict::Ask => "held it for the buyer",
         Verdict::Block => "blocked it",
     };
-    let objections =
-        outcomes.iter().filter(|it| matches!(it.result, RuleResult::Ask | RuleResult::Block));
-    let mut why: String = objections.map(|it| format!(" {}.", it.detail)).collect();
+    let objections = findings.iter().filter(|finding| finding.result.objects());
+    let mut why: String =
+        objections.map(|it| format!(" {}.", decided.in_words(it).detail)).collect();
     if Verdict::from(facts.intent) != Verdict::Allow {
         why += &format!(" The intent check said: {}.", words(&facts.intent));
     }
-    format!("the agent asked {seller} for {asked}, at {}. The gate {answer}.{why}", cart.total())
+    let charges = cart
+        .adjustments
+        .iter()
+        .map(|it| format!("; {} {}", words(&it.kind), Money::new(it.amount_cents, cart.currency)));
+    let charges: String = charges.collect();
+    format!(
+        "the agent asked {seller} for {asked}{charges}, at {}. The gate {answer}.{why}",
+        cart.total()
+    )
 }
 
 fn amount(cents: i64, currency: Option<Currency>) -> String {

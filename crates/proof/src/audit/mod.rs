@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod check;
+mod calendar;
 mod chain;
 mod closed;
 mod confirmation;
@@ -14,6 +15,7 @@ mod log;
 mod mandate;
 mod purchase;
 mod receipt;
+mod replay;
 mod report;
 pub mod spending;
 
@@ -34,7 +36,6 @@ use crate::{
 use chain::Chain;
 use check::Checked;
 pub use check::{Check, Failure};
-pub use decision::period_at;
 use entry::Entry;
 pub use explain::explain;
 use lines::Lines;

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use jiff::Timestamp;
-use procura_gate::{RuleResult, Verdict, mandate_active};
+use procura_gate::{MandateStatus, Verdict};
 
 use super::{
     Chain, Check, Checked, Given, Lines, Promise, consent::Authorized, key, spending::Hold,
@@ -88,6 +88,7 @@ impl Purchase {
                 );
                 let pay_with = covers_pay_with.then_some(*pay_with);
                 check_approval(given, chain, promise, pay_with, assertion.as_ref())?;
+                chain.spending.approve(self.hold);
             }
             (Event::Charge { .. }, _) => check_life(chain, record.at)?,
             (Event::Capture { receipt_id, payment, .. }, Some(promise)) => {
@@ -213,8 +214,18 @@ fn check_approval(
 }
 
 fn check_life(chain: &Chain, at: Timestamp) -> Checked {
-    let active = mandate_active(&chain.terms()?.policy, chain.status, at);
-    require!(active.result == RuleResult::Pass, TimeLife, "{} before this charge.", active.detail);
+    let status = chain.status;
+    require!(
+        status == MandateStatus::Active,
+        TimeLife,
+        "The mandate was {} before this charge.",
+        status.as_ref()
+    );
+    require!(
+        !chain.terms()?.policy.has_ended(at),
+        TimeLife,
+        "The mandate ended before this charge."
+    );
     Ok(())
 }
 

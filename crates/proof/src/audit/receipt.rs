@@ -30,7 +30,7 @@ pub struct Promise {
 impl Promise {
     pub fn new(mandate: MandateRef, decided: &Decided) -> Self {
         let (cart, verdict) = (&decided.cart, decided.verdict);
-        let outcomes = decided.outcomes.iter();
+        let outcomes = decided.findings.iter();
         Self {
             mandate,
             seller: SellerRef { slug: cart.seller.slug.clone() },

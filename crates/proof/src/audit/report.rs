@@ -111,7 +111,7 @@ fn count(number: u64, noun: &str) -> String {
 
 fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
     let always = [
-        "Catalog facts: prices, categories, stock, screening and market medians.",
+        "Catalog facts: prices, charges, categories, kinds of goods, shops' names, stock, screening and market medians.",
         "The intent verdicts, and that an agent with no key in its mandate sent these carts.",
         "Times, saved wallets, and what the payment processor did.",
     ];

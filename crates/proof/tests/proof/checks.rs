@@ -154,7 +154,7 @@ fn spoilers(check: Check) -> Vec<Spoiler> {
             let Event::Decision(it) = &mut c.history.records[NEXT as usize].event else { panic!() };
             it.facts.usage = Default::default();
             let again = procura_gate::decide(&it.policy, &it.cart, &it.facts);
-            (it.verdict, it.outcomes) = (again.verdict, again.outcomes);
+            (it.verdict, it.findings) = (again.verdict, again.findings);
             c.seal();
         })],
         BoundsHold => vec![

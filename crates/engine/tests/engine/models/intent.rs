@@ -146,6 +146,6 @@ async fn with_no_model_the_weekly_shop_covers_an_ordinary_basket() {
     ] {
         let items = (0..lines).map(|n| OrderLine { sku: format!("S{n}"), quantity: 1 }).collect();
         let purchase = ask_for(&buyer, request, Order { items, ..Order::new(&shop, &[]) }).await;
-        assert_eq!(purchase.verdict(), verdict, "{request}: {:?}", purchase.decision.outcomes);
+        assert_eq!(purchase.verdict(), verdict, "{request}: {:?}", purchase.decision.outcomes());
     }
 }

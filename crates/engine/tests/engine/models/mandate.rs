@@ -48,8 +48,8 @@ async fn a_draft_is_validated_fields_that_nobody_has_signed() {
             (6_000, Period::Month, Some(2_500))
         );
         assert!(
-            policy.categories.permits(&Category::Groceries)
-                && !policy.categories.permits(&Category::Alcohol)
+            policy.categories.allowed().contains(&Category::Groceries)
+                && policy.categories.deny.contains(&Category::Alcohol)
         );
         assert_eq!(kept.warnings, ["“organic if poss” is left out, and will not be enforced."]);
         assert_eq!(rig.mandates.list(&buyer.account).await.unwrap().len(), 1);

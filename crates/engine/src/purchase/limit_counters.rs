@@ -1,0 +1,187 @@
+//! The running totals of a policy's `limits`. They are counted from the purchases once for each
+//! revision, and then kept in one row that every hold, release and refund updates.
+
+use jiff::Timestamp;
+use procura_gate::{Countable, Limit, LimitCounter, LimitUsage, PeriodBounds, Policy};
+use procura_proof::record::{Decided, Event};
+
+use crate::{
+    Result,
+    db::{Conn, Json},
+    id::MandateId,
+    log::LogEntry,
+    mandate::{Mandate, limit_periods_at},
+};
+
+const READ_AT_ONCE: u32 = 200;
+
+/// Which purchases to count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Counting {
+    HeldAndPaid,
+    /// Only those whose charge has begun.
+    Committed,
+}
+
+/// One counter for each limit of a policy. That of a limit with no period stays empty.
+#[derive(Clone)]
+pub struct LimitCounters {
+    counters: Vec<LimitCounter>,
+    /// They differ from the stored row.
+    unsaved: bool,
+}
+
+impl LimitCounters {
+    /// The counters of the mandate's own policy, in the periods that hold `now`.
+    pub async fn current(conn: &mut Conn, mandate: &Mandate, now: Timestamp) -> Result<Self> {
+        let policy = mandate.policy();
+        let Some(mut stored) = Self::stored(conn, mandate).await? else {
+            return Self::count(conn, &mandate.id, policy, now, Counting::HeldAndPaid).await;
+        };
+        // Every hold is saved to the row, so a period that the row has not seen has none.
+        for (counter, period) in stored.counters.iter_mut().zip(limit_periods_at(policy, now)?) {
+            if counter.period != period {
+                *counter = LimitCounter::new(period);
+            }
+        }
+        Ok(stored)
+    }
+
+    async fn stored(conn: &mut Conn, mandate: &Mandate) -> Result<Option<Self>> {
+        if !mandate.policy().limits.iter().any(Limit::accumulates) {
+            return Ok(None);
+        }
+        let query = "SELECT counters FROM limit_counters WHERE mandate_id = $1 AND revision = $2";
+        let row = sql!(query, mandate.id, mandate.revision()).optional(conn).await?;
+        Ok(row.map(|(Json(counters),)| Self { counters, unsaved: false }))
+    }
+
+    /// Counts the mandate's purchases under any policy, in the periods that hold `at`.
+    pub async fn count(
+        conn: &mut Conn,
+        id: &MandateId,
+        policy: &Policy,
+        at: Timestamp,
+        which: Counting,
+    ) -> Result<Self> {
+        let periods = limit_periods_at(policy, at)?;
+        let starts = policy.limits.iter().zip(&periods).filter(|(limit, _)| limit.accumulates());
+        let since =
+            starts.map(|(_, period)| period.map_or(Timestamp::UNIX_EPOCH, |it| it.start)).min();
+        let mut counters =
+            Self { counters: periods.into_iter().map(LimitCounter::new).collect(), unsaved: false };
+        let Some(since) = since else { return Ok(counters) };
+        let (mut from, mut after_seq) = (since, -1_i64);
+        loop {
+            let page = sql!(
+                "SELECT p.decided_at, p.seq, p.spent_cents + p.held_cents, r.line FROM purchases p JOIN log_records r ON r.seq = p.seq
+                 WHERE p.mandate_id = $1 AND p.decided_at >= $2 AND p.seq > $3 AND p.counted = 1
+                   AND ($4 = 0 OR p.committed_at IS NOT NULL) ORDER BY p.decided_at, p.seq LIMIT $5",
+                id, from, after_seq, which == Counting::Committed, READ_AT_ONCE
+            );
+            let page: Vec<(Timestamp, i64, i64, String)> = page.all(conn).await?;
+            let Some(&(last_at, last_seq, ..)) = page.last() else { break };
+            (from, after_seq) = (last_at, last_seq);
+            for (.., kept_cents, line) in page {
+                if let Event::Decision(decided) = LogEntry::parse(line)?.record.event {
+                    counters.change(
+                        policy,
+                        &decided,
+                        None,
+                        Some(decided.cart.total_cents - kept_cents),
+                    );
+                }
+            }
+        }
+        Ok(Self { unsaved: true, ..counters })
+    }
+
+    /// What counts against a cart at this seller, for each limit.
+    pub fn usage(&self, policy: &Policy, seller_slug: &str) -> Vec<LimitUsage> {
+        policy
+            .limits
+            .iter()
+            .zip(&self.counters)
+            .map(|(limit, it)| it.usage(limit, seller_slug))
+            .collect()
+    }
+
+    /// The same, for a policy that an agent has narrowed. Only limits that it added are counted anew.
+    pub async fn narrowed_usage(
+        &self,
+        conn: &mut Conn,
+        mandate: &Mandate,
+        narrowed: &Policy,
+        (seller_slug, now): (&str, Timestamp),
+    ) -> Result<Vec<LimitUsage>> {
+        let own = Vec::from_iter(
+            mandate.policy().limits.iter().zip(self.usage(mandate.policy(), seller_slug)),
+        );
+        let known = |limit: &Limit| {
+            own.iter().find(|(it, _)| it.counts_like(limit)).map(|(_, usage)| *usage)
+        };
+        let limits =
+            narrowed.limits.iter().filter(|limit| known(limit).is_none()).cloned().collect();
+        let added = Policy { limits, ..narrowed.clone() };
+        let counted = Self::count(conn, &mandate.id, &added, now, Counting::HeldAndPaid).await?;
+        let mut counted = counted.usage(&added, seller_slug).into_iter();
+        Ok(narrowed
+            .limits
+            .iter()
+            .filter_map(|limit| known(limit).or_else(|| counted.next()))
+            .collect())
+    }
+
+    pub fn into_inner(self) -> Vec<LimitCounter> {
+        self.counters
+    }
+
+    /// Applies a change to one purchase. Each state is how much of it has been refunded, or `None`
+    /// while it does not count.
+    pub fn change(
+        &mut self,
+        policy: &Policy,
+        decided: &Decided,
+        before: Option<i64>,
+        after: Option<i64>,
+    ) {
+        let holds = |period: PeriodBounds| (period.start..period.end).contains(&decided.facts.now);
+        for (limit, counter) in policy.limits.iter().zip(&mut self.counters) {
+            if limit.accumulates() && counter.period.is_none_or(holds) {
+                counter.change(
+                    (limit, &policy.merchants),
+                    &Countable::of(&decided.cart, &decided.facts),
+                    before,
+                    after,
+                );
+                self.unsaved = true;
+            }
+        }
+    }
+
+    /// Applies such a change to the stored row, if the mandate has one.
+    pub async fn change_stored(
+        conn: &mut Conn,
+        id: &MandateId,
+        decided: &Decided,
+        before: Option<i64>,
+        after: Option<i64>,
+    ) -> Result<()> {
+        let mandate = Mandate::load(conn, id).await?;
+        let Some(mut counters) = Self::stored(conn, &mandate).await? else { return Ok(()) };
+        counters.change(mandate.policy(), decided, before, after);
+        counters.save(conn, &mandate).await
+    }
+
+    pub async fn save(&self, conn: &mut Conn, mandate: &Mandate) -> Result<()> {
+        if !self.unsaved {
+            return Ok(());
+        }
+        let upsert = "INSERT INTO limit_counters (mandate_id, revision, counters) VALUES ($1, $2, $3)
+            ON CONFLICT (mandate_id) DO UPDATE SET revision = excluded.revision, counters = excluded.counters";
+        sql!(upsert, mandate.id, mandate.revision(), serde_json::to_string(&self.counters)?)
+            .run(conn)
+            .await
+            .map(drop)
+    }
+}
