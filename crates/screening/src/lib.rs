@@ -11,6 +11,7 @@ mod lexicon;
 mod markup;
 mod opinion;
 mod pattern;
+mod placement;
 mod reading;
 mod words;
 
@@ -18,3 +19,4 @@ mod words;
 pub use classifier::features_by_passage;
 pub use instructions::{Finding, Reason, screen};
 pub use opinion::Opinion;
+pub use placement::Placement;
