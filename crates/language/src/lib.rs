@@ -21,7 +21,7 @@ mod stray;
 mod sum;
 
 use jiff::{Timestamp, tz::TimeZone};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use notes::Notes;
 use procura_gate::{Category, Policy, Seller, readback};
@@ -35,7 +35,15 @@ pub const MAX_TEXT_CHARS: usize = 2_000;
 pub fn compile(text: &str, setting: &Setting) -> Compilation {
     let mut notes = Notes::default();
     let policy = read(text, setting, &mut notes).filter(|_| notes.questions.is_empty());
+    let (mut choices, mut marks) = (Vec::new(), Vec::new());
+    if policy.is_none() {
+        let label = "Start again from $100 a month on anything, with none of these rules";
+        choices.push(Choice { label: label.to_owned(), text: "$100 a month".to_owned() });
+        marks.extend((!text.is_empty()).then_some(0..text.len()));
+    }
     Compilation {
+        choices,
+        marks,
         readback: policy.as_ref().map(readback),
         policy,
         assumptions: notes.assumptions,
@@ -69,6 +77,20 @@ pub struct Compilation {
     /// Readings that the person did not spell out, such as "$" for US dollars.
     pub assumptions: Vec<String>,
     pub questions: Vec<String>,
+    /// One to three ways to settle every question, if there are any.
+    pub choices: Vec<Choice>,
+    /// The bytes of the text that the questions are about, in order and apart.
+    #[serde(skip)]
+    pub marks: Vec<std::ops::Range<usize>>,
+}
+
+/// One answer to all the open questions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// Everything that it changes.
+    pub label: String,
+    /// The whole mandate reworded, which compiles with no question.
+    pub text: String,
 }
 
 fn read(source: &str, setting: &Setting, notes: &mut Notes) -> Option<Policy> {

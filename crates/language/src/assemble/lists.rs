@@ -17,7 +17,7 @@ impl Draft<'_> {
         let allow = self.allowed_categories();
         let deny = self.denied_categories(allow.is_some());
         policy.categories = AllowDeny { allow, deny };
-        policy.merchants = self.merchants();
+        AllowDeny { allow: policy.merchants.allow, deny: policy.merchants.deny } = self.merchants();
         self.set_rails(&mut policy.rails);
     }
 

@@ -30,6 +30,7 @@ pub fn policy(
     policy.time_zone.clone_from(&setting.zone_name);
     draft.set_limits(&mut policy);
     draft.set_lists(&mut policy);
+    policy.name_sellers(&setting.sellers);
     policy.expires_at = draft.expiry(setting);
     if let Err(error) = policy.validate()
         && notes.questions.is_empty()
