@@ -37,7 +37,13 @@ fn config(simulator: &RazorpaySimulator) -> RazorpayConfig {
 
 fn cart(total_cents: i64) -> Cart {
     let seller = Seller { slug: "shop".into(), name: "Shop".into() };
-    Cart { seller, currency: Currency::INR, items: Vec::new(), total_cents }
+    Cart {
+        seller,
+        currency: Currency::INR,
+        items: Vec::new(),
+        adjustments: Vec::new(),
+        total_cents,
+    }
 }
 
 async fn open(client: &Razorpay, purchase_id: &str, cart: &Cart) -> Result<String, RailError> {

@@ -20,7 +20,7 @@ fn objections(fields: &Value, call: PaidCall, calls: &[&str]) -> String {
         listings: Vec::new(),
         ..Case::new().facts
     };
-    let outcomes = decide(&policy(all).unwrap(), &cart, &facts).outcomes;
+    let outcomes = Case { policy: policy(all).unwrap(), cart, facts }.decide().outcomes;
     let objecting = outcomes.iter().filter(|it| Verdict::from(it.result) != Verdict::Allow);
     let named = objecting.map(|it| format!("{} {}", it.rule.as_ref(), it.result.as_ref()));
     named.collect::<Vec<_>>().join(", ")

@@ -116,6 +116,7 @@ impl Purchase {
         });
         let items: Vec<_> = items.collect();
         let cart = Cart {
+            adjustments: Vec::new(),
             seller: Seller { slug: "ravi-spices".into(), name: "Ravi's Spices".into() },
             currency: currency.parse().unwrap(),
             total_cents: Cart::sum(&items).unwrap(),

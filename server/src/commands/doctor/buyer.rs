@@ -21,7 +21,7 @@ pub fn cart(currency: Currency) -> Cart {
         quantity: 1,
     };
     let seller = Seller { slug: "procura-doctor".to_owned(), name: "Procura doctor".to_owned() };
-    Cart { seller, currency, items: vec![item], total_cents: 100 }
+    Cart::new(seller, currency, vec![item], Vec::new())
 }
 
 /// Repeats `look` while its result is `unfinished`, for at most `patience`.

@@ -42,7 +42,7 @@ async fn a_draft_is_validated_fields_that_nobody_has_signed() {
         ]);
         let id = draft(&buyer, WORDS).await.unwrap().unwrap();
         let kept = rig.mandates.mandate_draft(&buyer.account, &id).await.unwrap();
-        let policy = kept.content.to_policy(&setting(&rig).await.zone).unwrap();
+        let policy = kept.content.to_policy(&setting(&rig).await.zone, &[]).unwrap();
         assert_eq!(
             (policy.budget.amount_cents, policy.budget.period, policy.ask_above_cents),
             (6_000, Period::Month, Some(2_500))

@@ -9,7 +9,8 @@ use crate::rig::HOUR;
 async fn rule_twelve_asks_and_the_signed_callback_leads_to_one_capture() {
     let (rig, buyer) = start(rupees()).await;
     let purchase = buyer.propose(chai(1)).await;
-    let asking: Vec<_> = purchase.objections().map(|outcome| outcome.rule.as_ref()).collect();
+    let asking: Vec<_> =
+        purchase.objections().map(|outcome| outcome.rule.as_ref().to_owned()).collect();
     assert_eq!((purchase.verdict(), asking), (Verdict::Ask, vec!["wallet_linked"]));
     rig.refuses("pay with Razorpay", buyer.approve(&purchase)).await;
 
