@@ -5,14 +5,18 @@ use std::collections::HashMap;
 
 use procura_gate::{Decision, RULESET_VERSION, Verdict, decide};
 use procura_proof::{
+    Digest,
     audit::spending::{Hold, Spending},
-    record::{Event, Record},
+    record::{Above, Decided, Event, Record},
 };
 
 #[derive(Default)]
 pub struct Bookkeeper {
     mandates: HashMap<String, (i64, Spending)>,
-    holds: HashMap<String, Hold>,
+    /// Each purchase's hold on every mandate that counts it.
+    holds: HashMap<String, Vec<(String, Hold)>>,
+    /// The parents' decisions since the last cart's own.
+    above: Vec<(String, Decided)>,
 }
 
 impl Bookkeeper {
@@ -24,43 +28,76 @@ impl Bookkeeper {
     /// Rewrites the running total and, in a decision, the usage and the results.
     pub fn restate(&mut self, record: &mut Record) {
         let Some(link) = &mut record.link else { return };
-        let (total, spending) = self.mandates.entry(link.mandate_id.clone()).or_default();
-        let hold = record.event.purchase_id().and_then(|id| self.holds.get(id)).copied();
-        link.amount_cents = match (&mut record.event, hold) {
-            (Event::Decision(decided), _) => {
-                decided.facts = spending.recount(decided);
-                RULESET_VERSION.clone_into(&mut decided.ruleset_version);
-                Decision { verdict: decided.verdict, findings: decided.findings } =
-                    decide(&decided.policy, &decided.cart, &decided.facts);
-                if decided.verdict == Verdict::Block {
-                    0
-                } else {
-                    self.holds.insert(decided.purchase_id.clone(), spending.hold(decided));
-                    decided.cart.total_cents
-                }
-            }
-            (Event::Approval { .. }, Some(hold)) => {
-                spending.approve(hold);
+        let id = link.mandate_id.clone();
+        link.amount_cents = match &mut record.event {
+            Event::ParentDecision(decided) => {
+                self.decide_again(&id, decided);
+                self.above.push((id.clone(), (**decided).clone()));
                 0
             }
-            (Event::Capture { .. }, Some(hold)) => {
-                spending.capture(hold);
-                0
-            }
-            (Event::Release { purchase_id, .. }, Some(hold)) => {
-                self.holds.remove(purchase_id);
-                spending.release(hold);
-                -hold.cents
-            }
-            (Event::Refund { refunded_cents, .. }, Some(hold)) => {
-                spending.refund(hold, *refunded_cents);
-                refunded_cents.saturating_neg()
-            }
-            _ => 0,
+            Event::Decision(decided) => self.hold(&id, decided),
+            event => self.follow(event),
         };
+        let (total, _) = self.mandates.entry(id).or_default();
         link.spent_before_cents = *total;
         *total = total.saturating_add(link.amount_cents);
         link.spent_after_cents = *total;
         record.v = record.version();
+    }
+
+    fn spending(&mut self, mandate_id: &str) -> &mut Spending {
+        &mut self.mandates.entry(mandate_id.to_owned()).or_default().1
+    }
+
+    fn decide_again(&mut self, mandate_id: &str, decided: &mut Decided) {
+        decided.facts = self.spending(mandate_id).recount(decided);
+        RULESET_VERSION.clone_into(&mut decided.ruleset_version);
+        Decision { verdict: decided.verdict, findings: decided.findings } =
+            decide(&decided.policy, &decided.cart, &decided.facts);
+    }
+
+    fn hold(&mut self, mandate_id: &str, decided: &mut Decided) -> i64 {
+        self.decide_again(mandate_id, decided);
+        let above = std::mem::take(&mut self.above);
+        // The scribe fills in each record's hash.
+        let results = above.iter().map(|(mandate_id, theirs)| Above {
+            mandate_id: mandate_id.clone(),
+            record_hash: Digest([0; 32]),
+            results: theirs.findings.iter().map(|it| it.result).collect(),
+        });
+        decided.above = results.collect();
+        decided.verdict = decided.with_above(decided.verdict);
+        if decided.verdict == Verdict::Block {
+            return 0;
+        }
+        let levels =
+            above.iter().map(|(id, theirs)| (id.as_str(), theirs)).chain([(mandate_id, &*decided)]);
+        let holds = levels.map(|(id, it)| (id.to_owned(), self.spending(id).hold(it))).collect();
+        self.holds.insert(decided.purchase_id.clone(), holds);
+        decided.cart.total_cents
+    }
+
+    /// Applies a later record of a purchase. Returns what it moves the total by.
+    fn follow(&mut self, event: &Event) -> i64 {
+        let holds = event.purchase_id().and_then(|id| self.holds.get(id)).cloned();
+        let mut moved_cents = 0;
+        for (mandate_id, hold) in holds.into_iter().flatten() {
+            let spending = self.spending(&mandate_id);
+            match event {
+                Event::Approval { .. } => spending.approve(hold),
+                Event::Capture { .. } => spending.capture(hold),
+                Event::Release { purchase_id, .. } => {
+                    spending.release(hold);
+                    self.holds.remove(purchase_id);
+                    moved_cents = -hold.cents;
+                }
+                Event::Refund { refunded_cents, .. } => {
+                    spending.refund(hold, *refunded_cents);
+                    moved_cents = refunded_cents.saturating_neg();
+                }
+                _ => {}
+            }
+        }
+        moved_cents
     }
 }

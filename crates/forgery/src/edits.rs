@@ -111,8 +111,14 @@ pub fn invent_approval(records: &mut Vec<Record>, issuer: &Issuer) -> Edited {
     let pay_with = PayWith::SavedWallet;
     let challenge = approval_challenge(&purchase_id, cart_hash, Some(pay_with))?;
     let assertion = Some(touch(&issuer.site, challenge)?.1);
-    let event =
-        Event::Approval { purchase_id, cart_hash, pay_with, assertion, covers_pay_with: true };
+    let event = Event::Approval {
+        purchase_id,
+        cart_hash,
+        pay_with,
+        assertion,
+        covers_pay_with: true,
+        public_key: None,
+    };
     records.truncate(place + 1);
     records.push(Record { event, ..decision }.versioned());
     Bookkeeper::restate_all(records);
@@ -136,6 +142,7 @@ pub fn swap_passkey(records: &mut [Record], issuer: &Issuer) -> Edited {
                 pay_with,
                 assertion: Some(signed),
                 covers_pay_with,
+                public_key: None,
             } => {
                 let pay_with = covers_pay_with.then_some(*pay_with);
                 let challenge = approval_challenge(purchase_id, *cart_hash, pay_with)?;

@@ -86,6 +86,12 @@ impl Scribe {
         record.seq = self.tree.size();
         let mandate_id =
             record.link.as_ref().map(|link| link.mandate_id.clone()).unwrap_or_default();
+        if let Event::Decision(decided) = &mut record.event {
+            for above in &mut decided.above {
+                let last = self.ends.get(&above.mandate_id).and_then(|(_, hash)| *hash);
+                above.record_hash = last.unwrap_or(above.record_hash);
+            }
+        }
         let end = self.ends.entry(mandate_id.clone()).or_default();
         if let Some(link) = &mut record.link {
             (link.mandate_seq, link.prev_hash) = *end;

@@ -41,8 +41,9 @@ pub use limit_usage::{Countable, LimitCounter, LimitUsage};
 pub use money::{MAX_AMOUNT_CENTS, Money};
 pub use outcome::Outcome;
 pub use policy::{
-    AllowDeny, Budget, Charge, ClockTime, DateRange, Limit, MAX_LIMITS, Merchants, NarrowingError,
-    Per, Period, Policy, PolicyError, Rail, Schedule, Then, Velocity, Weekday, is_tool_name,
+    AllowDeny, Approval, Budget, Charge, ClockTime, DateRange, KeyId, Limit, MAX_DEPTH, MAX_LIMITS,
+    Merchants, NarrowingError, Per, Period, Policy, PolicyError, Rail, Schedule, Then, Velocity,
+    Weekday, is_tool_name,
 };
 pub use readback::{READBACK_VERSION, readback};
 pub use reason::Reason;

@@ -149,6 +149,7 @@ pub enum Reason {
     WalletSaved {},
     NoWallet {},
     PaidElsewhere {},
+    ParentPays {},
 
     /// Version 1 logged sentences, and no code.
     #[serde(untagged)]

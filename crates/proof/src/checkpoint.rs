@@ -54,7 +54,7 @@ pub fn unwrap_pasted(text: &str) -> String {
     lines.replacen("\n— ", "\n\n— ", 1)
 }
 
-/// The operator's statement that a mandate had exactly these records in the tree of this size.
+/// The operator's statement that a mandate and those beneath it had exactly these records in the tree of this size.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Head {
@@ -63,6 +63,10 @@ pub struct Head {
     pub last_hash: Digest,
     pub tree_size: u64,
     pub root_hash: Digest,
+    /// Set if the bundle also has the mandates beneath, which `last_hash` does not chain to: the
+    /// root of a tree of the bundle's own records.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records_hash: Option<Digest>,
 }
 
 impl Head {

@@ -1,6 +1,6 @@
 //! The mandate: a policy and its readback, consented to by a person and signed by the issuer.
 
-use procura_gate::{Policy, READBACK_VERSION, readback};
+use procura_gate::{KeyId, Policy, READBACK_VERSION, readback};
 use procura_v1 as v1;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -68,6 +68,9 @@ pub struct PasskeyConsent {
     pub nonce: Base64Url,
     pub public_key: PasskeyKey,
     pub assertion: Assertion,
+    /// Set when one touch signed several mandates: the challenge of each, this one's among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub batch: Vec<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -84,6 +87,28 @@ pub enum MandateError {
     ReadbackText,
     #[error(transparent)]
     Passkey(#[from] AssertionError),
+}
+
+impl MandateClaims {
+    /// The passkeys that may revise it, confirm for it and approve as its signer. There are none if
+    /// no passkey signed it.
+    pub fn signer_keys(&self) -> Vec<KeyId> {
+        match (&self.passkey, self.terms.policy.signers.as_slice()) {
+            (None, _) => Vec::new(),
+            (Some(consent), []) => vec![consent.public_key.id()],
+            (Some(_), listed) => listed.to_vec(),
+        }
+    }
+
+    /// The passkeys that may sign a mandate under it: its holder's, or else its signer's.
+    pub fn holder_keys(&self) -> Vec<KeyId> {
+        self.terms.policy.holder.clone().unwrap_or_else(|| self.signer_keys())
+    }
+}
+
+/// What a passkey signs to consent to several mandates at once, from the challenge of each.
+pub fn batch_challenge(challenges: &[Digest]) -> serde_json::Result<Digest> {
+    Digest::tagged("procura-mandates-v1", &challenges)
 }
 
 impl Terms {
@@ -150,7 +175,10 @@ pub fn verify_mandate(
     match (claims.confirmation, &claims.passkey) {
         (Confirmation::Session, None) => {}
         (Confirmation::Passkey, Some(consent)) => {
-            let challenge = terms.challenge(&consent.nonce).map_err(|_| Malformed)?;
+            let mut challenge = terms.challenge(&consent.nonce).map_err(|_| Malformed)?;
+            if consent.batch.contains(&challenge) {
+                challenge = batch_challenge(&consent.batch).map_err(|_| Malformed)?;
+            }
             consent.assertion.verify(&consent.public_key, challenge, party)?;
         }
         _ => return Err(Malformed),

@@ -1,6 +1,7 @@
 //! Checks a WebAuthn assertion over a challenge of our choosing, from the evidence alone.
 
 use p256::ecdsa::signature::Verifier;
+use procura_gate::KeyId;
 use serde::{Deserialize, Serialize};
 
 use crate::{Base64Url, Digest};
@@ -118,6 +119,11 @@ impl Assertion {
 }
 
 impl PasskeyKey {
+    /// How a policy lists this key: its RFC 7638 thumbprint, in hex.
+    pub fn id(&self) -> KeyId {
+        Digest::of_json(self).map(|hash| hash.to_string()).unwrap_or_default()
+    }
+
     fn verify(&self, message: &[u8], signature: &[u8]) -> Option<()> {
         match self {
             Self::Es256 { x, y, .. } => {

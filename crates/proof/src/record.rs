@@ -4,12 +4,16 @@
 //! appears only as a hash, salted with a value that is kept outside the log.
 
 use jiff::Timestamp;
-use procura_gate::{Cart, Facts, Finding, Inputs, Outcome, Policy, Verdict};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 
+pub use crate::decided::{Above, Decided};
 use crate::{
-    Base64Url, Digest, confirmation::Confirmer, jws::Jwk, passkey::Assertion, receipt::Payment,
+    Base64Url, Digest,
+    confirmation::Confirmer,
+    jws::Jwk,
+    passkey::{Assertion, PasskeyKey},
+    receipt::Payment,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +84,17 @@ pub enum Event {
         state: CredentialState,
     },
     Decision(Box<Decided>),
-    /// `assertion` is present under a passkey mandate.
+    /// What a mandate found of a cart under one of its descendants. These come just before that
+    /// cart's `Decision`, whose verdict says whether the amount is held here too.
+    ParentDecision(Box<Decided>),
+    /// One person's approval, when more are still needed.
+    PartialApproval {
+        purchase_id: String,
+        /// Both are absent for a demo visitor who has no passkey.
+        public_key: Option<PasskeyKey>,
+        assertion: Option<Assertion>,
+    },
+    /// The approval that completes those needed. `assertion` is present under a passkey mandate.
     Approval {
         purchase_id: String,
         cart_hash: Digest,
@@ -89,6 +103,9 @@ pub enum Event {
         /// Whether the assertion's challenge covers `pay_with`. Under `v: 1` it does not.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         covers_pay_with: bool,
+        /// The assertion's key, unless it is the one that signed the mandate.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        public_key: Option<PasskeyKey>,
     },
     /// The charge is about to be sent, and rule 1 passed again. From here only the processor's
     /// answer can end the hold.
@@ -148,43 +165,6 @@ pub enum Event {
         dispute_id: String,
         state: DisputeState,
     },
-}
-
-/// Every input and output of `decide`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Decided {
-    pub purchase_id: String,
-    pub revision: u32,
-    pub ruleset_version: String,
-    pub policy: Policy,
-    pub cart: Cart,
-    pub cart_hash: Digest,
-    pub facts: Facts,
-    pub verdict: Verdict,
-    #[serde(rename = "outcomes")]
-    pub findings: Vec<Finding>,
-    /// The salted hash of the order as the agent sent it, free text included.
-    pub request_hash: Digest,
-    /// The agent's signed token, if the mandate names its key. `policy` is then the policy as that
-    /// token narrows it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub closed_mandate: Option<String>,
-}
-
-impl Decided {
-    /// The twelve findings in sentences.
-    pub fn outcomes(&self) -> Vec<Outcome> {
-        self.findings.iter().map(|finding| self.in_words(finding)).collect()
-    }
-
-    pub fn in_words(&self, finding: &Finding) -> Outcome {
-        finding.in_words(Inputs { policy: &self.policy, cart: &self.cart, facts: &self.facts })
-    }
-
-    pub(crate) fn ran_version_1(&self) -> bool {
-        self.ruleset_version == procura_v1::RULESET_VERSION
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
@@ -284,6 +264,9 @@ impl Record {
     pub fn version(&self) -> u32 {
         let of_event = match &self.event {
             Event::Decision(decided) if !decided.ran_version_1() => 3,
+            Event::ParentDecision(_)
+            | Event::PartialApproval { .. }
+            | Event::Approval { public_key: Some(_), .. } => 3,
             Event::Confirmation { .. }
             | Event::Credential { .. }
             | Event::Approval { covers_pay_with: true, .. }
@@ -300,6 +283,7 @@ impl Record {
 }
 
 impl Event {
+    /// A parent's decision has none, so that it is never listed with the buyer's records.
     pub fn purchase_id(&self) -> Option<&str> {
         match self {
             Self::Key { .. }
@@ -308,9 +292,11 @@ impl Event {
             | Self::Resume
             | Self::Revocation { .. }
             | Self::Confirmation { .. }
-            | Self::Credential { .. } => None,
+            | Self::Credential { .. }
+            | Self::ParentDecision(_) => None,
             Self::Decision(decided) => Some(&decided.purchase_id),
             Self::Approval { purchase_id, .. }
+            | Self::PartialApproval { purchase_id, .. }
             | Self::Charge { purchase_id }
             | Self::InDoubt { purchase_id }
             | Self::Settling { purchase_id }

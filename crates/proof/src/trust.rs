@@ -26,8 +26,8 @@ pub struct Trust {
     pub pins: Vec<Pin>,
 }
 
-/// The checker's requirement that a mandate reached this revision, and that this passkey signed it
-/// and every later one.
+/// The checker's requirement that a mandate reached this revision, and that this passkey signed it.
+/// Each later revision must then be signed by a key that the one before lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Pin {
@@ -53,6 +53,7 @@ impl Trust {
         former.unwrap_or(RelyingParty { origin: self.origin.clone(), rp_id: self.rp_id.clone() })
     }
 
+    /// The pins on this revision and on those before it.
     pub(crate) fn pins_on(&self, mandate_id: &str, revision: u32) -> impl Iterator<Item = &Pin> {
         self.pins.iter().filter(move |pin| pin.mandate_id == mandate_id && pin.revision <= revision)
     }

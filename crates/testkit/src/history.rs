@@ -63,6 +63,7 @@ impl History {
             assertion: self.touch(terms.challenge(&nonce).unwrap()),
             public_key: self.passkey.public_key(),
             nonce,
+            batch: Vec::new(),
         });
         let status = self.mandates.get(id).map_or(MandateStatus::Active, |(_, status)| *status);
         self.mandates.insert(id.into(), (terms.clone(), status));
@@ -119,6 +120,7 @@ impl History {
             findings: Vec::new(),
             request_hash: Digest::of(&id),
             closed_mandate: None,
+            above: Vec::new(),
         };
         self.log(mandate, Event::Decision(Box::new(decided)));
         let verdict = match &self.records.last().unwrap().event {
@@ -132,8 +134,14 @@ impl History {
         let (purchase_id, pay_with) = (id.clone(), PayWith::SavedWallet);
         let challenge = approval_challenge(id, cart_hash, Some(pay_with)).unwrap();
         let assertion = Some(self.touch(challenge));
-        let approval =
-            Event::Approval { purchase_id, cart_hash, pay_with, assertion, covers_pay_with: true };
+        let approval = Event::Approval {
+            purchase_id,
+            cart_hash,
+            pay_with,
+            assertion,
+            covers_pay_with: true,
+            public_key: None,
+        };
         self.log(mandate, approval);
     }
 

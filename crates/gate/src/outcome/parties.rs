@@ -91,6 +91,7 @@ pub fn tell(Inputs { policy, cart, facts }: Inputs, reason: &Reason) -> Option<S
         Reason::NoWallet {} => {
             objected(format!("No {rail} wallet is saved"), format!("Save a {rail} wallet"))
         }
+        Reason::ParentPays {} => noted("The wallet of the budget above pays"),
         Reason::PaidElsewhere {} => objected(
             "This was paid outside Procura, so only the buyer can put it on record",
             "Approve it, or pay through Procura",

@@ -129,7 +129,7 @@ fn threshold(Inputs { policy, cart, facts }: Inputs, reason: &Reason) -> Option<
     };
     let (total, earlier) = (cart.total(), policy.money(facts.usage.unapproved_cents));
     let (threshold, window) =
-        (policy.money(policy.ask_above_cents?), duration(policy.ask_window_minutes.into()));
+        (policy.money(policy.ask_threshold_cents()?), duration(policy.ask_window_minutes.into()));
     let alone_too_large = total.cents > threshold.cents;
     let subject = match earlier.cents == 0 || alone_too_large {
         true => total.to_string(),

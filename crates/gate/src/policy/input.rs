@@ -1,8 +1,8 @@
 use serde::Deserialize;
 
 use super::{
-    AllowDeny, Budget, Limit, Merchants, Policy, PolicyError, Rail, Schedule, Velocity,
-    merchants::plain_addresses,
+    AllowDeny, Approval, Budget, KeyId, Limit, Merchants, Policy, PolicyError, Rail, Schedule,
+    Velocity, merchants::plain_addresses,
 };
 use crate::{Category, Currency, Expiry};
 
@@ -33,6 +33,10 @@ pub struct PolicyInput {
     limits: Option<Vec<Limit>>,
     quantity_above_cents: Option<i64>,
     preferences: Option<Vec<String>>,
+    approvals: Option<Vec<Approval>>,
+    parent: Option<String>,
+    holder: Option<Vec<KeyId>>,
+    signers: Option<Vec<KeyId>>,
 }
 
 impl TryFrom<PolicyInput> for Policy {
@@ -65,6 +69,10 @@ impl TryFrom<PolicyInput> for Policy {
             limits: input.limits.unwrap_or_default(),
             quantity_above_cents: input.quantity_above_cents,
             preferences: input.preferences.unwrap_or_default(),
+            approvals: input.approvals.unwrap_or_default(),
+            parent: input.parent,
+            holder: input.holder,
+            signers: input.signers.unwrap_or_default(),
             ..base
         };
         let earliest = if policy.field_of_version_2().is_some() { 2 } else { 1 };

@@ -3,6 +3,7 @@ mod limit;
 mod merchants;
 mod narrowing;
 mod normal_form;
+mod people;
 mod period;
 mod rail;
 mod schedule;
@@ -16,6 +17,7 @@ pub use limit::{Charge, Limit, Per, Then};
 pub(crate) use merchants::Likeness;
 pub use merchants::Merchants;
 pub use narrowing::NarrowingError;
+pub use people::{Approval, KeyId, MAX_DEPTH};
 pub use period::Period;
 pub use rail::Rail;
 pub use schedule::{ClockTime, DateRange, Schedule, Weekday};
@@ -66,6 +68,21 @@ pub struct Policy {
     /// The person's wishes. The agent should follow them, and no rule checks that it does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub preferences: Vec<String>,
+    /// Who approves larger purchases. Rule 9 also asks above the lowest of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approval>,
+    /// The mandate that this one draws on. Its rules decide each cart too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// Set for a budget: the passkeys of the person who may sign mandates under it. They are none
+    /// for a demo visitor who has no passkey.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>))]
+    pub holder: Option<Vec<KeyId>>,
+    /// The passkeys that may revise it. If left out, only the one that signed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<String>))]
+    pub signers: Vec<KeyId>,
 }
 
 impl Policy {
@@ -95,6 +112,10 @@ impl Policy {
             limits: Vec::new(),
             quantity_above_cents: Some(currency.trifling_cents()),
             preferences: Vec::new(),
+            approvals: Vec::new(),
+            parent: None,
+            holder: None,
+            signers: Vec::new(),
         }
     }
 
@@ -112,8 +133,19 @@ impl Policy {
             ("limits", !self.limits.is_empty()),
             ("quantityAboveCents", self.quantity_above_cents.is_some()),
             ("preferences", !self.preferences.is_empty()),
+            ("approvals", !self.approvals.is_empty()),
+            ("parent", self.parent.is_some()),
+            ("holder", self.holder.is_some()),
+            ("signers", !self.signers.is_empty()),
         ];
         fields.into_iter().find(|(_, set)| *set).map(|(field, _)| field)
+    }
+
+    /// Raises the version if a field that was set needs that.
+    pub fn fit_version(&mut self) {
+        if self.field_of_version_2().is_some() {
+            self.version = self.version.max(2);
+        }
     }
 
     /// Records the present name of each of these sellers that the policy mentions, for the readback
@@ -123,8 +155,8 @@ impl Policy {
         self.merchants.names.retain(|entry, _| entries.contains(entry));
         for seller in sellers.iter().filter(|seller| entries.contains(&seller.slug)) {
             self.merchants.set_name(&seller.slug, &seller.name);
-            self.version = 2;
         }
+        self.fit_version();
     }
 
     /// Every slug, domain or address that the policy mentions.

@@ -6,7 +6,8 @@ use super::{Limit, Merchants, Policy, Rail, Schedule, Then, Velocity, Weekday};
 use crate::Expiry;
 
 /// Leaving these out of a restated policy loosens nothing.
-const NO_LIMITS: [&str; 3] = ["version", "preferences", "quantityAboveCents"];
+const NO_LIMITS: [&str; 7] =
+    ["version", "preferences", "quantityAboveCents", "approvals", "parent", "holder", "signers"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NarrowingError {
@@ -50,6 +51,9 @@ impl Policy {
         // The agent's own text stays out of the decision, and it cannot rename a banned seller.
         policy.preferences.clone_from(&self.preferences);
         policy.merchants.names.clone_from(&self.merchants.names);
+        // Who signs and approves is not the agent's to say.
+        let Self { approvals, parent, holder, signers, .. } = self.clone();
+        policy = Self { approvals, parent, holder, signers, ..policy };
         policy.version = policy.version.max(self.version);
         policy.looser_field(self).map_or(Ok(policy), |field| Err(NarrowingError::Loosens(field)))
     }
@@ -69,6 +73,8 @@ impl Policy {
         let [schedule, open_schedule] =
             [self, open].map(|it| it.schedule.as_ref().unwrap_or(&always));
         let kept = [
+            ("parent", self.parent == open.parent),
+            ("approvals", self.approvals == open.approvals),
             ("currency", self.currency == open.currency),
             ("budget.period", self.budget.period == open.budget.period),
             ("budget.amountCents", self.budget.amount_cents <= open.budget.amount_cents),

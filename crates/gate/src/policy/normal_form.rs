@@ -9,7 +9,7 @@ impl Policy {
     pub fn normal_form(&self) -> Self {
         let periods = self.limits.iter().filter_map(Limit::period).chain([self.budget.period]);
         let uses_zone = self.schedule.is_some() || periods.into_iter().any(|it| it != Period::Once);
-        let has_threshold = self.ask_above_cents.is_some_and(|cents| cents > 0);
+        let has_threshold = self.ask_threshold_cents().is_some_and(|cents| cents > 0);
         let Merchants { allow, deny, .. } = self.merchants.clone();
         let AllowDeny { allow, deny } = AllowDeny { allow, deny }.normal_form();
         let mut limits = Vec::from_iter(self.limits.iter().map(Limit::normal_form));
@@ -35,6 +35,7 @@ impl Policy {
             limits,
             quantity_above_cents: self.quantity_above_cents.filter(|cents| *cents > 0),
             preferences: Vec::new(),
+            signers: Vec::new(),
             ..self.clone()
         };
         policy.version = if policy.field_of_version_2().is_some() { 2 } else { 1 };

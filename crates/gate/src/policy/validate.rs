@@ -45,6 +45,7 @@ impl Policy {
         self.validate_counts()?;
         self.validate_names()?;
         self.validate_times()?;
+        self.validate_people()?;
         at_most("limits", self.limits.len(), MAX_LIMITS, "limits")?;
         for (place, limit) in self.limits.iter().enumerate() {
             self.validate_limit(limit).map_err(|PolicyError { field, problem }| PolicyError {
@@ -55,7 +56,7 @@ impl Policy {
         Ok(())
     }
 
-    fn amount(&self, field: &str, cents: Option<i64>, least: i64) -> Checked {
+    pub(super) fn amount(&self, field: &str, cents: Option<i64>, least: i64) -> Checked {
         match cents {
             Some(cents) if cents < least => {
                 refuse(field, format!("must be at least {}", self.money(least)))

@@ -12,7 +12,7 @@ const WEEKLY_SHOP: [Category; 3] = [Category::Groceries, Category::Spices, Categ
 pub fn any_category(policy: &Policy) -> Option<String> {
     let but = if policy.denies_goods() { ", except what is forbidden below" } else { "" };
     (!policy.lists_allowed_goods())
-        .then(|| format!("Your agent may buy goods of any category{but}."))
+        .then(|| format!("{} may buy goods of any category{but}.", super::people::subject(policy)))
 }
 
 pub fn goods(policy: &Policy) -> Vec<String> {

@@ -2,9 +2,10 @@
 
 mod limits;
 mod lists;
+mod people;
 
 use crate::{
-    Policy, Rail, Schedule,
+    Policy, Rail, Schedule, Then,
     wording::{count, duration, join},
 };
 
@@ -15,6 +16,7 @@ pub const READBACK_VERSION: u32 = 2;
 pub fn readback(policy: &Policy) -> String {
     let mut sentences = Vec::from_iter(lists::any_category(policy));
     sentences.push(budget(policy));
+    sentences.extend(people::place(policy));
     sentences.extend(policy.limits.iter().flat_map(|limit| limits::sentences(policy, limit)));
     sentences.push(purchase_range(policy));
     sentences.extend(lists::goods(policy));
@@ -37,7 +39,8 @@ pub fn readback(policy: &Policy) -> String {
 fn budget(policy: &Policy) -> String {
     let (amount, period) = (policy.money(policy.budget.amount_cents), policy.budget.period);
     format!(
-        "Your agent may spend up to {amount} {}{}.",
+        "{} may spend up to {amount} {}{}.",
+        people::subject(policy),
         period.each(),
         limits::turnover(policy, period)
     )
@@ -55,16 +58,19 @@ fn purchase_range(policy: &Policy) -> String {
 }
 
 fn ask_threshold(policy: &Policy) -> Vec<String> {
-    let threshold = match policy.ask_above_cents {
-        None if policy.limits.iter().any(|limit| limit.then == crate::Then::Ask) => {
-            return Vec::new();
+    let asks_elsewhere =
+        !policy.approvals.is_empty() || policy.limits.iter().any(|it| it.then == Then::Ask);
+    let mut sentences = Vec::from_iter(match policy.ask_above_cents {
+        None if asks_elsewhere => None,
+        None => Some("It need not ask you because of a purchase's size.".to_owned()),
+        Some(0) => Some("It must ask you before every purchase.".to_owned()),
+        Some(cents) => {
+            Some(format!("It must ask you before spending more than {}.", policy.money(cents)))
         }
-        None => return vec!["It need not ask you because of a purchase's size.".to_owned()],
-        Some(0) => return vec!["It must ask you before every purchase.".to_owned()],
-        Some(cents) => policy.money(cents),
-    };
-    let mut sentences = vec![format!("It must ask you before spending more than {threshold}.")];
-    if policy.ask_window_minutes > 0 {
+    });
+    sentences.extend(people::approvals(policy));
+    if policy.ask_window_minutes > 0 && policy.ask_threshold_cents().is_some_and(|cents| cents > 0)
+    {
         let window = duration(policy.ask_window_minutes.into());
         sentences.push(format!(
             "What it buys from one seller within {window} without asking counts together."
@@ -107,7 +113,14 @@ fn quantity_and_price(policy: &Policy) -> String {
 fn payment(policy: &Policy) -> Vec<String> {
     let rails = join(policy.rails.iter().map(|rail| rail.label()), "or");
     let mut sentences = vec![
-        format!("It pays only through {rails}, and must ask you when no wallet is saved."),
+        match policy.parent {
+            Some(_) => {
+                format!("It pays only through {rails}, from the wallet of the budget above.")
+            }
+            None => {
+                format!("It pays only through {rails}, and must ask you when no wallet is saved.")
+            }
+        },
         "It may never buy a listing that screening has flagged.".to_owned(),
     ];
     match policy.tools.as_deref() {

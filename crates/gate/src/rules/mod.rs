@@ -45,6 +45,7 @@ pub fn decide(policy: &Policy, cart: &Cart, facts: &Facts) -> Decision {
         Rule::MandateActive => parties::mandate_active(inputs),
         Rule::CartValid => validity.clone(),
         Rule::WalletLinked if call == Some(PaidCall::Elsewhere) => (Ask, Reason::PaidElsewhere {}),
+        Rule::WalletLinked if policy.parent.is_some() => (Skip, Reason::ParentPays {}),
         Rule::WalletLinked if facts.wallet_linked => (Pass, Reason::WalletSaved {}),
         Rule::WalletLinked => (Ask, Reason::NoWallet {}),
         _ if !priced => (Skip, Reason::NotChecked {}),

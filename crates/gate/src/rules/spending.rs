@@ -43,7 +43,7 @@ pub fn velocity(Inputs { policy, cart, facts }: Inputs) -> Found {
 
 pub fn ask_threshold(Inputs { policy, cart, facts }: Inputs) -> Found {
     let sum_cents = cart.total_cents.saturating_add(facts.usage.unapproved_cents);
-    match policy.ask_above_cents {
+    match policy.ask_threshold_cents() {
         None => (Pass, Reason::NoThreshold {}),
         Some(0) => (Ask, Reason::AlwaysAsks {}),
         Some(threshold) if sum_cents <= threshold => (Pass, Reason::WithinThreshold { sum_cents }),

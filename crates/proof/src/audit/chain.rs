@@ -1,8 +1,10 @@
 //! One mandate's records so far: their links, running total and status.
 
-use procura_gate::{MandateStatus, Policy};
+use std::collections::HashMap;
 
-use super::{Check, Checked, spending::Spending};
+use procura_gate::{KeyId, MandateStatus, Policy};
+
+use super::{Check, Checked, Failure, spending::Spending};
 use crate::{
     Digest,
     agent_key::AgentKey,
@@ -11,9 +13,18 @@ use crate::{
     record::{Event, MandateLink},
 };
 
+/// Every mandate in the bundle so far. Each has a number, which its purchases refer to.
+#[derive(Default)]
+pub struct Chains {
+    all: Vec<Chain>,
+    numbers: HashMap<String, usize>,
+}
+
 pub struct Chain {
-    /// A number unique to this mandate, which each of its purchases refers to.
+    pub id: String,
     pub number: usize,
+    /// The numbers of the mandates above it that the bundle has, the nearest first.
+    pub ancestors: Vec<usize>,
     count: u64,
     last_hash: Option<Digest>,
     total_cents: i64,
@@ -28,13 +39,45 @@ pub struct InForce {
     pub policy: Policy,
     pub reference: MandateRef,
     pub passkey: Option<PasskeyKey>,
+    pub signer_keys: Vec<KeyId>,
+    pub holder_keys: Vec<KeyId>,
     pub agent_key: Option<AgentKey>,
 }
 
+impl Chains {
+    /// The number of the mandate with this id, which is added if it is new.
+    pub fn number_of(&mut self, id: &str) -> usize {
+        self.numbers.get(id).copied().unwrap_or_else(|| {
+            let number = self.all.len();
+            self.all.push(Chain::new(id, number));
+            self.numbers.insert(id.to_owned(), number);
+            number
+        })
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Chain> {
+        self.all.get(*self.numbers.get(id)?)
+    }
+
+    pub fn get(&self, number: usize) -> Checked<&Chain> {
+        self.all.get(number).ok_or_else(unsigned)
+    }
+
+    pub fn get_mut(&mut self, number: usize) -> Checked<&mut Chain> {
+        self.all.get_mut(number).ok_or_else(unsigned)
+    }
+}
+
+fn unsigned() -> Failure {
+    Check::MandateSignature.fails("No signed mandate comes before this record.")
+}
+
 impl Chain {
-    pub fn new(number: usize) -> Self {
+    fn new(id: &str, number: usize) -> Self {
         Self {
+            id: id.to_owned(),
             number,
+            ancestors: Vec::new(),
             count: 0,
             last_hash: None,
             total_cents: 0,
@@ -45,8 +88,6 @@ impl Chain {
     }
 
     pub fn terms(&self) -> Checked<&InForce> {
-        let unsigned =
-            || Check::MandateSignature.fails("No signed mandate comes before this record.");
         self.in_force.as_deref().ok_or_else(unsigned)
     }
 

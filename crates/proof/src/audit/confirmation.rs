@@ -20,10 +20,10 @@ pub(super) fn check(
         Confirmer::Session | Confirmer::CommandLine => None,
     };
     if let Some((_, chain)) = mandate
-        && let Some(own) = &chain.terms()?.passkey
+        && let own @ [_, ..] = chain.terms()?.signer_keys.as_slice()
     {
         require!(
-            signed.is_some_and(|(key, _)| key == own),
+            signed.is_some_and(|(key, _)| own.contains(&key.id())),
             BoundsConfirmation,
             "The mandate's passkey did not confirm this."
         );

@@ -3,20 +3,64 @@
 
 use procura_gate::Verdict;
 
-use super::{Chain, Checked, Entry, Given, Promise, Purchase, calendar, closed, replay};
+use super::{
+    Chain, Chains, Checked, Entry, Given, Promise, Purchase, calendar, closed,
+    delegation::{ParentRecord, check_above},
+    purchase::Level,
+    replay,
+};
 use crate::record::Decided;
 
-/// Checks one decision. Returns the purchase that now holds budget, or `None` for a BLOCK.
+/// Checks a cart's own decision, which follows those of the mandates `above`. Returns the purchase
+/// that now holds budget on them all, or `None` for a BLOCK.
 pub(super) fn check(
+    given: &mut Given,
+    (chains, number): (&mut Chains, usize),
+    (entry, decided): (&Entry, &Decided),
+    above: &[ParentRecord],
+) -> Checked<Option<Purchase>> {
+    check_above(chains, number, decided, above)?;
+    let chain = chains.get_mut(number)?;
+    let reference = chain.terms()?.reference.clone();
+    closed::check(given, chain.terms()?, entry.record.clock_time(), decided)?;
+    given.use_once("purchase id", &decided.purchase_id)?;
+    check_inputs_and_results(given, chain, entry, decided)?;
+
+    let tally = &mut given.tally;
+    *match decided.verdict {
+        Verdict::Allow => &mut tally.allowed,
+        Verdict::Ask => &mut tally.asked,
+        Verdict::Block => &mut tally.blocked,
+    } += 1;
+    if decided.verdict == Verdict::Block {
+        return Ok(None);
+    }
+    let own = Level::held(chain, decided);
+    let above = above.iter().map(|it| Ok(Level::held(chains.get_mut(it.chain)?, &it.decided)));
+    Ok(Some(Purchase::held(own, above.collect::<Checked<_>>()?, Promise::new(reference, decided))))
+}
+
+/// Checks what a mandate found of a descendant's cart.
+pub(super) fn check_parent(
+    given: &mut Given,
+    chain: &mut Chain,
+    entry: &Entry,
+    decided: &Decided,
+) -> Checked {
+    let terms = chain.terms()?;
+    let in_force = (decided.revision, &decided.policy) == (terms.revision, &terms.policy);
+    require!(in_force, MandatePolicy, "This is not the policy of revision {}.", terms.revision);
+    let bare = decided.above.is_empty() && decided.closed_mandate.is_none();
+    require!(bare, BoundsParent, "A parent's decision holds only its own results.");
+    check_inputs_and_results(given, chain, entry, decided)
+}
+
+fn check_inputs_and_results(
     given: &mut Given,
     chain: &mut Chain,
     entry @ Entry { record, cart_hash, .. }: &Entry,
-    decided: &Decided,
-) -> Checked<Option<Purchase>> {
-    let Decided { policy, cart, facts, verdict, .. } = decided;
-    let terms = chain.terms()?;
-    let reference = terms.reference.clone();
-    closed::check(given, terms, record.clock_time(), decided)?;
+    decided @ Decided { policy, cart, facts, verdict, .. }: &Decided,
+) -> Checked {
     let status = chain.status;
     require!(facts.status == status, MandateStatus, "The mandate was {} then.", status.as_ref());
     require!(
@@ -29,7 +73,6 @@ pub(super) fn check(
         TimeOrder,
         "The decision used another time than its record's."
     );
-    given.use_once("purchase id", &decided.purchase_id)?;
     calendar::check(given, policy, facts)?;
     replay::check(entry, decided)?;
 
@@ -60,16 +103,5 @@ pub(super) fn check(
         ReplayUsage,
         "The earlier records do not bear out which sellers were new and which listings approved."
     );
-
-    let tally = &mut given.tally;
-    *match verdict {
-        Verdict::Allow => &mut tally.allowed,
-        Verdict::Ask => &mut tally.asked,
-        Verdict::Block => &mut tally.blocked,
-    } += 1;
-    if *verdict == Verdict::Block {
-        return Ok(None);
-    }
-    let promise = Promise::new(reference, decided);
-    Ok(Some(Purchase::held(chain.number, chain.spending.hold(decided), promise)))
+    Ok(())
 }

@@ -25,7 +25,7 @@ impl Entry {
     pub fn parse(line: &str) -> Option<Self> {
         let record = parse_canonical::<Record>(line).filter(|it| it.v == it.version())?;
         let (mut cart_hash, mut old_decision) = (None, None);
-        if let Event::Decision(decided) = &record.event {
+        if let Event::Decision(decided) | Event::ParentDecision(decided) = &record.event {
             cart_hash = Some(hash_of_cart(line)?);
             if decided.ran_version_1() {
                 let old = parse_canonical::<v1::record::Record>(line)?;

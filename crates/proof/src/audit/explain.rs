@@ -28,7 +28,10 @@ pub fn explain<R: BufRead>(
         return Ok(sentences);
     };
     let story = match target.event.purchase_id() {
-        Some(id) => containing(&open, &format!("\"purchaseId\":\"{id}\""))?,
+        Some(id) => containing(&open, &format!("\"purchaseId\":\"{id}\""))?
+            .into_iter()
+            .filter(|it| it.event.purchase_id().is_some())
+            .collect(),
         None => vec![target.clone()],
     };
     let began = story.first().map_or(seq, |first| first.seq);
@@ -100,6 +103,13 @@ fn tell(record: &Record, currency: Option<Currency>) -> String {
             format!("the agent's credential {credential_id} was {}.", words(state))
         }
         Event::Decision(decided) => decision(decided),
+        Event::ParentDecision(decided) => {
+            format!("for a mandate beneath this one, {}", decision(decided))
+        }
+        Event::PartialApproval { .. } => "one person approved it, and more were needed.".to_owned(),
+        Event::Approval { public_key: Some(_), .. } => {
+            "an approver completed its approval with a passkey.".to_owned()
+        }
         Event::Approval { assertion: Some(_), .. } => {
             "the buyer approved it with a passkey.".to_owned()
         }
@@ -148,7 +158,7 @@ fn tell(record: &Record, currency: Option<Currency>) -> String {
     printable(&format!("At {when} (record {}), {what}", record.seq))
 }
 
-fn decision(decided @ Decided { cart, verdict, findings, facts, .. }: &Decided) -> String {
+fn decision(decided @ Decided { cart, verdict, facts, .. }: &Decided) -> String {
     let items: Vec<_> =
         cart.items.iter().map(|it| format!("{} × {}", it.quantity, it.title)).collect();
     let asked =
@@ -159,9 +169,8 @@ fn decision(decided @ Decided { cart, verdict, findings, facts, .. }: &Decided) 
         Verdict::Ask => "held it for the buyer",
         Verdict::Block => "blocked it",
     };
-    let objections = findings.iter().filter(|finding| finding.result.objects());
-    let mut why: String =
-        objections.map(|it| format!(" {}.", decided.in_words(it).detail)).collect();
+    let objections = decided.outcomes().into_iter().filter(|outcome| outcome.result.objects());
+    let mut why: String = objections.map(|it| format!(" {}.", it.detail)).collect();
     if Verdict::from(facts.intent) != Verdict::Allow {
         why += &format!(" The intent check said: {}.", words(&facts.intent));
     }

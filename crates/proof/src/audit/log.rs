@@ -13,7 +13,7 @@ use crate::{
     digest::parse_canonical,
     merkle::{self, Frontier},
     receipt::{AuditRef, ReceiptClaims},
-    record::Record,
+    record::{MandateLink, Record},
     trust::{Kept, Trust},
 };
 
@@ -99,8 +99,25 @@ impl<'a, R: BufRead> Log<'a, R> {
             let proof: Option<Vec<Digest>> = self.proofs.next()?.and_then(parse_canonical);
             let included = proof.is_some_and(|it| merkle::includes(seq, hash, size, root, &it));
             require!(included, LogInclusion, "This is not the record that the checkpoint covers.");
-            let own = record.link.as_ref().is_some_and(|link| link.mandate_id == head.mandate_id);
-            require!(own, LogHead, "The record is not of the mandate that the head names.");
+            // Whether another mandate is beneath the head's is checked when it is signed.
+            let fits = |link: &MandateLink| {
+                link.mandate_id == head.mandate_id || head.records_hash.is_some()
+            };
+            require!(
+                record.link.as_ref().is_some_and(fits),
+                LogHead,
+                "The record is not of the mandate that the head names."
+            );
+            let kept = self.kept.heads.iter().filter(|old| {
+                old.mandate_id == head.mandate_id && old.record_count == self.tree.size()
+            });
+            for old in kept.filter_map(|old| old.records_hash) {
+                require!(
+                    old == self.tree.root(),
+                    LogKept,
+                    "The records of the head that you kept have been rewritten."
+                );
+            }
         } else {
             for old in self.kept.checkpoints.iter().filter(|old| old.size == self.tree.size()) {
                 require!(old.root == self.tree.root(), LogKept, "{REWRITTEN}");
@@ -121,7 +138,8 @@ impl<'a, R: BufRead> Log<'a, R> {
         let (count, last) = (self.tree.size(), self.last.map(|(last, _)| last.record_hash));
         match &self.head {
             Some(head) => require!(
-                (head.record_count, Some(head.last_hash)) == (count, last),
+                (head.record_count, Some(head.last_hash)) == (count, last)
+                    && head.records_hash.is_none_or(|it| it == self.tree.root()),
                 LogHead,
                 "These {count} records are not the {} that the head was signed for.",
                 head.record_count

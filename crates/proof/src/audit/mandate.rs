@@ -2,17 +2,18 @@
 
 use procura_gate::MandateStatus;
 
-use super::{Chain, Check, Checked, Given, chain::InForce};
+use super::{Chains, Check, Checked, Given, chain::InForce, delegation};
 use crate::{
     Digest,
     mandate::{MandateError, read_unverified, verify_mandate},
+    passkey::PasskeyKey,
     receipt::MandateRef,
     record::MandateLink,
 };
 
 pub(super) fn revise(
     given: &mut Given,
-    chain: &mut Chain,
+    (chains, number): (&mut Chains, usize),
     link: &MandateLink,
     jws: &str,
 ) -> Checked {
@@ -29,13 +30,26 @@ pub(super) fn revise(
         check.fails(format!("The mandate is refused: {error}."))
     })?;
     require!(claims.iss == site.origin, MandateSignature, "It was issued for {:?}.", claims.iss);
+    let (signer_keys, holder_keys) = (claims.signer_keys(), claims.holder_keys());
     let (terms, consent) = (claims.terms, claims.passkey);
     let passkey = consent.as_ref().map(|consent| consent.public_key.clone());
+    let key = passkey.as_ref().map(PasskeyKey::id);
+    require!(
+        key.iter().all(|key| signer_keys.contains(key)),
+        MandatePasskey,
+        "Its own passkey is not among its signers."
+    );
+    let ancestors = delegation::ancestors_of(given, chains, &terms, key.as_ref())?;
+    let chain = chains.get_mut(number)?;
+    chain.ancestors = ancestors;
 
     let pins: Vec<_> = trust.pins_on(&link.mandate_id, terms.revision).collect();
     for pin in &pins {
         require!(passkey.is_some(), MandatePin, "It claims no passkey, and yours is pinned to it.");
-        let pinned = passkey.as_ref() == Some(&pin.public_key);
+        let listed =
+            chain.in_force.iter().any(|old| key.iter().any(|key| old.signer_keys.contains(key)));
+        let pinned =
+            passkey.as_ref() == Some(&pin.public_key) || (pin.revision < terms.revision && listed);
         require!(
             pinned,
             MandatePin,
@@ -55,8 +69,10 @@ pub(super) fn revise(
             MandateRevision,
             "The currency changed."
         );
-        let same_hand = old.passkey.is_none() || old.passkey == passkey;
-        require!(same_hand, MandateRevision, "It was changed without the passkey that signed it.");
+        require!(old.policy.parent == terms.policy.parent, MandateRevision, "The parent changed.");
+        let same_hand =
+            old.passkey.is_none() || key.is_some_and(|key| old.signer_keys.contains(&key));
+        require!(same_hand, MandateRevision, "It was changed without a passkey of its signer.");
     }
     require!(chain.status != MandateStatus::Revoked, MandateStatus, "It was revoked before this.");
     if let Some(consent) = consent {
@@ -75,6 +91,8 @@ pub(super) fn revise(
         },
         policy: terms.policy,
         passkey,
+        signer_keys,
+        holder_keys,
         agent_key: terms.cnf.map(|binding| binding.jwk),
     }));
     Ok(())

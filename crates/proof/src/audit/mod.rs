@@ -2,12 +2,14 @@
 
 #[macro_use]
 mod check;
+mod approval;
 mod calendar;
 mod chain;
 mod closed;
 mod confirmation;
 mod consent;
 mod decision;
+mod delegation;
 mod entry;
 mod explain;
 mod lines;
@@ -33,9 +35,10 @@ use crate::{
     record::Event,
     trust::{Kept, Trust},
 };
-use chain::Chain;
+use chain::{Chain, Chains};
 use check::Checked;
 pub use check::{Check, Failure};
+use delegation::ParentRecord;
 use entry::Entry;
 pub use explain::explain;
 use lines::Lines;
@@ -50,7 +53,8 @@ pub type Zones = fn(&str) -> Option<TimeZone>;
 pub fn verify(bundle: Bundle<impl BufRead>, trust: &Trust, kept: &Kept, zones: Zones) -> Report {
     let mut audit = Audit {
         given: Given { trust, zones, used: HashSet::new(), tally: Tally::default() },
-        chains: HashMap::new(),
+        chains: Chains::default(),
+        above: Vec::new(),
         purchases: HashMap::new(),
     };
     match audit.read(bundle, kept) {
@@ -61,7 +65,9 @@ pub fn verify(bundle: Bundle<impl BufRead>, trust: &Trust, kept: &Kept, zones: Z
 
 struct Audit<'a> {
     given: Given<'a>,
-    chains: HashMap<String, Chain>,
+    chains: Chains,
+    /// The parents' decisions that the next cart's own must follow.
+    above: Vec<ParentRecord>,
     purchases: HashMap<Key, Purchase>,
 }
 
@@ -89,6 +95,8 @@ impl Given<'_> {
     }
 }
 
+const UNFOLLOWED: &str = "A parent's decision is not followed by that of the cart's own mandate.";
+
 impl Audit<'_> {
     /// Gives the size of a kept checkpoint that the bundle could not be compared with, if any.
     fn read(&mut self, bundle: Bundle<impl BufRead>, kept: &Kept) -> Checked<Option<u64>> {
@@ -101,6 +109,7 @@ impl Audit<'_> {
         }
         let uncompared = log.uncompared;
         log.finish()?;
+        require!(self.above.is_empty(), BoundsParent, "{UNFOLLOWED}");
         self.given.tally.open_holds =
             self.purchases.values().filter(|it| it.holds()).count() as u64;
         self.check_pins_were_met().map(|()| uncompared)
@@ -108,6 +117,8 @@ impl Audit<'_> {
 
     fn apply(&mut self, entry: &Entry, receipts: &mut Lines<impl BufRead>) -> Checked {
         let (given, record, hash) = (&mut self.given, &entry.record, entry.hash);
+        let deciding = matches!(record.event, Event::Decision(_) | Event::ParentDecision(_));
+        require!(deciding || self.above.is_empty(), BoundsParent, "{UNFOLLOWED}");
         let link = match (&record.link, &record.event) {
             (None, Event::Key { jwk }) => {
                 let trusted =
@@ -124,27 +135,34 @@ impl Audit<'_> {
             }
             (Some(link), _) => link,
         };
-        let number = self.chains.len();
-        let chain =
-            self.chains.entry(link.mandate_id.clone()).or_insert_with(|| Chain::new(number));
+        let number = self.chains.number_of(&link.mandate_id);
+        let chain = self.chains.get_mut(number)?;
         chain.extend(link, hash)?;
         let moved_cents = match (&record.event, record.event.purchase_id()) {
+            (Event::ParentDecision(decided), _) => {
+                decision::check_parent(given, chain, entry, decided)?;
+                require!(self.above.len() < procura_gate::MAX_DEPTH, BoundsParent, "{UNFOLLOWED}");
+                self.above.push(ParentRecord { chain: number, hash, decided: decided.clone() });
+                0
+            }
             (Event::Decision(decided), _) => {
-                decision::check(given, chain, entry, decided)?.map_or(0, |purchase| {
-                    self.purchases.insert(key("purchase", &decided.purchase_id), purchase);
-                    decided.cart.total_cents
-                })
+                let above = std::mem::take(&mut self.above);
+                decision::check(given, (&mut self.chains, number), (entry, decided), &above)?
+                    .map_or(0, |purchase| {
+                        self.purchases.insert(key("purchase", &decided.purchase_id), purchase);
+                        decided.cart.total_cents
+                    })
             }
             (_, Some(id)) => {
                 let purchase = self.purchases.get_mut(&key("purchase", id));
-                let purchase = purchase.filter(|it| it.chain == chain.number).ok_or_else(|| {
+                let purchase = purchase.filter(|it| it.chain() == number).ok_or_else(|| {
                     Check::BoundsAuthority
                         .fails("This mandate has no ALLOW or ASK for this purchase.")
                 })?;
-                purchase.advance(given, chain, (record, hash), receipts)?
+                purchase.advance(given, &mut self.chains, (record, hash), receipts)?
             }
             (Event::Mandate { jws, .. }, _) => {
-                mandate::revise(given, chain, link, jws).map(|()| 0)?
+                mandate::revise(given, (&mut self.chains, number), link, jws).map(|()| 0)?
             }
             (Event::Revocation { jws: Some(jws) }, _)
                 if Revocation::open(jws, &given.trust.jwks, &link.mandate_id).is_none() =>
@@ -176,7 +194,7 @@ impl Audit<'_> {
     fn check_pins_were_met(&self) -> Checked {
         let only = self.given.tally.mandate_id.as_ref();
         for pin in &self.given.trust.pins {
-            let terms = self.chains.get(&pin.mandate_id).and_then(|chain| chain.terms().ok());
+            let terms = self.chains.find(&pin.mandate_id).and_then(|chain| chain.terms().ok());
             require!(
                 only.is_some_and(|id| *id != pin.mandate_id)
                     || terms.is_some_and(|terms| terms.revision >= pin.revision),

@@ -3,29 +3,53 @@
 use std::io::BufRead;
 
 use jiff::Timestamp;
-use procura_gate::{MandateStatus, Verdict};
+use procura_gate::{KeyId, MandateStatus, Verdict};
 
 use super::{
-    Chain, Check, Checked, Given, Lines, Promise, consent::Authorized, key, spending::Hold,
+    Chain, Chains, Check, Checked, Given, Lines, Promise, approval,
+    consent::Authorized,
+    key,
+    spending::{Hold, Spending},
 };
 use crate::{
     Digest,
-    mandate::approval_challenge,
-    passkey::Assertion,
     receipt::{AuditRef, Payment},
-    record::{Event, PayWith, PayoutState, Record, ReleaseReason, SellerAnswer},
+    record::{Decided, Event, PayWith, PayoutState, Record, ReleaseReason, SellerAnswer},
 };
 
 pub struct Purchase {
-    pub chain: usize,
+    own: Level,
+    /// The mandates above that the bundle has.
+    above: Box<[Level]>,
     stage: Stage,
-    hold: Hold,
     refundable_cents: i64,
     paid_out_cents: i64,
     /// Dropped when the hold ends, so that a long log needs little memory.
-    promise: Option<Box<Promise>>,
+    open: Option<Box<Open>>,
     /// A paid tool call, once it counts as spent.
     call: Option<Box<Authorized>>,
+}
+
+struct Open {
+    promise: Promise,
+    approved_by: Vec<KeyId>,
+}
+
+/// A purchase as one mandate counts it.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub chain: usize,
+    hold: Hold,
+    /// The sum that chooses the approvers, if this mandate asked.
+    pub asked_about_cents: Option<i64>,
+}
+
+impl Level {
+    pub fn held(chain: &mut Chain, decided: &Decided) -> Self {
+        let asked_about_cents =
+            (decided.own_verdict() == Verdict::Ask).then(|| decided.approval_sum_cents());
+        Self { chain: chain.number, hold: chain.spending.hold(decided), asked_about_cents }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,22 +65,19 @@ enum Stage {
 }
 
 impl Purchase {
-    pub fn held(chain: usize, hold: Hold, promise: Promise) -> Self {
+    pub fn held(own: Level, above: Box<[Level]>, promise: Promise) -> Self {
         let allowed = promise.decision.verdict == Verdict::Allow;
         let stage = if allowed { Stage::Authorised } else { Stage::Asking };
-        Self {
-            chain,
-            stage,
-            hold,
-            refundable_cents: 0,
-            paid_out_cents: 0,
-            promise: Some(Box::new(promise)),
-            call: None,
-        }
+        let open = Some(Box::new(Open { promise, approved_by: Vec::new() }));
+        Self { own, above, stage, refundable_cents: 0, paid_out_cents: 0, open, call: None }
     }
 
     pub fn holds(&self) -> bool {
-        self.promise.is_some()
+        self.open.is_some()
+    }
+
+    pub fn chain(&self) -> usize {
+        self.own.chain
     }
 
     /// Applies the purchase's next record. Returns the amount by which it must move the running
@@ -64,7 +85,7 @@ impl Purchase {
     pub(super) fn advance(
         &mut self,
         given: &mut Given,
-        chain: &mut Chain,
+        chains: &mut Chains,
         (record, record_hash): (&Record, Digest),
         receipts: &mut Lines<impl BufRead>,
     ) -> Checked<i64> {
@@ -76,24 +97,53 @@ impl Purchase {
             return call.report(given, jws).map(|()| 0);
         }
         self.stage = self.stage.after(&record.event)?;
-        match (&record.event, self.promise.as_deref()) {
+        let (levels, total_cents) = ([&[self.own], &*self.above].concat(), self.own.hold.cents);
+        let on_each = |chains: &mut Chains, change: &dyn Fn(&mut Spending, Hold)| {
+            levels.iter().try_for_each(|it| {
+                chains.get_mut(it.chain).map(|chain| change(&mut chain.spending, it.hold))
+            })
+        };
+        match (&record.event, self.open.as_deref_mut()) {
+            (Event::PartialApproval { public_key, assertion, .. }, Some(open)) => {
+                let (key, assertion) = (public_key.as_ref(), assertion.as_ref());
+                open.approved_by.extend(approval::signer(
+                    given,
+                    &open.promise,
+                    Some(PayWith::SavedWallet),
+                    key,
+                    assertion,
+                )?);
+            }
             (
-                Event::Approval { cart_hash, assertion, pay_with, covers_pay_with, .. },
-                Some(promise),
+                Event::Approval {
+                    cart_hash, assertion, pay_with, covers_pay_with, public_key, ..
+                },
+                Some(open),
             ) => {
                 require!(
-                    *cart_hash == promise.cart.hash,
+                    *cart_hash == open.promise.cart.hash,
                     RequestCart,
                     "Another cart was approved."
                 );
+                let key =
+                    public_key.as_ref().or(chains.get(self.own.chain)?.terms()?.passkey.as_ref());
                 let pay_with = covers_pay_with.then_some(*pay_with);
-                check_approval(given, chain, promise, pay_with, assertion.as_ref())?;
-                chain.spending.approve(self.hold);
+                open.approved_by.extend(approval::signer(
+                    given,
+                    &open.promise,
+                    pay_with,
+                    key,
+                    assertion.as_ref(),
+                )?);
+                approval::check_complete(given, chains, &levels, &open.approved_by)?;
+                on_each(chains, &Spending::approve)?;
             }
-            (Event::Charge { .. }, _) => check_life(chain, record.at)?,
-            (Event::Capture { receipt_id, payment, .. }, Some(promise)) => {
+            (Event::Charge { .. }, _) => {
+                levels.iter().try_for_each(|it| check_life(chains.get(it.chain)?, record.at))?;
+            }
+            (Event::Capture { receipt_id, payment, .. }, Some(Open { promise, .. })) => {
                 let status = promise.paid_call.map(|(call, _)| Payment::status_of(call));
-                let agreed = (self.hold.cents, promise.rail.as_ref(), status);
+                let agreed = (total_cents, promise.rail.as_ref(), status);
                 let paid =
                     (payment.amount_cents, payment.processor.as_str(), payment.status.as_deref());
                 require!(
@@ -114,33 +164,33 @@ impl Purchase {
                 self.call =
                     promise.paid_call.map(|(_, calls)| Box::new(Authorized::new(&receipt, calls)));
                 given.tally.paid_calls += u64::from(self.call.is_some());
-                chain.spending.capture(self.hold);
-                (self.refundable_cents, self.promise) = (self.hold.cents, None);
+                on_each(chains, &Spending::capture)?;
+                (self.refundable_cents, self.open) = (total_cents, None);
                 given.tally.receipts += 1;
             }
             (Event::Release { .. }, _) => {
-                chain.spending.release(self.hold);
-                self.promise = None;
-                return Ok(-self.hold.cents);
+                on_each(chains, &Spending::release)?;
+                self.open = None;
+                return Ok(-total_cents);
             }
             (Event::LateCapture { payment, .. }, _) => {
                 check_reference(given, payment)?;
                 self.refundable_cents = payment.amount_cents;
             }
             (Event::Refund { refunded_cents, .. }, _) => {
-                let left = chain.terms()?.policy.money(self.refundable_cents);
+                let left = chains.get(self.own.chain)?.terms()?.policy.money(self.refundable_cents);
                 let fits = (1..=left.cents).contains(refunded_cents);
                 require!(fits, BoundsRefund, "Only {left} was captured and not yet refunded.");
                 self.refundable_cents -= refunded_cents;
                 if self.stage != Stage::CapturedLate {
-                    chain.spending.refund(self.hold, *refunded_cents);
+                    on_each(chains, &|spending, hold| spending.refund(hold, *refunded_cents))?;
                     return Ok(-refunded_cents);
                 }
             }
             (Event::Payout { purchase_id, payout_id, state, payout_cents }, _) => {
                 let id = format!("{purchase_id} {payout_cents} {payout_id}");
                 if given.used.insert(key("payout", &id)) {
-                    let fits = (0..=self.hold.cents - self.paid_out_cents).contains(payout_cents);
+                    let fits = (0..=total_cents - self.paid_out_cents).contains(payout_cents);
                     require!(fits, BoundsSettlement, "Payouts come to more than was captured.");
                     self.paid_out_cents += payout_cents;
                 }
@@ -161,6 +211,7 @@ impl Stage {
         let refuse =
             |check: Check, why| Err(check.fails(format!("This {} {why}.", event.as_ref())));
         Ok(match (self, event) {
+            (Asking, Event::PartialApproval { .. }) => Asking,
             (Asking, Event::Approval { .. }) => Authorised,
             (Authorised, Event::Charge { .. }) => Charging,
             (Charging, Event::InDoubt { .. }) => InDoubt,
@@ -191,26 +242,6 @@ impl Stage {
             _ => return refuse(Check::BoundsHold, "cannot follow the purchase's records"),
         })
     }
-}
-
-fn check_approval(
-    given: &mut Given,
-    chain: &Chain,
-    promise: &Promise,
-    pay_with: Option<PayWith>,
-    assertion: Option<&Assertion>,
-) -> Checked {
-    let Some(key) = &chain.terms()?.passkey else {
-        given.tally.session_approvals += 1;
-        return Ok(());
-    };
-    let refused =
-        |why: String| Check::BoundsApproval.fails(format!("The approval is refused: {why}."));
-    let assertion = assertion.ok_or_else(|| refused("no passkey signed it".to_owned()))?;
-    let challenge = approval_challenge(&promise.decision.purchase_id, promise.cart.hash, pay_with)
-        .map_err(|cause| refused(cause.to_string()))?;
-    let site = given.trust.site(&assertion.claimed_origin().unwrap_or_default());
-    assertion.verify(key, challenge, &site).map(drop).map_err(|error| refused(error.to_string()))
 }
 
 fn check_life(chain: &Chain, at: Timestamp) -> Checked {

@@ -30,7 +30,7 @@ pub struct Promise {
 impl Promise {
     pub fn new(mandate: MandateRef, decided: &Decided) -> Self {
         let (cart, verdict) = (&decided.cart, decided.verdict);
-        let outcomes = decided.findings.iter();
+        let outcomes = decided.results();
         Self {
             mandate,
             seller: SellerRef { slug: cart.seller.slug.clone() },
@@ -50,7 +50,7 @@ impl Promise {
                 },
                 ruleset_version: decided.ruleset_version.clone(),
                 outcomes: outcomes
-                    .map(|it| OutcomeRef { rule: it.rule.as_ref().to_owned(), result: it.result })
+                    .map(|(it, result)| OutcomeRef { rule: it.rule.as_ref().to_owned(), result })
                     .collect(),
             },
             rail: decided.facts.rail,

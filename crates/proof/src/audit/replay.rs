@@ -39,7 +39,8 @@ fn under_version_1(decided: &v1::record::Decided) -> Option<Difference> {
 }
 
 fn under_version_2(decided: &Decided) -> Option<Difference> {
-    let again = decide(&decided.policy, &decided.cart, &decided.facts);
+    let mut again = decide(&decided.policy, &decided.cart, &decided.facts);
+    again.verdict = decided.with_above(again.verdict);
     (again.verdict != decided.verdict || again.findings != decided.findings).then(|| {
         let differing = again.findings.iter().find(|it| !decided.findings.contains(it));
         (

@@ -41,6 +41,9 @@ pub struct Tally {
     pub unpinned_consents: u64,
     pub unchecked_periods: u64,
     pub paid_calls: u64,
+    /// The bundle's mandate draws on one that the bundle does not have.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_parent: bool,
 }
 
 impl Report {
@@ -140,7 +143,16 @@ fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
     let counted = counted.into_iter().filter(|(number, ..)| *number > 0);
     let counted =
         counted.map(|(number, what, noun, why)| format!("{what} {} {why}.", count(number, noun)));
-    always.map(str::to_owned).into_iter().chain(counted).chain(completeness(tally, kept)).collect()
+    let above = tally.lacks_parent.then_some(
+        "The budgets above this mandate: that their holder signed it, their results, and whose approval they needed. The bundle of the topmost one shows those.",
+    );
+    always
+        .into_iter()
+        .chain(above)
+        .map(str::to_owned)
+        .chain(counted)
+        .chain(completeness(tally, kept))
+        .collect()
 }
 
 fn completeness(tally: &Tally, kept: &Kept) -> Vec<String> {

@@ -92,7 +92,9 @@ impl Spending {
             (usage.window_purchases, usage.window_cents) =
                 (count(purchases), spent.wrapping_add(held));
         }
-        if let Some(seller) = self.at_seller(cart).filter(|_| policy.ask_above_cents.is_some()) {
+        if let Some(seller) =
+            self.at_seller(cart).filter(|_| policy.ask_threshold_cents().is_some())
+        {
             let [spent, held, _] =
                 seller.unapproved.since(window(policy.ask_window_minutes.into()));
             usage.unapproved_cents = spent.wrapping_add(held);
@@ -114,7 +116,7 @@ impl Spending {
         let allowed = self.sellers.get_mut(seller).filter(|_| decided.verdict == Verdict::Allow);
         let unapproved_place = allowed.map(|it| it.unapproved.push(at));
         let hold = Hold { cents, place: self.all.push(at), seller, unapproved_place };
-        if decided.verdict == Verdict::Ask {
+        if decided.own_verdict() == Verdict::Ask {
             self.unplaced.insert(hold.place, decided.unplaced_listings());
         }
         self.baskets.add(decided);
