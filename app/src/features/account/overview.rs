@@ -52,7 +52,7 @@ pub async fn show(context: RequestContext, _: PageUrl) -> Result<Page> {
 
 #[component]
 fn PasskeyRow(number: u32, passkey: OwnPasskey, removable: bool) -> impl IntoView {
-    let OwnPasskey { id, created_at, unconfirmed } = passkey;
+    let OwnPasskey { id, created_at, unconfirmed, .. } = passkey;
     let href = format!("/account/passkeys/{id}/remove");
     view! {
         <li class="flex flex-wrap items-center justify-between gap-3 text-sm" data-testid="passkey">

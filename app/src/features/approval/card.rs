@@ -44,7 +44,8 @@ async fn request(
     purchase: &Purchase,
     pay_with: PayWith,
 ) -> Result<Option<String>> {
-    let request = context.engine.purchases.approval_request(purchase, pay_with).await?;
+    let request =
+        context.engine.purchases.approval_request(context.account()?, purchase, pay_with).await?;
     Ok(request.map(|request| serde_json::to_string(&request)).transpose()?)
 }
 

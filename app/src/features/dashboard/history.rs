@@ -38,6 +38,7 @@ impl HistoryQuery {
             value.map_err(|_| Error::invalid(name, "is not one of the choices"))
         }
         Ok(HistoryFilter {
+            beneath: None,
             as_operator: self.all,
             mandate_id: given::<String>("mandate", &self.mandate)?.map(Into::into),
             verdict: given("verdict", &self.verdict)?,

@@ -41,6 +41,8 @@ macro_rules! select_rows {
 pub struct Export {
     pub(super) log: Arc<Log>,
     mandate_id: Option<MandateId>,
+    /// The mandate has others beneath it, whose records go with its own.
+    with_descendants: bool,
     signed: SignedCheckpoint,
     consistency: String,
 }
@@ -51,6 +53,8 @@ pub(super) struct Read {
     next_seq: u64,
     record_count: u64,
     last_hash: Option<Digest>,
+    /// Of the rows so far, if they are of several mandates.
+    tree: merkle::Frontier,
 }
 
 impl Evidence {
@@ -61,15 +65,23 @@ impl Evidence {
         mandate_id: Option<&MandateId>,
         since: Option<&str>,
     ) -> Result<Export> {
-        if let Some(id) = mandate_id {
-            Mandate::load(&mut *self.db.read().await?, id).await?;
-        }
         let signed = self.log.sign_all().await?;
+        // Read after the checkpoint, so that no child inside it is missed.
+        let with_descendants = match mandate_id {
+            Some(id) => Mandate::load(&mut *self.db.read().await?, id).await?.has_children,
+            None => false,
+        };
         let consistency = match since {
             Some(note) => self.join(checkpoint::unwrap_pasted(note), signed.size).await?,
             None => String::new(),
         };
-        Ok(Export { log: self.log.clone(), mandate_id: mandate_id.cloned(), signed, consistency })
+        Ok(Export {
+            log: self.log.clone(),
+            mandate_id: mandate_id.cloned(),
+            with_descendants,
+            signed,
+            consistency,
+        })
     }
 
     async fn join(&self, note: String, size: u64) -> Result<String> {
@@ -129,10 +141,23 @@ impl Export {
     ) -> Result<Vec<BundleRow>> {
         let (seq, size) = (read.next_seq, self.signed.size);
         let query = match &self.mandate_id {
+            // The `|| ''` keeps the scan in order of `seq`, so that each batch starts where the last ended.
+            Some(id) if self.with_descendants => sql!(
+                select_rows!(
+                    "AND r.mandate_id || '' IN (SELECT mandate_id FROM mandate_ancestors WHERE ancestor_id = $4 UNION ALL SELECT $4)"
+                ),
+                seq,
+                size,
+                BATCH,
+                id
+            ),
             Some(id) => sql!(select_rows!("AND r.mandate_id = $4"), seq, size, BATCH, id),
             None => sql!(select_rows!(""), seq, size, BATCH),
         };
         let rows: Vec<BundleRow> = query.all(conn).await?;
+        for (_, line, _) in rows.iter().filter(|_| self.with_descendants) {
+            read.tree.push(Digest::leaf(line));
+        }
         if let Some((seq, line, _)) = rows.last() {
             (read.next_seq, read.last_hash) = (seq + 1, Some(Digest::leaf(line)));
             read.record_count += rows.len() as u64;
@@ -163,6 +188,7 @@ impl Export {
                 last_hash,
                 tree_size,
                 root_hash,
+                records_hash: self.with_descendants.then(|| read.tree.root()),
             };
             signed_head = self.log.keys.active(conn).await?.sign(HEAD_TYP, &head)? + "\n";
         }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Evidence {
-    /// The bundle of one of the account's mandates. `since` is the size of an earlier checkpoint to
+    /// The bundle of a mandate that the account oversees, with all beneath it. `since` is the size of an earlier checkpoint to
     /// prove the bundle consistent with.
     pub async fn mandate_bundle_json(
         &self,
@@ -20,7 +20,7 @@ impl Evidence {
         id: &MandateId,
         since: Option<u64>,
     ) -> Result<Download> {
-        self.mandates.get(account, id).await?;
+        self.mandates.overseen(account, id).await?;
 
         let since = match since {
             Some(size) => Some(self.log.signed_at(Some(size)).await?.note),
@@ -41,7 +41,7 @@ impl Evidence {
 
     /// The log's keys, with the buyer's passkey pinned to each revision that it signed.
     pub async fn mandate_trust(&self, account: &Account, id: &MandateId) -> Result<Trust> {
-        self.mandates.get(account, id).await?;
+        self.mandates.overseen(account, id).await?;
         let revisions: Vec<Revision> = sql!(
             "SELECT jws, claims, words FROM mandate_revisions WHERE mandate_id = $1 ORDER BY revision",
             id
@@ -56,16 +56,17 @@ impl Evidence {
         Ok(Trust { pins, ..self.log.trust().await? })
     }
 
-    /// The lines of a mandate's first records, each with its line feed.
+    /// The lines of the first records of a mandate and those beneath it, each with its line feed.
     pub async fn first_records(
         &self,
         account: &Account,
         id: &MandateId,
         most: u32,
     ) -> Result<String> {
-        self.mandates.get(account, id).await?;
+        self.mandates.overseen(account, id).await?;
         let lines = sql!(
-            "SELECT line FROM log_records WHERE mandate_id = $1 ORDER BY seq LIMIT $2",
+            "SELECT line FROM log_records WHERE mandate_id IN (SELECT mandate_id FROM mandate_ancestors WHERE ancestor_id = $1 UNION ALL SELECT $1)
+             ORDER BY seq LIMIT $2",
             id,
             most
         );

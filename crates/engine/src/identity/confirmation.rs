@@ -4,6 +4,7 @@
 
 use async_trait::async_trait;
 use jiff::SignedDuration;
+use procura_gate::KeyId;
 use procura_proof::{
     Digest, canonical_json,
     confirmation::{Confirmer, confirmation_challenge},
@@ -24,7 +25,7 @@ pub trait Action: Serialize + Send + Sync + 'static {
     /// The action's name in the log.
     const NAME: &str;
 
-    /// The mandate that it concerns. Only that mandate's own passkey can then confirm it.
+    /// The mandate that it concerns. Only that mandate's own passkeys can then confirm it.
     fn mandate(&self) -> Option<&dyn SignedMandate> {
         None
     }
@@ -41,9 +42,8 @@ pub trait Action: Serialize + Send + Sync + 'static {
 pub trait SignedMandate: Sync {
     fn id(&self) -> &MandateId;
 
-    /// The id of the passkey that signed the mandate, if any. Fails if another account owns the
-    /// mandate.
-    async fn signer(&self, conn: &mut Conn, account: &Account) -> Result<Option<String>>;
+    /// The passkeys of the mandate's signer that it lists. Fails if another account signed it.
+    async fn signer_keys(&self, conn: &mut Conn, account: &Account) -> Result<Vec<KeyId>>;
 }
 
 /// A browser's answer to a [`SigningRequest`].
@@ -148,11 +148,11 @@ pub(super) async fn signers_of(
     account: &Account,
     action: &impl Action,
 ) -> Result<Signers> {
-    let signer = match action.mandate() {
-        Some(mandate) => mandate.signer(conn, account).await?,
-        None => None,
+    let listed = match action.mandate() {
+        Some(mandate) => mandate.signer_keys(conn, account).await?,
+        None => Vec::new(),
     };
-    Signers::of(conn, &account.id, signer).await?.without(action.excluded_passkey())
+    Signers::of(conn, &account.id, &listed).await?.without(action.excluded_passkey())
 }
 
 pub(super) fn values_hash(action: &impl Action, salt: &str) -> Result<Digest> {

@@ -33,7 +33,7 @@ pub(crate) use invitation::invitation_link;
 pub use invitation::{INVITATION_LIFE, Invitation, MAX_MEMBER_NAME_CHARS, NewMember};
 pub use member_names::MemberNames;
 pub(crate) use one_time_token::{OneTimeToken, peek_one_time};
-pub(crate) use passkey::{CEREMONY_LIFE, ceremony_over};
+pub(crate) use passkey::{CEREMONY_LIFE, ceremony_over, usable_keys};
 pub use passkey::{OwnPasskey, PasskeyRegistration, PasskeyRequest, SigningRequest};
 pub use refusal::IdentityRefusal;
 pub use rejoining::KeepPasskey;

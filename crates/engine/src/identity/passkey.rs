@@ -2,6 +2,7 @@
 //! verifies their assertions.
 
 use jiff::{SignedDuration, Timestamp};
+use procura_gate::KeyId;
 use procura_proof::{
     Base64Url, Digest,
     passkey::{Assertion, Curve, PasskeyKey},
@@ -25,6 +26,7 @@ pub const CEREMONY_LIFE: SignedDuration = SignedDuration::from_mins(10);
 #[derive(Clone, Debug)]
 pub struct OwnPasskey {
     pub id: String,
+    pub key_id: KeyId,
     pub created_at: Timestamp,
     /// It was restored from a backup, and is disabled until its owner confirms it.
     pub unconfirmed: bool,
@@ -67,12 +69,17 @@ impl Identity {
     /// Oldest first.
     pub async fn passkeys(&self, account: &Account) -> Result<Vec<OwnPasskey>> {
         let rows = sql!(
-            "SELECT credential_id, created_at, unconfirmed FROM passkeys WHERE account_id = $1 ORDER BY created_at, credential_id",
+            "SELECT credential_id, public_key, created_at, unconfirmed FROM passkeys WHERE account_id = $1 ORDER BY created_at, credential_id",
             account.id
         )
         .all(&mut *self.db.read().await?)
         .await?;
-        let passkey = |(id, created_at, unconfirmed)| OwnPasskey { id, created_at, unconfirmed };
+        let passkey = |(id, Json::<PasskeyKey>(key), created_at, unconfirmed)| OwnPasskey {
+            id,
+            key_id: key.id(),
+            created_at,
+            unconfirmed,
+        };
         Ok(rows.into_iter().map(passkey).collect())
     }
 
@@ -218,14 +225,33 @@ impl Identity {
     }
 }
 
-/// The ids of the passkeys that can confirm something for this account now.
-pub async fn usable_passkeys(conn: &mut Conn, account_id: &AccountId) -> Result<Vec<String>> {
-    let ids = sql!(
-        "SELECT credential_id FROM passkeys JOIN accounts a ON a.id = account_id
+/// A passkey that can confirm something now.
+#[derive(Clone, Debug)]
+pub struct UsablePasskey {
+    pub credential_id: String,
+    /// How a policy lists it.
+    pub key_id: KeyId,
+}
+
+pub async fn usable_passkeys(
+    conn: &mut Conn,
+    account_id: &AccountId,
+) -> Result<Vec<UsablePasskey>> {
+    let rows = sql!(
+        "SELECT credential_id, public_key FROM passkeys JOIN accounts a ON a.id = account_id
          WHERE account_id = $1 AND unconfirmed = 0 AND a.status = 'active' ORDER BY credential_id",
         account_id
     );
-    Ok(ids.all(conn).await?.into_iter().map(|(id,)| id).collect())
+    let rows: Vec<(String, Json<PasskeyKey>)> = rows.all(conn).await?;
+    Ok(rows
+        .into_iter()
+        .map(|(credential_id, Json(key))| UsablePasskey { credential_id, key_id: key.id() })
+        .collect())
+}
+
+/// The same passkeys, as a policy lists them.
+pub async fn usable_keys(conn: &mut Conn, account_id: &AccountId) -> Result<Vec<KeyId>> {
+    Ok(usable_passkeys(conn, account_id).await?.into_iter().map(|it| it.key_id).collect())
 }
 
 pub fn ceremony_over() -> Error {

@@ -1,5 +1,6 @@
 //! Which passkeys may confirm an action for an account.
 
+use procura_gate::KeyId;
 use procura_proof::passkey::Assertion;
 
 use super::{IdentityRefusal, Profile, passkey::usable_passkeys};
@@ -13,18 +14,15 @@ pub enum Signers {
 }
 
 impl Signers {
-    /// Finds who can confirm, and fails if nobody can. For a mandate that a passkey signed, only
-    /// that passkey can, so that a third party can verify the mandate's records with one key.
-    pub async fn of(
-        conn: &mut Conn,
-        account: &AccountId,
-        mandate_signer: Option<String>,
-    ) -> Result<Self> {
-        let ids = usable_passkeys(conn, account).await?;
-        match mandate_signer {
-            Some(own) if ids.contains(&own) => Ok(Self::Passkeys(vec![own])),
-            Some(_) => Err(IdentityRefusal::MandatePasskeyGone.because("That needs the passkey that signed this mandate, which this account can no longer use. The mandate's page says what to do.")),
-            None if !ids.is_empty() => Ok(Self::Passkeys(ids)),
+    /// Finds who can confirm, and fails if nobody can. `listed` are the keys that a mandate names, if
+    /// any. Only those can then, so that a third party can verify the mandate's records.
+    pub async fn of(conn: &mut Conn, account: &AccountId, listed: &[KeyId]) -> Result<Self> {
+        let mut passkeys = usable_passkeys(conn, account).await?;
+        passkeys.retain(|it| listed.is_empty() || listed.contains(&it.key_id));
+        let ids = Vec::from_iter(passkeys.into_iter().map(|it| it.credential_id));
+        match listed.first() {
+            _ if !ids.is_empty() => Ok(Self::Passkeys(ids)),
+            Some(_) => Err(IdentityRefusal::MandatePasskeyGone.because("That needs the passkey that signed this mandate, or another that it lists, and this account can no longer use any. The mandate's page says what to do.")),
             None if Profile::load(conn, account).await?.confirms_by_session() => Ok(Self::Session),
             None => Err(IdentityRefusal::NoPasskey.because("That needs a passkey, and this account has none.")),
         }

@@ -92,12 +92,14 @@ impl Tx {
         amount_cents: Cents,
         event: Event,
     ) -> Result<AuditRef> {
-        let end = sql!("SELECT * FROM log_chains WHERE mandate_id = $1", mandate_id)
-            .one(self.conn())
-            .await?;
+        let end = self.chain_end(mandate_id).await?;
         let entry = self.next_on_chain(end, amount_cents, event)?;
         self.append(slice::from_ref(&entry)).await?;
         Ok(entry.audit)
+    }
+
+    pub(crate) async fn chain_end(&mut self, mandate_id: &MandateId) -> Result<ChainEnd> {
+        sql!("SELECT * FROM log_chains WHERE mandate_id = $1", mandate_id).one(self.conn()).await
     }
 
     pub(crate) fn next_on_chain(

@@ -74,7 +74,9 @@ impl Mandates {
         confirmed: &Confirmed<impl Action>,
         id: &MandateId,
     ) -> Result<Agent> {
-        Ok(Agent::of_owner(self.get(confirmed.account(), id).await?))
+        let mandate = self.get(confirmed.account(), id).await?;
+        mandate.require_agent()?;
+        Ok(Agent::of_owner(mandate))
     }
 
     /// The same agent, with its mandate as it is now.
@@ -100,6 +102,7 @@ impl Mandates {
                 MandateRefusal::MandateRevoked.because("A revoked mandate can have no new token.")
             );
         }
+        mandate.require_agent()?;
         let others = mandate.credentials(tx.conn()).await?;
         if others.len() >= MAX_CREDENTIALS {
             return Err(MandateRefusal::TooManyTokens.because(format!(
@@ -130,6 +133,16 @@ impl Mandates {
 }
 
 impl Mandate {
+    fn require_agent(&self) -> Result<()> {
+        match self.holder_id {
+            Some(_) => Err(Error::invalid(
+                "A budget",
+                "buys nothing itself. Sign an agent's mandate under it",
+            )),
+            None => Ok(()),
+        }
+    }
+
     async fn credentials(&self, conn: &mut Conn) -> Result<Vec<Credential>> {
         let rows = sql!(
             "SELECT id, name, created_at FROM agent_credentials WHERE mandate_id = $1 AND revoked_at IS NULL ORDER BY created_at, name",

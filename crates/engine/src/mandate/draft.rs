@@ -1,27 +1,19 @@
-//! A mandate before it is signed, and whether this account may sign it.
+//! A mandate before it is signed.
 
 use jiff::Timestamp;
-use procura_gate::{MandateStatus, Policy};
+use procura_gate::Policy;
 use procura_language::MAX_TEXT_CHARS;
-use procura_proof::{
-    agent_key::AgentKey,
-    mandate::{AgentBinding, Terms},
-};
+use procura_proof::agent_key::AgentKey;
 use serde::{Deserialize, Serialize};
 
-use super::{Mandate, MandateRefusal, time_zone};
+use super::time_zone;
 use crate::{
     Error, Result,
-    catalog::Shop,
-    db::Conn,
-    id::{MandateId, new_id},
-    identity::{Account, Signers},
+    id::{AccountId, MandateId},
     validate::{require_storable, single_line},
 };
 
 const MAX_AGENT_NAME_CHARS: usize = 60;
-
-const MAX_LIVE_MANDATES: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -32,6 +24,10 @@ pub struct MandateDraft {
     pub replaces: Option<Replaces>,
     /// If set, the agent must also sign each purchase with this key.
     pub agent_key: Option<AgentKey>,
+    /// Makes it a budget for this person: the signer, or someone who has accepted their invitation.
+    /// A change keeps the holder and `policy.parent`, whatever its draft says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder_id: Option<AccountId>,
 }
 
 /// The mandate revision that a draft replaces: the one that the person reviewed.
@@ -45,7 +41,14 @@ pub struct Replaces {
 impl MandateDraft {
     /// A draft of a new mandate, with no agent key.
     pub fn new(agent_name: &str, policy: Policy, words: Option<String>) -> Self {
-        Self { agent_name: agent_name.to_owned(), policy, words, replaces: None, agent_key: None }
+        Self {
+            agent_name: agent_name.to_owned(),
+            policy,
+            words,
+            replaces: None,
+            agent_key: None,
+            holder_id: None,
+        }
     }
 
     pub(crate) fn validate(&self, now: Timestamp) -> Result<()> {
@@ -63,76 +66,5 @@ impl MandateDraft {
             return Err(Error::invalid("expiresAt", "is in the past"));
         }
         Ok(())
-    }
-
-    pub(super) async fn signers(&self, conn: &mut Conn, account: &Account) -> Result<Signers> {
-        let earlier = match &self.replaces {
-            Some(replaces) => Some(Mandate::owned(conn, account, &replaces.id).await?),
-            None => None,
-        };
-        Signers::of(conn, &account.id, earlier.and_then(|it| it.passkey_id())).await
-    }
-
-    /// The terms to sign, if this account may sign this draft now.
-    pub(super) async fn terms(
-        &self,
-        conn: &mut Conn,
-        account: &Account,
-        now: Timestamp,
-    ) -> Result<Terms> {
-        self.validate(now)?;
-        let (id, revision) = match &self.replaces {
-            None => (new_id(), 1),
-            Some(replaces) => {
-                (replaces.id.to_string(), self.next_revision(conn, account, replaces).await?)
-            }
-        };
-        let others: Vec<(String,)> =
-            sql!("SELECT agent_name FROM mandates WHERE account_id = $1 AND status <> 'revoked' AND id <> $2", account.id, id)
-                .all(conn)
-                .await?;
-        if others.len() >= MAX_LIVE_MANDATES {
-            return Err(MandateRefusal::TooManyMandates.because(format!(
-                "You can hold {MAX_LIVE_MANDATES} mandates at once. Revoke one first."
-            )));
-        }
-        let name = self.agent_name.trim();
-        if others.iter().any(|(other,)| other.to_lowercase() == name.to_lowercase()) {
-            return Err(MandateRefusal::AgentNameTaken.because(format!(
-                "“{name}” already has a mandate. Change that one, or name another agent."
-            )));
-        }
-        let cnf = self.agent_key.clone().map(|jwk| AgentBinding { jwk });
-        // The readback shows the names that the shops have now, whatever the draft calls them.
-        let (shops, mut policy) =
-            (Shop::visible(conn, &account.into()).await?, self.policy.clone());
-        policy.name_sellers(&Vec::from_iter(shops.into_iter().map(|shop| shop.seller)));
-        policy.validate()?;
-        Ok(Terms { cnf, ..Terms::new(id, revision, policy)? })
-    }
-
-    async fn next_revision(
-        &self,
-        conn: &mut Conn,
-        account: &Account,
-        replaces: &Replaces,
-    ) -> Result<u32> {
-        let mandate = Mandate::owned(conn, account, &replaces.id).await?;
-        if mandate.status == MandateStatus::Revoked {
-            return Err(MandateRefusal::MandateRevoked
-                .because("A revoked mandate cannot be changed. Write a new one."));
-        }
-        if mandate.current.claims.terms.revision != replaces.revision {
-            return Err(MandateRefusal::RevisionOutdated
-                .because("This mandate has changed since you opened it. Review it again."));
-        }
-        let currency = mandate.policy().currency;
-        if self.policy.currency != currency {
-            return Err(Error::invalid(
-                "currency",
-                format!("must stay {currency}; write a new mandate for another one"),
-            ));
-        }
-        Ok(replaces.revision + 1)
     }
 }

@@ -6,8 +6,10 @@ use procura_gate::{MandateStatus, Policy};
 use procura_proof::{Digest, mandate::Terms};
 use uuid::Builder;
 
-use super::{Mandate, MandateDraft, MandateRefusal, Mandates, Revision, time_zone};
-use crate::{Result, db::Conn, id::MandateId, identity::Account};
+use super::{
+    Mandate, MandateDraft, MandateRefusal, Mandates, Revision, prepare::Prepared, time_zone,
+};
+use crate::{Error, Result, db::Conn, id::MandateId, identity::Account};
 
 /// Two time zones count as the same if this many of their offset changes match.
 const CLOCK_CHANGES_COMPARED: usize = 100;
@@ -30,6 +32,12 @@ impl Mandates {
     ) -> Result<IntentMandates> {
         policy.validate()?;
         time_zone(&policy.time_zone)?;
+        if *policy != policy.without_place() || !policy.approvals.is_empty() {
+            return Err(Error::invalid(
+                "The intent",
+                "cannot have a parent, a holder, signers or approvals",
+            ));
+        }
         let mut tx = self.db.begin().await?;
         let all = mandates_of(tx.conn(), policy).await?;
         let strictest = all.iter().min_by_key(|mandate| match mandate.status {
@@ -43,7 +51,8 @@ impl Mandates {
         let id = mandate_id(policy)?;
         let draft = MandateDraft::new(&format!("Intent {id:.8}"), policy.clone(), None);
         let terms = Terms::new(id.clone(), 1, policy.clone())?;
-        let mandate = self.issue_mandate(tx, account, draft, terms, None).await?.mandate;
+        let mandate =
+            self.issue_unsigned(tx, account, draft, Prepared::alone(terms)).await?.mandate;
         Ok(IntentMandates { deciding: mandate.clone(), all: vec![mandate] })
     }
 }

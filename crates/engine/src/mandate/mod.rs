@@ -1,34 +1,43 @@
 //! Mandates: what a person signed, whether it is in force, and the tokens of its agents.
 
 mod blocked_count;
+mod budget_invitation;
 mod calendar;
 mod credential;
 mod draft;
 mod holds;
 mod intent_file;
+mod issue;
 mod model_draft;
+mod people;
+mod prepare;
 mod refusal;
 mod signer;
 mod signing;
 mod status;
 mod stored;
+mod tree;
 
 use std::sync::Arc;
 
 use crate::{db::Database, identity::Identity, llm::Llm, log::Log, payment::Payments, site::Site};
 pub(crate) use blocked_count::{BlockedCounts, save_blocked_counts};
+pub use budget_invitation::{BudgetInvitation, BudgetLink};
 pub use calendar::{known_zone, setting_in, time_zone};
 pub(crate) use calendar::{limit_periods_at, local_time, period_at};
 pub(crate) use credential::invalid_token;
 pub use credential::{AddCredential, Agent, Credential};
 pub use draft::{MandateDraft, Replaces};
 pub(crate) use holds::Holds;
+pub use issue::Signed;
+pub use people::Person;
 pub use refusal::MandateRefusal;
 pub use signer::SignerStatus;
-pub use signing::Signed;
-pub use status::{PauseReason, ResumeMandate, Stop};
+pub use status::{PauseReason, ResumeBudget, ResumeMandate, Stop};
 pub(crate) use stored::erase_mandate_text;
 pub use stored::{Mandate, Revision};
+pub(crate) use tree::count_purchases_below;
+pub use tree::{Overseen, Rank};
 
 pub struct Mandates {
     pub(crate) db: Arc<Database>,

@@ -1,6 +1,7 @@
-//! The passkey that signed a mandate, which alone can widen it.
+//! The passkeys that a mandate lists, which alone can widen it.
 
 use async_trait::async_trait;
+use procura_gate::KeyId;
 
 use super::{Mandate, Mandates};
 use crate::{
@@ -31,13 +32,22 @@ impl Mandates {
         if mandate.account_id.is_local() {
             return Ok(SignerStatus::CommandLine);
         }
-        let Some(id) = mandate.passkey_id() else { return Ok(SignerStatus::Usable) };
+        let listed = mandate.signer_keys();
+        if listed.is_empty() {
+            return Ok(SignerStatus::Usable);
+        }
         let passkeys = self.identity.passkeys(account).await?;
-        Ok(match passkeys.iter().find(|passkey| passkey.id == id) {
-            Some(passkey) if passkey.unconfirmed => SignerStatus::Unconfirmed,
-            Some(_) => SignerStatus::Usable,
-            None => SignerStatus::Gone,
-        })
+        Ok(
+            match passkeys
+                .iter()
+                .filter(|it| listed.contains(&it.key_id))
+                .min_by_key(|it| it.unconfirmed)
+            {
+                Some(passkey) if passkey.unconfirmed => SignerStatus::Unconfirmed,
+                Some(_) => SignerStatus::Usable,
+                None => SignerStatus::Gone,
+            },
+        )
     }
 }
 
@@ -47,7 +57,7 @@ impl SignedMandate for MandateId {
         self
     }
 
-    async fn signer(&self, conn: &mut Conn, account: &Account) -> Result<Option<String>> {
-        Ok(Mandate::owned(conn, account, self).await?.passkey_id())
+    async fn signer_keys(&self, conn: &mut Conn, account: &Account) -> Result<Vec<KeyId>> {
+        Ok(Mandate::owned(conn, account, self).await?.signer_keys())
     }
 }

@@ -1,4 +1,5 @@
-//! Pausing, resuming and revoking. Stopping needs only a session; resuming needs the passkey.
+//! Pausing, resuming and revoking. Anyone who oversees a mandate can stop it, with only a session.
+//! Resuming needs a passkey, and the rank of whoever paused it or a higher one.
 
 use procura_gate::MandateStatus;
 use procura_proof::{
@@ -8,9 +9,9 @@ use procura_proof::{
 use serde::Serialize;
 use strum::{AsRefStr, EnumString};
 
-use super::{Mandate, MandateRefusal, Mandates};
+use super::{Mandate, MandateRefusal, Mandates, Overseen, Rank};
 use crate::{
-    Result,
+    Error, Result,
     amount::Cents,
     db::{Tx, restored_at},
     id::{AccountId, MandateId},
@@ -54,16 +55,28 @@ impl Action for ResumeMandate {
     }
 }
 
+/// Resumes a mandate that someone else signed, as its holder or from above.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResumeBudget {
+    pub mandate_id: MandateId,
+}
+
+impl Action for ResumeBudget {
+    const NAME: &str = "resume_budget";
+}
+
 impl Mandates {
     /// Pauses or revokes a mandate, and releases every hold that is not yet committed to a charge.
     /// Idempotent.
     pub async fn stop(&self, account: &Account, id: &MandateId, stop: Stop) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        let mandate = Mandate::owned(tx.conn(), account, id).await?;
+        let now = tx.now;
+        let Overseen { mandate, rank, .. } = Mandate::overseen(tx.conn(), account, id, now).await?;
         match stop {
             Stop::Pause => {
                 mandate.require_unrevoked()?;
-                self.pause(&mut tx, &mandate, None).await?;
+                self.pause_as(&mut tx, &mandate, rank, None).await?;
             }
             Stop::Revoke => self.revoke(&mut tx, &mandate, None).await?,
         }
@@ -71,19 +84,62 @@ impl Mandates {
     }
 
     pub async fn resume(&self, confirmed: Confirmed<ResumeMandate>) -> Result<()> {
-        let mut tx = self.identity.begin_confirmed(&confirmed).await?;
-        Mandate::load(tx.conn(), &confirmed.action().mandate_id).await?.resume(&mut tx).await?;
+        self.resume_overseen(&confirmed, &confirmed.action().mandate_id).await
+    }
+
+    pub async fn resume_budget(&self, confirmed: Confirmed<ResumeBudget>) -> Result<()> {
+        let id = &confirmed.action().mandate_id;
+        // Its own signer needs a passkey that the mandate lists, and so the other action.
+        if self.overseen(confirmed.account(), id).await?.mandate.account_id
+            == confirmed.account().id
+        {
+            return Err(Error::invalid("This mandate", "is your own. Resume it on its page"));
+        }
+        self.resume_overseen(&confirmed, id).await
+    }
+
+    async fn resume_overseen(
+        &self,
+        confirmed: &Confirmed<impl Action>,
+        id: &MandateId,
+    ) -> Result<()> {
+        let mut tx = self.identity.begin_confirmed(confirmed).await?;
+        let now = tx.now;
+        let overseen = Mandate::overseen(tx.conn(), confirmed.account(), id, now).await?;
+        if overseen.mandate.status == MandateStatus::Paused && !overseen.may_resume() {
+            return Err(MandateRefusal::PausedFromAbove.because(
+                "Someone above you paused this. Only they, or someone above them, can resume it.",
+            ));
+        }
+        overseen.mandate.resume(&mut tx).await?;
         tx.commit().await
     }
 
-    /// Pauses the mandate if it is active. `reason` is `None` when its owner pauses it.
+    /// Pauses the mandate as its signer would. `reason` is `None` when a person does it.
     pub(crate) async fn pause(
         &self,
         tx: &mut Tx,
         mandate: &Mandate,
         reason: Option<PauseReason>,
     ) -> Result<()> {
-        if mandate.status != MandateStatus::Active {
+        self.pause_as(tx, mandate, mandate.signer_rank(), reason).await
+    }
+
+    async fn pause_as(
+        &self,
+        tx: &mut Tx,
+        mandate: &Mandate,
+        rank: Rank,
+        reason: Option<PauseReason>,
+    ) -> Result<()> {
+        let active = mandate.status == MandateStatus::Active;
+        // Pausing what is paused already takes resuming away from those below.
+        if active || rank < mandate.resumed_by() {
+            sql!("UPDATE mandates SET paused_by_rank = $2 WHERE id = $1", mandate.id, rank.0)
+                .run(tx.conn())
+                .await?;
+        }
+        if !active {
             return Ok(());
         }
         mandate.set_status(tx, MandateStatus::Paused, reason, Event::Pause).await?;
@@ -180,6 +236,7 @@ impl Mandate {
         )
         .run(tx.conn())
         .await?;
+        self.mark_changed(tx).await?;
         tx.log_for(&self.id, Cents::ZERO, event).await.map(drop)
     }
 }

@@ -1,10 +1,10 @@
 //! The stored mandate and its revisions, and the queries that load them.
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{MandateStatus, Policy};
+use procura_gate::{KeyId, MandateStatus, Policy};
 use procura_proof::{agent_key::AgentKey, mandate::MandateClaims};
 
-use super::{BlockedCounts, Mandates, PauseReason, time_zone};
+use super::{BlockedCounts, Mandates, PauseReason, Rank, time_zone};
 use crate::{
     Error, Result,
     db::{Conn, FromRow, Row, Tx, equals_if_given},
@@ -15,13 +15,24 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Mandate {
     pub id: MandateId,
+    /// Who signed it.
     pub account_id: AccountId,
+    /// Whose wallet pays: the signer of the topmost mandate.
+    pub payer_id: AccountId,
+    /// Set for a budget: the person who may sign mandates under it.
+    pub holder_id: Option<AccountId>,
+    pub(crate) root_id: MandateId,
+    /// How many mandates are above it.
+    pub depth: u32,
+    pub has_children: bool,
     /// The person's own label. It is not part of anything signed.
     pub agent_name: String,
     pub status: MandateStatus,
     /// Set while it is paused, if its owner did not pause it.
     pub pause_reason: Option<PauseReason>,
+    pub(crate) paused_by: Option<Rank>,
     pub created_at: Timestamp,
+    /// Its own and those beneath it.
     pub(crate) purchase_count: u32,
     pub(crate) refusals: BlockedCounts,
     pub current: Revision,
@@ -41,7 +52,8 @@ macro_rules! select_mandates {
         concat!(
             "SELECT ",
             $($column, ", ",)?
-            "m.id, m.account_id, m.agent_name, m.status, m.created_at, chain.purchase_count,
+            "m.id, m.account_id, m.agent_name, m.status, m.created_at, chain.purchase_count + m.purchases_below AS purchase_count,
+               COALESCE(m.root_id, m.id) AS root_id, COALESCE(m.payer_id, m.account_id) AS payer_id, m.holder_id, m.depth, m.has_children, m.paused_by_rank,
                m.pause_reason, m.refusals, m.refusals_since, m.inactive_refusals, r.jws, r.claims, r.words
              FROM mandates m JOIN mandate_revisions r ON r.mandate_id = m.id AND r.revision = m.revision
              JOIN log_chains chain ON chain.mandate_id = m.id ",
@@ -53,11 +65,11 @@ macro_rules! select_mandates {
 pub(super) use select_mandates;
 
 impl Mandates {
-    /// Newest first, with revoked ones last.
+    /// The mandates of the account's own agents, newest first, with revoked ones last.
     pub async fn list(&self, account: &Account) -> Result<Vec<Mandate>> {
         sql!(
             select_mandates!(
-                "WHERE m.account_id = $1 ORDER BY m.status = 'revoked', m.created_at DESC, m.id"
+                "WHERE m.account_id = $1 AND m.holder_id IS NULL ORDER BY m.status = 'revoked', m.created_at DESC, m.id"
             ),
             account.id
         )
@@ -96,15 +108,24 @@ impl Mandate {
         self.current.claims.terms.cnf.as_ref().map(|binding| &binding.jwk)
     }
 
-    /// The passkey that signed it, and alone can widen it or approve under it.
+    pub fn parent_id(&self) -> Option<MandateId> {
+        self.policy().parent.as_deref().map(MandateId::from)
+    }
+
+    /// The passkeys that can widen it. There are none if it was confirmed by session.
+    pub fn signer_keys(&self) -> Vec<KeyId> {
+        self.current.claims.signer_keys()
+    }
+
+    /// The passkey that signed this revision.
     pub fn passkey_id(&self) -> Option<String> {
         Some(self.current.claims.passkey.as_ref()?.assertion.credential_id.to_string())
     }
 
-    /// The mandate whose budget this one draws on. Carts that share it are never decided in the
+    /// The topmost mandate that this one draws on, or itself. Carts that share it are never decided in the
     /// same round.
     pub(crate) fn budget_root(&self) -> &MandateId {
-        &self.id
+        &self.root_id
     }
 
     pub fn zone(&self) -> TimeZone {
@@ -162,6 +183,12 @@ impl FromRow for Mandate {
         Ok(Self {
             id: row.get("id")?,
             account_id: row.get("account_id")?,
+            payer_id: row.get("payer_id")?,
+            holder_id: row.get("holder_id")?,
+            root_id: row.get("root_id")?,
+            depth: row.get("depth")?,
+            has_children: row.get("has_children")?,
+            paused_by: row.get::<Option<u32>>("paused_by_rank")?.map(Rank),
             agent_name: row.get("agent_name")?,
             status: row.get("status")?,
             created_at: row.get("created_at")?,
@@ -185,6 +212,7 @@ pub(crate) async fn erase_mandate_text(tx: &mut Tx, account_id: &AccountId) -> R
         "UPDATE mandate_revisions SET words = NULL WHERE mandate_id IN (SELECT id FROM mandates WHERE account_id = $1)",
         "DELETE FROM agent_credentials WHERE mandate_id IN (SELECT id FROM mandates WHERE account_id = $1)",
         "UPDATE mandates SET agent_name = '' WHERE account_id = $1",
+        "DELETE FROM budget_invitations WHERE giver_id = $1 OR invitee_id = $1",
     ] {
         sql!(statement, account_id).run(tx.conn()).await?;
     }

@@ -169,6 +169,9 @@ impl Membership {
             self.mandates.revoke(tx, &mandate, None).await?;
             mandate.revoke_credentials(tx, None).await?;
         }
+        for budget in Mandate::held_by(tx.conn(), &account).await? {
+            self.mandates.revoke(tx, &budget, None).await?;
+        }
         end_access(tx, &account).await?;
         member.erase_name_and_address(tx).await?;
         let (status, operator, may_sell) = (MemberStatus::Removed, false, false);

@@ -19,6 +19,9 @@ impl Membership {
         for mandate in Mandate::unrevoked(tx.conn(), Some(id)).await? {
             self.mandates.revoke(tx, &mandate, None).await?;
         }
+        for budget in Mandate::held_by(tx.conn(), id).await? {
+            self.mandates.revoke(tx, &budget, None).await?;
+        }
         end_access(tx, id).await?;
         erase_model_drafts(tx, id).await?;
         erase_shops(tx, id).await?;

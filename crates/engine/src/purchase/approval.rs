@@ -1,28 +1,32 @@
-//! Approving, declining or expiring a purchase that waits for the buyer.
+//! Approving, declining or expiring a purchase that waits for approval.
 
 use jiff::SignedDuration;
-use procura_gate::PaidCall;
+use procura_gate::{KeyId, PaidCall};
 use procura_proof::{
     mandate::approval_challenge,
-    passkey::Assertion,
+    passkey::{Assertion, PasskeyKey},
     record::{Event, PayWith, ReleaseReason},
 };
 use procura_rails::OrderStatus;
 use url::Url;
 
-use super::{HistoryFilter, Purchase, PurchaseRefusal, PurchaseState, Purchases};
+use super::{
+    Purchase, PurchaseRefusal, PurchaseState, Purchases, approvers::Approvals, select_purchases,
+};
 use crate::{
     Error, Result,
     db::{Conn, Json, Tx},
-    id::PurchaseId,
+    id::{AccountId, PurchaseId},
     identity::{Account, PasskeyRequest, Signers},
     job::{JobKind, JobOutcome},
-    mandate::Mandate,
     payment::saved_wallet,
 };
 
 /// How long a purchase waits for approval. PayPal may expire an unapproved order after 3 hours.
 pub const APPROVAL_WAIT: SignedDuration = SignedDuration::from_hours(3);
+
+/// The wait when other people may have to be reached.
+pub const SHARED_APPROVAL_WAIT: SignedDuration = SignedDuration::from_hours(72);
 
 /// How soon after an order is opened the processor is first asked about it.
 pub const FIRST_RECONCILE: SignedDuration = SignedDuration::from_secs(15);
@@ -30,33 +34,32 @@ pub const FIRST_RECONCILE: SignedDuration = SignedDuration::from_secs(15);
 const MAX_LISTED: u32 = 50;
 
 impl Purchases {
-    /// Newest first.
+    /// The purchases that this person can approve now, newest first.
     pub async fn awaiting_approval(&self, account: &Account) -> Result<Vec<Purchase>> {
-        let filter = HistoryFilter {
-            state: Some(PurchaseState::AwaitingApproval),
-            ..HistoryFilter::default()
-        };
-        Ok(self.history(account, &filter, MAX_LISTED).await?.purchases)
+        let query = select_purchases!(
+            "JOIN pending_approvers a ON a.purchase_id = p.id WHERE a.account_id = $1 ORDER BY p.seq DESC LIMIT $2"
+        );
+        sql!(query, account.id, MAX_LISTED).all(&mut *self.db.read().await?).await
     }
 
     pub async fn count_awaiting_approval(&self, account: &Account) -> Result<u32> {
-        let (count,) = sql!(
-            "SELECT COUNT(*) FROM purchases WHERE account_id = $1 AND state = $2",
-            account.id,
-            PurchaseState::AwaitingApproval,
-        )
-        .one(&mut *self.db.read().await?)
-        .await?;
-        Ok(count)
+        let count =
+            sql!("SELECT COUNT(*) FROM pending_approvers WHERE account_id = $1", account.id);
+        Ok(count.one::<(u32,)>(&mut *self.db.read().await?).await?.0)
     }
 
-    /// What a passkey must sign to approve paying in this way, or `None` if the session is enough.
+    /// What this person's passkey must sign to approve paying in this way, or `None` if the session
+    /// is enough.
     pub async fn approval_request(
         &self,
+        account: &Account,
         purchase: &Purchase,
         pay_with: PayWith,
     ) -> Result<Option<PasskeyRequest>> {
-        let Signers::Passkeys(ids) = approvers(&mut *self.db.read().await?, purchase).await? else {
+        let mut conn = self.db.read().await?;
+        let approvals = Approvals::of(&mut conn, purchase).await?;
+        let Signers::Passkeys(ids) = signers(&mut conn, &account.id, purchase, &approvals).await?
+        else {
             return Ok(None);
         };
         let challenge =
@@ -64,7 +67,7 @@ impl Purchases {
         Ok(Some(self.identity.passkey_request(challenge, ids)))
     }
 
-    /// Approves, and queues the charge to the saved wallet.
+    /// Approves. If nobody else must, it queues the charge to the saved wallet.
     pub async fn approve(
         &self,
         account: &Account,
@@ -72,11 +75,19 @@ impl Purchases {
         assertion: Option<Assertion>,
     ) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        let mut purchase = waiting(&mut tx, account, id).await?;
+        let (mut purchase, approvals) = waiting(&mut tx, account, id).await?;
         let pay_with = purchase.pay_with_on_approval();
-        let approval = self.consent(&mut tx, account, &purchase, pay_with, assertion).await?;
+        let (approval, key) =
+            self.consent(&mut tx, account, (&purchase, &approvals), pay_with, assertion).await?;
+        let insert = "INSERT INTO purchase_approvals (purchase_id, account_id, key_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        sql!(insert, id, account.id, key).run(tx.conn()).await?;
+        if matches!(approval, Event::PartialApproval { .. }) {
+            purchase.advance(&mut tx, approval).await?;
+            purchase.list_pending_approvers(&mut tx).await?;
+            return tx.commit().await;
+        }
         if pay_with == PayWith::SavedWallet
-            && saved_wallet(tx.conn(), &account.id, purchase.rail()).await?.is_none()
+            && saved_wallet(tx.conn(), &purchase.payer_id, purchase.rail()).await?.is_none()
         {
             let processor = purchase.rail().label();
             return Err(PurchaseRefusal::NoWallet
@@ -95,25 +106,45 @@ impl Purchases {
         assertion: Option<Assertion>,
     ) -> Result<Url> {
         let mut tx = self.db.begin().await?;
-        let purchase = waiting(&mut tx, account, id).await?;
-        let approval =
-            self.consent(&mut tx, account, &purchase, PayWith::ProcessorPage, assertion).await?;
+        let (purchase, approvals) = waiting(&mut tx, account, id).await?;
+        let (approval, _) = self
+            .consent(&mut tx, account, (&purchase, &approvals), PayWith::ProcessorPage, assertion)
+            .await?;
+        if matches!(approval, Event::PartialApproval { .. }) {
+            return Err(others_first());
+        }
         tx.commit().await?;
 
         let checkout = self.open_order(&purchase).await?;
 
         let mut tx = self.db.begin().await?;
-        waiting(&mut tx, account, id).await?;
+        let (purchase, _) = waiting(&mut tx, account, id).await?;
+        // From here the purchase can wait only as long as its order lasts.
+        let deadline = purchase
+            .approval_deadline
+            .into_iter()
+            .fold(tx.now.checked_add(APPROVAL_WAIT)?, Ord::min);
         sql!(
-            "UPDATE purchases SET order_id = $2, pending_approval = $3 WHERE id = $1",
+            "UPDATE purchases SET order_id = $2, pending_approval = $3, checkout_by = $4, approval_deadline = $5 WHERE id = $1",
             id,
             checkout.order_id,
-            serde_json::to_string(&approval)?
+            serde_json::to_string(&approval)?,
+            account.id,
+            deadline,
         )
         .run(tx.conn())
         .await?;
+        if purchase.approval_deadline != Some(deadline) {
+            tx.queue(JobKind::ExpireApproval, &purchase.account_id, id, deadline).await?;
+        }
         // Reconcile later, in case the buyer approves at the processor and never comes back.
-        tx.queue(JobKind::Reconcile, &account.id, id, tx.now.checked_add(FIRST_RECONCILE)?).await?;
+        tx.queue(
+            JobKind::Reconcile,
+            &purchase.account_id,
+            id,
+            tx.now.checked_add(FIRST_RECONCILE)?,
+        )
+        .await?;
         tx.commit().await?;
         let own_page = || self.site.url(&format!("/pay/{}", checkout.order_id)).parse();
         Ok(checkout.approve_url.map_or_else(own_page, Ok)?)
@@ -126,7 +157,8 @@ impl Purchases {
         id: &PurchaseId,
         order_id: &str,
     ) -> Result<()> {
-        self.take_up_checkout(&self.get(account, id).await?, order_id).await
+        let (purchase, _) = Approvals::open_to(&mut *self.db.read().await?, account, id).await?;
+        self.take_up_checkout(&purchase, order_id).await
     }
 
     /// Starts the payment if the processor shows that the buyer approved this order.
@@ -148,12 +180,27 @@ impl Purchases {
             return Ok(());
         }
         require_waiting(&tx, &purchase)?;
-        let (Json(approval),) =
-            sql!("SELECT pending_approval FROM purchases WHERE id = $1", id).one(tx.conn()).await?;
-        // The mandate or the account's passkeys may have changed while the buyer was away.
-        if !approvers(tx.conn(), &purchase).await?.admit(assertion_of(&approval)) {
+        let pending = sql!(
+            "SELECT pending_approval, COALESCE(checkout_by, account_id) FROM purchases WHERE id = $1",
+            id
+        );
+        let (Json(approval), approver_id): (_, AccountId) = pending.one(tx.conn()).await?;
+        // The mandates or the account's passkeys may have changed while the approver was away.
+        let approvals = Approvals::of(tx.conn(), &purchase).await?;
+        let assertion = assertion_of(&approval);
+        if !signers(tx.conn(), &approver_id, &purchase, &approvals).await?.admit(assertion) {
             return Err(passkey_needed());
         }
+        let key = match assertion {
+            Some(assertion) => Some(public_key(tx.conn(), assertion).await?),
+            None => None,
+        };
+        let key_id = key.as_ref().map(PasskeyKey::id).unwrap_or_default();
+        if !approvals.completed_by(&approver_id, &key_id) {
+            return Err(others_first());
+        }
+        let approval =
+            completing(&purchase, &approvals, PayWith::ProcessorPage, key.zip(assertion.cloned()));
         start_paying(&mut tx, &mut purchase, approval).await?;
         tx.commit().await
     }
@@ -167,7 +214,7 @@ impl Purchases {
         order_id: &str,
     ) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        let mut purchase = Purchase::owned(tx.conn(), account, id).await?;
+        let (mut purchase, _) = Approvals::open_to(tx.conn(), account, id).await?;
         if checked_out(&purchase, order_id)? {
             return Err(purchase.too_late());
         }
@@ -175,13 +222,12 @@ impl Purchases {
         tx.commit().await
     }
 
-    /// Declines the purchase and releases its hold. It needs no passkey.
+    /// Declines the purchase and releases its hold. Its buyer, anyone above them and any of its approvers
+    /// can, with no passkey.
     pub async fn decline(&self, account: &Account, id: &PurchaseId) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        Purchase::owned(tx.conn(), account, id)
-            .await?
-            .release(&mut tx, ReleaseReason::Declined)
-            .await?;
+        let (mut purchase, _) = Approvals::open_to(tx.conn(), account, id).await?;
+        purchase.release(&mut tx, ReleaseReason::Declined).await?;
         tx.commit().await
     }
 
@@ -196,33 +242,54 @@ impl Purchases {
         Ok(JobOutcome::Done("Nobody answered, so the hold was released.".to_owned()))
     }
 
+    /// Checks an approval. Returns its record, and the key that gave it, which is empty for a session.
     async fn consent(
         &self,
         tx: &mut Tx,
         account: &Account,
-        purchase: &Purchase,
+        (purchase, approvals): (&Purchase, &Approvals),
         pay_with: PayWith,
         assertion: Option<Assertion>,
-    ) -> Result<Event> {
-        let cart_hash = purchase.decision.cart_hash;
-        let assertion = match approvers(tx.conn(), purchase).await? {
+    ) -> Result<(Event, KeyId)> {
+        let signed = match signers(tx.conn(), &account.id, purchase, approvals).await? {
             Signers::Session => None,
             signers => {
-                let assertion = assertion.filter(|it| signers.admit(Some(it)));
-                let assertion = assertion.ok_or_else(passkey_needed)?;
-                let challenge = approval_challenge(&purchase.id, cart_hash, Some(pay_with))?;
-                self.identity.check_assertion(tx, account, &assertion, challenge).await?;
-                Some(assertion)
+                let assertion =
+                    assertion.filter(|it| signers.admit(Some(it))).ok_or_else(passkey_needed)?;
+                let challenge =
+                    approval_challenge(&purchase.id, purchase.decision.cart_hash, Some(pay_with))?;
+                Some((
+                    self.identity.check_assertion(tx, account, &assertion, challenge).await?,
+                    assertion,
+                ))
             }
         };
-        let (purchase_id, covers_pay_with) = (purchase.id.clone(), assertion.is_some());
-        Ok(Event::Approval {
-            purchase_id: purchase_id.into(),
-            cart_hash,
-            pay_with,
-            assertion,
-            covers_pay_with,
-        })
+        let key_id = signed.as_ref().map(|(key, _)| key.id()).unwrap_or_default();
+        if approvals.completed_by(&account.id, &key_id) {
+            return Ok((completing(purchase, approvals, pay_with, signed), key_id));
+        }
+        let (public_key, assertion) = signed.unzip();
+        Ok((
+            Event::PartialApproval { purchase_id: purchase.id.to_string(), public_key, assertion },
+            key_id,
+        ))
+    }
+}
+
+fn completing(
+    purchase: &Purchase,
+    approvals: &Approvals,
+    pay_with: PayWith,
+    signed: Option<(PasskeyKey, Assertion)>,
+) -> Event {
+    let (key, assertion) = signed.unzip();
+    Event::Approval {
+        purchase_id: purchase.id.to_string(),
+        cart_hash: purchase.decision.cart_hash,
+        pay_with,
+        covers_pay_with: assertion.is_some(),
+        assertion,
+        public_key: key.filter(|key| approvals.is_other_key(&key.id())),
     }
 }
 
@@ -242,14 +309,36 @@ impl Purchase {
     }
 }
 
-async fn approvers(conn: &mut Conn, purchase: &Purchase) -> Result<Signers> {
+/// How this person can approve now. Fails if their approval is not awaited.
+async fn signers(
+    conn: &mut Conn,
+    account_id: &AccountId,
+    purchase: &Purchase,
+    approvals: &Approvals,
+) -> Result<Signers> {
     let paid_elsewhere = purchase.pay_with_on_approval() == PayWith::Elsewhere;
     // Approving a payment that the command line reports only records it. No money moves.
     if paid_elsewhere && purchase.account_id.is_local() {
         return Ok(Signers::Session);
     }
-    let mandate = Mandate::load(conn, &purchase.mandate_id).await?;
-    Signers::of(conn, &mandate.account_id, mandate.passkey_id()).await
+    let listed = approvals.keys_for(account_id).ok_or_else(|| {
+        PurchaseRefusal::NotAnApprover.because("This purchase waits for someone else's approval.")
+    })?;
+    Signers::of(conn, account_id, &listed).await
+}
+
+async fn public_key(conn: &mut Conn, assertion: &Assertion) -> Result<PasskeyKey> {
+    let key = sql!(
+        "SELECT public_key FROM passkeys WHERE credential_id = $1",
+        assertion.credential_id.to_string()
+    );
+    Ok(key.one::<(Json<PasskeyKey>,)>(conn).await?.0.0)
+}
+
+fn others_first() -> Error {
+    PurchaseRefusal::OthersMustApprove.because(
+        "Others must approve this too. Only the last to approve can pay on the processor's page.",
+    )
 }
 
 fn assertion_of(approval: &Event) -> Option<&Assertion> {
@@ -258,14 +347,15 @@ fn assertion_of(approval: &Event) -> Option<&Assertion> {
 }
 
 fn passkey_needed() -> Error {
-    PurchaseRefusal::ApprovalNeedsPasskey
-        .because("Approving needs the passkey that signed this mandate.")
+    PurchaseRefusal::ApprovalNeedsPasskey.because(
+        "Approving needs the passkey that signed this mandate, or another that it lists for you.",
+    )
 }
 
-async fn waiting(tx: &mut Tx, account: &Account, id: &PurchaseId) -> Result<Purchase> {
-    let purchase = Purchase::owned(tx.conn(), account, id).await?;
+async fn waiting(tx: &mut Tx, account: &Account, id: &PurchaseId) -> Result<(Purchase, Approvals)> {
+    let (purchase, approvals) = Approvals::open_to(tx.conn(), account, id).await?;
     require_waiting(tx, &purchase)?;
-    Ok(purchase)
+    Ok((purchase, approvals))
 }
 
 fn require_waiting(tx: &Tx, purchase: &Purchase) -> Result<()> {

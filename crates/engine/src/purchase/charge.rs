@@ -88,11 +88,11 @@ impl Purchases {
     }
 }
 
-/// Commits the purchase to its charge, or releases it if the mandate or wallet no longer allows it.
+/// Commits the purchase to its charge, or releases it if a mandate or the wallet no longer allows it.
 /// After this, the buyer cannot stop the payment.
 async fn commit_to_charge(tx: &mut Tx, purchase: &mut Purchase) -> Result<()> {
-    let mandate = Mandate::load(tx.conn(), &purchase.mandate_id).await?;
-    if !mandate.is_active(tx.log_time) {
+    let lineage = Mandate::lineage(tx.conn(), &purchase.mandate_id).await?;
+    if let Some(mandate) = lineage.iter().find(|it| !it.is_active(tx.log_time)) {
         let reason = match mandate.status {
             MandateStatus::Active => ReleaseReason::MandateExpired,
             MandateStatus::Paused => ReleaseReason::MandatePaused,
@@ -101,7 +101,7 @@ async fn commit_to_charge(tx: &mut Tx, purchase: &mut Purchase) -> Result<()> {
         return purchase.release(tx, reason).await;
     }
     if purchase.pay_with == PayWith::SavedWallet {
-        let Some(stored) = saved_wallet(tx.conn(), &purchase.account_id, purchase.rail()).await?
+        let Some(stored) = saved_wallet(tx.conn(), &purchase.payer_id, purchase.rail()).await?
         else {
             return purchase.release(tx, ReleaseReason::WalletUnlinked).await;
         };

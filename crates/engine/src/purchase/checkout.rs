@@ -30,7 +30,7 @@ impl Purchases {
     ) -> Result<(Purchase, CheckoutForm)> {
         require_storable("The order id", order_id)?;
         let purchase: Purchase = sql!(
-            select_purchases!("WHERE p.order_id = $1 AND p.account_id = $2"),
+            select_purchases!("WHERE p.order_id = $1 AND $2 IN (p.account_id, p.checkout_by)"),
             order_id,
             account.id
         )

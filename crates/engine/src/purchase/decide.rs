@@ -7,8 +7,15 @@ use procura_gate::{Decision, Facts, Inputs, Policy, Usage, Verdict, decide};
 use procura_proof::closed::Closed;
 
 use super::{
-    Purchase, caps::require_room_to_hold, familiar::mark_familiar, limit_counters::LimitCounters,
-    persist::DecisionRows, propose::Proposal, snapshot::MandateSnapshot, usages,
+    Purchase,
+    caps::require_room_to_hold,
+    familiar::mark_familiar,
+    limit_counters::LimitCounters,
+    parents::{decide_above, worst_verdict},
+    persist::DecisionRows,
+    propose::Proposal,
+    snapshot::MandateSnapshot,
+    usages,
 };
 use crate::{
     Error, Result,
@@ -78,7 +85,9 @@ async fn decide_round(
         let now = tx.log_time;
         let mut counters = LimitCounters::current(tx.conn(), &cart.mandate, now).await?;
         let facts = cart.facts(tx, usage, &counters, &stock).await?;
-        let decision = decide(cart.policy(), &cart.proposal.quote.cart, &facts);
+        let mut decision = decide(cart.policy(), &cart.proposal.quote.cart, &facts);
+        let mut above = decide_above(tx, &cart.mandate, &cart.proposal.quote.cart, &facts).await?;
+        decision.verdict = worst_verdict(decision.verdict, &above);
         if let Err(refusal) = cart.count_against_caps(tx, &facts, &decision) {
             outcomes.push((number, DecideOutcome::Refused(refusal)));
             continue;
@@ -89,12 +98,17 @@ async fn decide_round(
             continue;
         }
         cart.use_up_nonce(tx).await?;
-        let purchase = rows.add(tx, &cart, facts, decision)?;
+        let purchase = rows.add(tx, &cart, facts, decision, &above)?;
         if purchase.state.holds() {
             stock.take(&purchase.id, purchase.cart(), &purchase.decision.facts.listings);
-            counters.change(cart.mandate.policy(), &purchase.decision, None, Some(0));
         }
-        counters.save(tx.conn(), &cart.mandate).await?;
+        let levels = above.iter_mut().map(|it| (&it.mandate, &mut it.counters));
+        for (mandate, counters) in Vec::from_iter(levels.chain([(&cart.mandate, &mut counters)])) {
+            if purchase.state.holds() {
+                counters.change(mandate.policy(), &purchase.decision, None, Some(0));
+            }
+            counters.save(tx.conn(), mandate).await?;
+        }
         outcomes.push((number, DecideOutcome::Recorded(Box::new(purchase))));
     }
     rows.save(tx).await?;

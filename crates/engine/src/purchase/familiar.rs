@@ -18,11 +18,17 @@ pub async fn mark_familiar(
     cart: &Cart,
     facts: &mut Facts,
 ) -> Result<()> {
-    facts.seller_is_new = policy.merchants.ask_when_new
-        && {
-            let paid = "SELECT 1 FROM purchases WHERE mandate_id = $1 AND seller_slug = $2 AND state IN ('paid', 'refunded') LIMIT 1";
-            sql!(paid, id, cart.seller.slug).optional::<(i64,)>(conn).await?.is_none()
-        };
+    facts.seller_is_new = policy.merchants.ask_when_new && {
+        let paid = concat!(
+            "SELECT p.seq FROM ",
+            own_and_beneath!(
+                "seq",
+                "mandate_id = $1 AND seller_slug = $2 AND state IN ('paid', 'refunded')"
+            ),
+            "LIMIT 1"
+        );
+        sql!(paid, id, cart.seller.slug).optional::<(i64,)>(conn).await?.is_none()
+    };
     let mut unplaced = Vec::new();
     for listing in &mut facts.listings {
         listing.approved_before = false;

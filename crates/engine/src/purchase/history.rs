@@ -6,7 +6,7 @@ use procura_gate::Verdict;
 
 use super::{Purchase, PurchaseState, Purchases, select_purchases};
 use crate::{
-    Result,
+    Error, Result,
     csv_export::{csv_header, text_cell},
     db::{Conn, containing, equals_if_given},
     download::{Download, Progress, Source},
@@ -23,6 +23,8 @@ pub struct HistoryFilter {
     /// List every purchase in the caller's operator scope, not only their own.
     pub as_operator: bool,
     pub mandate_id: Option<MandateId>,
+    /// List the purchases of all mandates beneath this one, which the caller must oversee.
+    pub beneath: Option<MandateId>,
     pub verdict: Option<Verdict>,
     pub state: Option<PurchaseState>,
     /// Text to find in the seller's name, an item or the purchase id.
@@ -63,16 +65,36 @@ impl Purchases {
         page_size: u32,
     ) -> Result<HistoryPage> {
         let pattern = filter.text.as_deref().map(containing);
-        let buyer = if filter.as_operator {
+        let overseen =
+            filter.beneath.as_ref().or(filter.mandate_id.as_ref().filter(|_| !filter.as_operator));
+        let oversees = match overseen {
+            Some(id) => self.mandates.overseen(account, id).await.map(|_| true),
+            None => Ok(false),
+        };
+        let oversees = match oversees {
+            // A filter on someone else's mandate matches nothing.
+            Err(Error::NotFound(_)) if filter.beneath.is_none() => false,
+            other => other?,
+        };
+        let buyer = if oversees {
+            None
+        } else if filter.as_operator {
             self.identity.operator_scope(account).await?.buyer().cloned()
         } else {
             Some(account.id.clone())
         };
         // With both filters on `purchases`, PostgreSQL underestimates the rows and sorts them all.
         let owner = if filter.mandate_id.is_some() { "m.account_id" } else { "p.account_id" };
+        // A parent's record comes just before the cart's own, so both pages break at the same place.
+        let (join, order) = match filter.beneath {
+            Some(_) => ("JOIN parent_holds h ON h.purchase_id = p.id", "h.seq"),
+            None => ("", "p.seq"),
+        };
         let conditions = [
             equals_if_given(owner, 1, &buyer),
-            "p.seq < $2".to_owned(),
+            format!("{order} < $2"),
+            if filter.beneath.is_some() { "h.mandate_id = $7" } else { "CAST($7 AS TEXT) IS NULL" }
+                .to_owned(),
             equals_if_given("p.mandate_id", 3, &filter.mandate_id),
             equals_if_given("p.verdict", 4, &filter.verdict),
             equals_if_given("p.state", 5, &filter.state),
@@ -80,8 +102,8 @@ impl Purchases {
                 .to_owned(),
         ];
         let query = format!(
-            "{} {} ORDER BY p.seq DESC LIMIT {}",
-            select_purchases!("WHERE"),
+            "{} {join} WHERE p.seq < $2 AND {} ORDER BY {order} DESC LIMIT {}",
+            select_purchases!(""),
             conditions.join(" AND "),
             u64::from(page_size) + 1
         );
@@ -93,6 +115,7 @@ impl Purchases {
             filter.verdict,
             filter.state,
             pattern,
+            filter.beneath,
         )
         .all(&mut *self.db.read().await?)
         .await?;
@@ -143,7 +166,7 @@ impl Purchases {
         sql!(query, account.id, mandate_id, most).all(&mut *self.db.read().await?).await
     }
 
-    /// A purchase's trace, for its buyer or a server operator.
+    /// A purchase's trace, for its buyer, anyone who oversees its mandate, or a server operator.
     pub async fn trace(&self, account: &Account, id: &PurchaseId) -> Result<Trace> {
         let mut conn = self.db.read().await?;
         Purchase::overseen(&mut conn, account, id).await?.trace(&mut conn).await

@@ -4,7 +4,10 @@
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use procura_gate::{Facts, Inputs, MandateStatus, Policy, RuleResult, Usage, Verdict, decide};
-use procura_proof::{agent_key::AgentKey, record::ReleaseReason};
+use procura_proof::{
+    agent_key::AgentKey,
+    record::{Decided, ReleaseReason},
+};
 
 use super::{
     Purchase, PurchaseState, Purchases,
@@ -14,6 +17,7 @@ use super::{
 use crate::{
     Result,
     db::{Conn, Tx},
+    id::MandateId,
     identity::Account,
     mandate::{Holds, Mandate, MandateDraft, limit_periods_at, local_time, period_at},
 };
@@ -36,6 +40,10 @@ impl Purchases {
         let Some(replaces) = &draft.replaces else { return Ok(Vec::new()) };
         let mut conn = self.db.read().await?;
         let mandate = Mandate::owned(&mut conn, account, &replaces.id).await?;
+        let draft = &MandateDraft {
+            policy: Policy { parent: mandate.policy().parent.clone(), ..draft.policy.clone() },
+            ..draft.clone()
+        };
         let now = self.db.log_time(&mut conn).await?;
         mandate.disallowed_by(&mut conn, draft, now).await
     }
@@ -71,6 +79,12 @@ impl Holds for PurchaseHolds {
         for Disallowed { mut purchase, .. } in earlier.disallowed_by(tx.conn(), draft, now).await? {
             purchase.release(tx, ReleaseReason::MandateChanged).await?;
         }
+        // The revision may name other approvers.
+        for purchase in Purchase::uncommitted(tx.conn(), earlier, u32::MAX).await? {
+            if purchase.state == PurchaseState::AwaitingApproval {
+                purchase.list_pending_approvers(tx).await?;
+            }
+        }
         Ok(())
     }
 }
@@ -91,7 +105,8 @@ impl Mandate {
             self.purchase_count.saturating_sub(u32::try_from(waiting.len()).unwrap_or(u32::MAX));
         let mut counted: Option<(Vec<_>, LimitCounters)> = None;
         for purchase in waiting {
-            let at = purchase.decided_at();
+            let (at, earlier) =
+                (purchase.decided_at(), purchase.decision_of(conn, &self.id).await?);
             let periods = limit_periods_at(policy, at)?;
             if counted.as_ref().is_none_or(|(of, _)| *of != periods) {
                 let mut counters =
@@ -106,15 +121,16 @@ impl Mandate {
                 now,
                 status: MandateStatus::Active,
                 period: period_at(policy, at)?,
-                usage: usage_before(conn, policy, &purchase, committed, &kept).await?,
+                usage: usage_before(conn, (&self.id, policy), &purchase, committed, &kept).await?,
                 local_time: local_time(policy, at)?,
                 limits: counters.usage(policy, &purchase.cart().seller.slug),
-                ..purchase.decision.facts.clone()
+                ..earlier.facts.clone()
             };
             mark_familiar(conn, &self.id, policy, purchase.cart(), &mut facts).await?;
-            match objection(&purchase, policy, &facts)
-                .or_else(|| self.key_change(draft.agent_key.as_ref()))
-            {
+            let key_change = || {
+                self.key_change(draft.agent_key.as_ref()).filter(|_| purchase.mandate_id == self.id)
+            };
+            match objection(&earlier, policy, &facts).or_else(key_change) {
                 Some(why) => disallowed.push(Disallowed { purchase, why }),
                 None => {
                     counters.change(policy, &purchase.decision, None, Some(0));
@@ -131,11 +147,11 @@ impl Mandate {
     }
 }
 
-/// Why the new decision releases this cart, if it does. A cart that was allowed and would now need
-/// approval is released too; its agent can send it again.
-fn objection(purchase: &Purchase, policy: &Policy, facts: &Facts) -> Option<String> {
-    let (cart, decision) = (purchase.cart(), decide(policy, purchase.cart(), facts));
-    let allowed = purchase.state == PurchaseState::Paying && purchase.verdict() == Verdict::Allow;
+/// Why the new decision releases this cart, if it does. A cart that this mandate allowed and would
+/// now ask about is released too; its agent can send it again.
+fn objection(earlier: &Decided, policy: &Policy, facts: &Facts) -> Option<String> {
+    let (cart, decision) = (&earlier.cart, decide(policy, &earlier.cart, facts));
+    let allowed = earlier.own_verdict() == Verdict::Allow;
     let result = match decision.verdict {
         Verdict::Block => RuleResult::Block,
         Verdict::Ask if allowed => RuleResult::Ask,
@@ -149,7 +165,7 @@ fn objection(purchase: &Purchase, policy: &Policy, facts: &Facts) -> Option<Stri
 /// are `committed`, and the waiting carts that were `kept` before it.
 async fn usage_before(
     conn: &mut Conn,
-    policy: &Policy,
+    (id, policy): (&MandateId, &Policy),
     purchase: &Purchase,
     committed: u32,
     kept: &[Purchase],
@@ -162,18 +178,18 @@ async fn usage_before(
     let period = period_at(policy, at)?;
     let period = period.map_or((Timestamp::UNIX_EPOCH, Timestamp::MAX), |it| (it.start, it.end));
     let mut usage = Usage {
-        spent_cents: sum(conn, purchase, kept, period, false).await?.1,
+        spent_cents: sum(conn, id, purchase, kept, period, false).await?.1,
         lifetime_purchases: committed.saturating_add(u32::try_from(kept.len()).unwrap_or(u32::MAX)),
         ..Usage::default()
     };
     if let Some(velocity) = policy.velocity {
         let pace = window(SignedDuration::from_hours(velocity.window_hours.into()))?;
         (usage.window_purchases, usage.window_cents) =
-            sum(conn, purchase, kept, pace, false).await?;
+            sum(conn, id, purchase, kept, pace, false).await?;
     }
-    if policy.ask_above_cents.is_some() {
+    if policy.ask_threshold_cents().is_some() {
         let recent = window(SignedDuration::from_mins(policy.ask_window_minutes.into()))?;
-        usage.unapproved_cents = sum(conn, purchase, kept, recent, true).await?.1;
+        usage.unapproved_cents = sum(conn, id, purchase, kept, recent, true).await?.1;
     }
     Ok(usage)
 }
@@ -182,6 +198,7 @@ async fn usage_before(
 /// `unapproved`, only those at this cart's seller that needed no approval.
 async fn sum(
     conn: &mut Conn,
+    id: &MandateId,
     purchase: &Purchase,
     kept: &[Purchase],
     (from, until): (Timestamp, Timestamp),
@@ -189,14 +206,25 @@ async fn sum(
 ) -> Result<(u32, i64)> {
     let seller = &purchase.cart().seller.slug;
     let committed = sql!(
-        "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT) FROM purchases
-         WHERE mandate_id = $1 AND decided_at >= $2 AND decided_at < $3 AND counted = 1 AND committed_at IS NOT NULL
-           AND ($4 = 0 OR (seller_slug = $5 AND verdict = 'ALLOW'))",
-        purchase.mandate_id, from, until, unapproved, seller,
+        concat!(
+            "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT) FROM ",
+            own_and_beneath!(
+                "spent_cents, held_cents",
+                "mandate_id = $1 AND decided_at >= $2 AND decided_at < $3 AND counted = 1 AND committed_at IS NOT NULL
+                 AND ($4 = 0 OR (seller_slug = $5 AND verdict = 'ALLOW'))"
+            )
+        ),
+        id, from, until, unapproved, seller,
     );
     let counts = |it: &&Purchase| {
         (from..until).contains(&it.decided_at())
-            && (!unapproved || (it.cart().seller.slug == *seller && it.verdict() == Verdict::Allow))
+            && (!unapproved
+                || (it.cart().seller.slug == *seller
+                    && (if it.mandate_id == *id {
+                        it.verdict() == Verdict::Allow
+                    } else {
+                        !it.asked_by().contains(id)
+                    })))
     };
     let add = |(count, cents): (u32, i64), it: &Purchase| {
         (count.saturating_add(1), cents.saturating_add(it.cart().total_cents))

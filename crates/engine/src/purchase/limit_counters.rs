@@ -74,16 +74,27 @@ impl LimitCounters {
         let (mut from, mut after_seq) = (since, -1_i64);
         loop {
             let page = sql!(
-                "SELECT p.decided_at, p.seq, p.spent_cents + p.held_cents, r.line FROM purchases p JOIN log_records r ON r.seq = p.seq
-                 WHERE p.mandate_id = $1 AND p.decided_at >= $2 AND p.seq > $3 AND p.counted = 1
-                   AND ($4 = 0 OR p.committed_at IS NOT NULL) ORDER BY p.decided_at, p.seq LIMIT $5",
-                id, from, after_seq, which == Counting::Committed, READ_AT_ONCE
+                concat!(
+                    "SELECT p.decided_at, p.seq, p.kept_cents, r.line FROM (SELECT * FROM ",
+                    own_and_beneath!(
+                        "decided_at, seq, spent_cents + held_cents AS kept_cents",
+                        "mandate_id = $1 AND decided_at >= $2 AND seq > $3 AND counted = 1 AND ($4 = 0 OR committed_at IS NOT NULL)"
+                    ),
+                    "ORDER BY decided_at, seq LIMIT $5) p JOIN log_records r ON r.seq = p.seq ORDER BY p.seq"
+                ),
+                id,
+                from,
+                after_seq,
+                which == Counting::Committed,
+                READ_AT_ONCE
             );
             let page: Vec<(Timestamp, i64, i64, String)> = page.all(conn).await?;
             let Some(&(last_at, last_seq, ..)) = page.last() else { break };
             (from, after_seq) = (last_at, last_seq);
             for (.., kept_cents, line) in page {
-                if let Event::Decision(decided) = LogEntry::parse(line)?.record.event {
+                if let Event::Decision(decided) | Event::ParentDecision(decided) =
+                    LogEntry::parse(line)?.record.event
+                {
                     counters.change(
                         policy,
                         &decided,

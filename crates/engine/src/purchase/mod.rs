@@ -1,7 +1,26 @@
 //! A purchase, from an agent's order through its decision and approval to its receipt.
 
+/// Selects from all that counts against a mandate: its own purchases, and those beneath it. Both
+/// tables go by `p`.
+macro_rules! own_and_beneath {
+    ($columns:literal, $condition:literal) => {
+        concat!(
+            "(SELECT ",
+            $columns,
+            " FROM purchases p WHERE ",
+            $condition,
+            " UNION ALL SELECT ",
+            $columns,
+            " FROM parent_holds p WHERE ",
+            $condition,
+            ") p "
+        )
+    };
+}
+
 mod agent_signature;
 mod approval;
+mod approvers;
 mod budget;
 mod caps;
 mod catalog_quote;
@@ -15,6 +34,7 @@ mod intent;
 mod intent_by_model;
 mod limit_counters;
 mod order;
+mod parents;
 mod period_spend;
 mod persist;
 mod progress;
@@ -43,8 +63,9 @@ use crate::{
     site::Site,
 };
 pub use agent_signature::Nonce;
-pub use approval::APPROVAL_WAIT;
+pub use approval::{APPROVAL_WAIT, SHARED_APPROVAL_WAIT};
 pub(crate) use approval::{DEADLINE_CORRECTIONS, FIRST_RECONCILE};
+pub use approvers::{ApprovalStatus, NeededApproval};
 pub use budget::{BudgetStatus, BurnDown};
 pub(crate) use charge::Collector;
 pub use checkout::CheckoutForm;

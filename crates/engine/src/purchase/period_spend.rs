@@ -25,8 +25,11 @@ macro_rules! from_period_spend {
 
 macro_rules! from_purchases {
     () => {
-        " MAX(decided_at), CAST(SUM(spent_cents) AS BIGINT), CAST(SUM(held_cents) AS BIGINT), COUNT(*)
-          FROM purchases WHERE mandate_id = $1 AND decided_at >= $2 AND counted = 1 GROUP BY decided_at / $3"
+        concat!(
+            " MAX(decided_at), CAST(SUM(spent_cents) AS BIGINT), CAST(SUM(held_cents) AS BIGINT), COUNT(*) FROM ",
+            own_and_beneath!("decided_at, spent_cents, held_cents", "mandate_id = $1 AND decided_at >= $2 AND counted = 1"),
+            "GROUP BY decided_at / $3"
+        )
     };
 }
 
@@ -147,17 +150,19 @@ impl Purchase {
         if after == before && !released {
             return Ok(());
         }
-        sql!(
-            "UPDATE period_spend SET spent_cents = spent_cents + $3, held_cents = held_cents + $4, counted = counted - $5
-             WHERE mandate_id = $1 AND since <= $2 AND step = $2 / step_millis",
-            self.mandate_id,
-            self.decided_at(),
-            after.spent_cents - before.spent_cents,
-            after.held_cents - before.held_cents,
-            released,
-        )
-        .run(conn)
-        .await
-        .map(drop)
+        for mandate_id in self.mandate_ids() {
+            sql!(
+                "UPDATE period_spend SET spent_cents = spent_cents + $3, held_cents = held_cents + $4, counted = counted - $5
+                 WHERE mandate_id = $1 AND since <= $2 AND step = $2 / step_millis",
+                mandate_id,
+                self.decided_at(),
+                after.spent_cents - before.spent_cents,
+                after.held_cents - before.held_cents,
+                released,
+            )
+            .run(conn)
+            .await?;
+        }
+        Ok(())
     }
 }

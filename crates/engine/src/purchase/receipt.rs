@@ -35,9 +35,8 @@ impl Purchases {
         let (decision, cart) = (&purchase.decision, purchase.cart());
         let mandate = Revision::load(tx.conn(), &purchase.mandate_id, decision.revision).await?;
         let outcomes = decision
-            .findings
-            .iter()
-            .map(|o| OutcomeRef { rule: o.rule.as_ref().to_owned(), result: o.result });
+            .results()
+            .map(|(it, result)| OutcomeRef { rule: it.rule.as_ref().to_owned(), result });
         let claims = ReceiptClaims {
             v: 1,
             id,

@@ -25,7 +25,7 @@ pub struct PurchaseResponse {
     pub cart: Cart,
     /// The decision's log record.
     pub audit: AuditRef,
-    /// A Procura page that only the mandate's owner can act on.
+    /// A Procura page that only the buyer and the approvers can act on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,10 +66,8 @@ impl Purchases {
 impl Purchase {
     /// The rules that gave the verdict. Empty for ALLOW, or when the intent check alone gave it.
     pub fn objections(&self) -> impl Iterator<Item = Outcome> {
-        let findings = self.decision.findings.iter();
-        let deciding =
-            findings.filter(|it| it.result.objects() && Verdict::from(it.result) == self.verdict());
-        deciding.map(|finding| self.decision.in_words(finding))
+        let outcomes = self.decision.outcomes().into_iter();
+        outcomes.filter(|it| it.result.objects() && Verdict::from(it.result) == self.verdict())
     }
 
     /// The details of the lines' problems that no objection states, each once.
@@ -94,7 +92,13 @@ impl Purchase {
     /// Why the hold was released, as a sentence.
     pub fn release_in_words(&self) -> Option<String> {
         let why = match self.release_reason? {
-            ReleaseReason::Declined => "The buyer declined it.",
+            ReleaseReason::Declined => {
+                if self.decision.above.is_empty() && self.decision.policy.approvals.is_empty() {
+                    "The buyer declined it."
+                } else {
+                    "It was declined."
+                }
+            }
             ReleaseReason::CancelledAtProcessor => "The buyer cancelled on PayPal's page.",
             ReleaseReason::ApprovalExpired => "Nobody approved it in time.",
             ReleaseReason::MandatePaused => "The mandate was paused first.",
@@ -135,10 +139,14 @@ impl Purchase {
                 format!("Blocked, and nothing was charged. {}", self.reasons())
             }
             PurchaseState::AwaitingApproval => {
-                format!(
-                    "Held for the buyer's approval: send them approvalUrl. {poll} {}",
-                    self.reasons()
-                )
+                let alone = self.asked_by() == [self.mandate_id.clone()]
+                    && self.decision.policy.approvals.is_empty();
+                let whom = if alone {
+                    "the buyer's approval: send them approvalUrl"
+                } else {
+                    "approval: send the buyer approvalUrl, which shows who must give it"
+                };
+                format!("Held for {whom}. {poll} {}", self.reasons())
             }
             PurchaseState::Paying => format!("The payment is under way. {poll}"),
             PurchaseState::InDoubt => {

@@ -25,6 +25,7 @@ pub(super) struct MandateSnapshot {
     status: MandateStatus,
     revision: u32,
     purchase_count: u32,
+    has_children: bool,
 }
 
 impl MandateSnapshot {
@@ -35,9 +36,9 @@ impl MandateSnapshot {
         });
         // The `|| ''` rules out the mandate index, so that held carts are counted on the smaller
         // range of the state index.
-        let query = "SELECT b.place, m.agent_name, m.status, m.revision, m.refusals, m.refusals_since, m.inactive_refusals, chain.*,
+        let query = "SELECT b.place, m.agent_name, m.status, m.revision, m.refusals, m.refusals_since, m.inactive_refusals, m.has_children, m.purchases_below, chain.*,
               (SELECT id FROM purchases WHERE mandate_id = m.id AND idempotency_key = b.idempotency_key) AS earlier_id,
-              (SELECT COUNT(*) FROM wallets WHERE account_id = m.account_id AND rail = b.rail) AS wallets,
+              (SELECT COUNT(*) FROM wallets WHERE account_id = COALESCE(m.payer_id, m.account_id) AND rail = b.rail) AS wallets,
               (SELECT COUNT(address) FROM accounts WHERE id = m.account_id) AS has_address,
               (SELECT COUNT(revoked_at) FROM agent_credentials WHERE id = b.credential_id) AS credential_revoked,
               (SELECT COUNT(*) FROM purchases WHERE account_id = m.account_id AND state = 'awaiting_approval'
@@ -55,6 +56,7 @@ impl MandateSnapshot {
             agent_name: self.agent_name.clone(),
             status: self.status,
             purchase_count: self.purchase_count,
+            has_children: self.has_children,
             ..mandate.clone()
         })
     }
@@ -73,7 +75,10 @@ impl FromRow for MandateSnapshot {
             agent_name: row.get("agent_name")?,
             status: row.get("status")?,
             revision: row.get("revision")?,
-            purchase_count: row.get("purchase_count")?,
+            purchase_count: row
+                .get::<u32>("purchase_count")?
+                .saturating_add(row.get("purchases_below")?),
+            has_children: row.get("has_children")?,
         })
     }
 }

@@ -12,7 +12,10 @@ use utoipa::ToSchema;
 use super::{
     Purchase, PurchaseRefusal, familiar::remember_approved, limit_counters::LimitCounters,
 };
-use crate::{Error, Result, amount::Cents, catalog::return_stock, db::Tx, job::JobKind};
+use crate::{
+    Error, Result, amount::Cents, catalog::return_stock, db::Tx, job::JobKind,
+    mandate::count_purchases_below,
+};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString, VariantArray, ToSchema,
@@ -76,6 +79,7 @@ impl PurchaseState {
         use PurchaseState::*;
         use ReleaseReason as Why;
         match (self, committed, event) {
+            (AwaitingApproval, false, Event::PartialApproval { .. }) => Some(AwaitingApproval),
             (AwaitingApproval, false, Event::Approval { .. }) => Some(Paying),
             (Paying, false, Event::Charge { .. }) => Some(Paying),
             (AwaitingApproval | Paying, false, Event::Release { reason, .. }) => {
@@ -131,7 +135,8 @@ impl Purchase {
             Event::Release { reason, .. } => self.release_reason = Some(reason),
             _ => {}
         }
-        if self.state == PurchaseState::AwaitingApproval {
+        if self.state == PurchaseState::AwaitingApproval && state != self.state {
+            self.clear_pending_approvers(tx).await?;
             tx.cancel_timer(JobKind::ExpireApproval, &self.id).await?;
         }
         if !state.holds() {
@@ -139,19 +144,20 @@ impl Purchase {
         }
         self.state = state;
         self.update_period_spend(tx.conn(), share, released).await?;
-        if change_cents != 0 {
+        for mandate_id in self.mandate_ids().iter().filter(|_| change_cents != 0) {
             let refunded = (!released).then(|| self.refunded_cents().0);
             LimitCounters::change_stored(
                 tx.conn(),
-                &self.mandate_id,
+                mandate_id,
                 &self.decision,
                 Some(refunded_before),
                 refunded,
             )
             .await?;
         }
-        if matches!(event, Event::Approval { .. }) {
-            remember_approved(tx.conn(), &self.mandate_id, &self.decision).await?;
+        for mandate_id in self.asked_by().iter().filter(|_| matches!(event, Event::Approval { .. }))
+        {
+            remember_approved(tx.conn(), mandate_id, &self.decision).await?;
         }
         sql!(
             "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
@@ -169,6 +175,7 @@ impl Purchase {
         )
         .run(tx.conn())
         .await?;
+        self.update_parent_holds(tx, released).await?;
         if released && self.order_id.is_some() {
             // The buyer may have paid that order already, or may still pay it.
             self.schedule_reconcile(tx).await?;
@@ -177,6 +184,23 @@ impl Purchase {
             return_stock(tx, &self.id).await?;
         }
         tx.log_for(&self.mandate_id, change_cents, event).await
+    }
+
+    /// Copies the stored purchase to the mandates above its own.
+    async fn update_parent_holds(&self, tx: &mut Tx, released: bool) -> Result<()> {
+        let above = self.mandate_ids().split_off(1);
+        if above.is_empty() {
+            return Ok(());
+        }
+        let copy = "UPDATE parent_holds SET state = p.state, held_cents = p.held_cents, spent_cents = p.spent_cents,
+              counted = p.counted, committed_at = p.committed_at
+            FROM purchases p WHERE p.id = $1 AND parent_holds.purchase_id = $1";
+        sql!(copy, self.id).run(tx.conn()).await?;
+        let signers = "SELECT m.account_id FROM parent_holds h JOIN mandates m ON m.id = h.mandate_id WHERE h.purchase_id = $1";
+        for (account_id,) in sql!(signers, self.id).all(tx.conn()).await? {
+            tx.mark_changed(&account_id);
+        }
+        if released { count_purchases_below(tx.conn(), &above, -1).await } else { Ok(()) }
     }
 
     pub(crate) async fn release(&mut self, tx: &mut Tx, reason: ReleaseReason) -> Result<()> {

@@ -17,14 +17,17 @@ use crate::{
     id::{AccountId, MandateId, PurchaseId},
     identity::Account,
     log::LogEntry,
-    mandate::{Agent, Mandate},
+    mandate::{Agent, Mandate, Rank},
     payment::StoredWallet,
 };
 
 #[derive(Clone, Debug)]
 pub struct Purchase {
     pub id: PurchaseId,
+    /// The buyer, who signed its mandate.
     pub account_id: AccountId,
+    /// Whose wallet pays.
+    pub payer_id: AccountId,
     pub(crate) buyer_has_address: bool,
     pub mandate_id: MandateId,
     pub agent_name: String,
@@ -60,7 +63,7 @@ pub struct Purchase {
 macro_rules! select_purchases {
     ($rest:literal) => {
         concat!(
-            "SELECT p.*, m.agent_name, r.line, (SELECT COUNT(address) FROM accounts WHERE id = p.account_id) AS has_address
+            "SELECT p.*, m.agent_name, COALESCE(m.payer_id, m.account_id) AS payer_id, r.line, (SELECT COUNT(address) FROM accounts WHERE id = p.account_id) AS has_address
              FROM purchases p
              JOIN mandates m ON m.id = p.mandate_id JOIN log_records r ON r.seq = p.seq ",
             $rest
@@ -104,6 +107,12 @@ impl Purchases {
 impl Purchase {
     pub fn cart(&self) -> &Cart {
         &self.decision.cart
+    }
+
+    /// Its own mandate, and then those above.
+    pub(crate) fn mandate_ids(&self) -> Vec<MandateId> {
+        let above = self.decision.above.iter().map(|it| it.mandate_id.as_str().into());
+        [self.mandate_id.clone()].into_iter().chain(above).collect()
     }
 
     pub fn rail(&self) -> Rail {
@@ -180,16 +189,18 @@ impl Purchase {
         }
     }
 
+    /// For its buyer, anyone who oversees its mandate, and a server operator.
     pub(crate) async fn overseen(
         conn: &mut Conn,
         account: &Account,
         id: &PurchaseId,
     ) -> Result<Self> {
-        if account.is_server_operator(conn).await? {
-            Self::load(conn, id).await
-        } else {
-            Self::owned(conn, account, id).await
+        let purchase = Self::load(conn, id).await?;
+        if purchase.belongs_to(account) || account.is_server_operator(conn).await? {
+            return Ok(purchase);
         }
+        let rank = Rank::of(&account.id, &Mandate::lineage(conn, &purchase.mandate_id).await?);
+        rank.map(|_| purchase).ok_or(Error::NotFound("purchase"))
     }
 
     pub fn belongs_to(&self, account: &Account) -> bool {
@@ -197,23 +208,41 @@ impl Purchase {
     }
 
     /// Up to `most` purchases whose charge has not begun: those that wait for approval, and then
-    /// those that wait for their charge, each oldest first.
+    /// those that wait for their charge, each oldest first. As many again may follow from beneath.
     pub(crate) async fn uncommitted(
         conn: &mut Conn,
         mandate: &Mandate,
         most: u32,
     ) -> Result<Vec<Self>> {
-        sql!(
-            select_purchases!(
-                "WHERE p.account_id = $1 AND p.state IN ('awaiting_approval', 'paying')
-                 AND p.mandate_id = $2 AND p.committed_at IS NULL ORDER BY p.state, p.seq LIMIT $3"
-            ),
-            mandate.account_id,
-            mandate.id,
-            most,
-        )
-        .all(conn)
-        .await
+        let own = select_purchases!(
+            "WHERE p.account_id = $1 AND p.state IN ('awaiting_approval', 'paying')
+             AND p.mandate_id = $2 AND p.committed_at IS NULL ORDER BY p.state, p.seq LIMIT $3"
+        );
+        let mut purchases = sql!(own, mandate.account_id, mandate.id, most).all(conn).await?;
+        if mandate.has_children {
+            let beneath = select_purchases!(
+                "JOIN parent_holds h ON h.purchase_id = p.id
+                 WHERE h.mandate_id = $1 AND h.held_cents > 0 AND h.committed_at IS NULL ORDER BY h.state, h.seq LIMIT $2"
+            );
+            purchases.extend(sql!(beneath, mandate.id, most).all(conn).await?);
+        }
+        Ok(purchases)
+    }
+
+    /// What one of its mandates found of it. For one above its own, that is another record.
+    pub(crate) async fn decision_of(
+        &self,
+        conn: &mut Conn,
+        mandate_id: &MandateId,
+    ) -> Result<Decided> {
+        if *mandate_id == self.mandate_id {
+            return Ok(self.decision.clone());
+        }
+        let query = "SELECT line FROM parent_holds h JOIN log_records r ON r.seq = h.seq WHERE h.purchase_id = $1 AND h.mandate_id = $2";
+        match sql!(query, self.id, mandate_id).one::<LogEntry>(conn).await?.record.event {
+            Event::ParentDecision(decided) => Ok(*decided),
+            _ => Err(Error::internal("a hold points at a record that is not a parent's decision")),
+        }
     }
 }
 
@@ -228,6 +257,7 @@ impl FromRow for Purchase {
         Ok(Self {
             id: row.get("id")?,
             account_id: row.get("account_id")?,
+            payer_id: row.get("payer_id")?,
             buyer_has_address: row.get("has_address")?,
             mandate_id: row.get("mandate_id")?,
             agent_name: row.get("agent_name")?,

@@ -25,6 +25,16 @@ const QUERY: &str = "SELECT b.place,
     FROM batch b LEFT JOIN purchases p ON p.mandate_id = b.mandate_id AND p.decided_at > b.pace_from AND p.counted = 1
     GROUP BY b.place, b.mandate_id, b.since, b.step_millis, b.ask_from, b.seller_slug";
 
+/// The same windows, over the purchases beneath a mandate.
+const BENEATH: &str = "SELECT b.place, CAST(NULL AS BIGINT) AS spent_cents, CAST(NULL AS BIGINT) AS held_cents,
+      COUNT(p.mandate_id) AS window_purchases,
+      CAST(COALESCE(SUM(p.spent_cents + p.held_cents), 0) AS BIGINT) AS window_cents,
+      (SELECT CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT) FROM parent_holds
+       WHERE mandate_id = b.mandate_id AND decided_at > b.ask_from AND seller_slug = b.seller_slug
+         AND verdict = 'ALLOW') AS unapproved_cents
+    FROM batch b LEFT JOIN parent_holds p ON p.mandate_id = b.mandate_id AND p.decided_at > b.pace_from AND p.counted = 1
+    GROUP BY b.place, b.mandate_id, b.ask_from, b.seller_slug";
+
 struct Found {
     /// Paid and held, if the period's spend is cached.
     sums: Option<(Cents, Cents)>,
@@ -38,7 +48,7 @@ pub async fn usages(tx: &mut Tx, carts: &[(&Mandate, &Policy, &Cart)]) -> Result
         let spend = PeriodSpend::of(mandate, period_at(policy, now)?, now);
         let pace = policy.velocity.map(|it| SignedDuration::from_hours(it.window_hours.into()));
         let ask = SignedDuration::from_mins(policy.ask_window_minutes.into());
-        let ask = policy.ask_above_cents.map(|_| ask);
+        let ask = policy.ask_threshold_cents().map(|_| ask);
         // An unset window gets length zero, which matches nothing: no purchase is later than now.
         batch.push(cells! {
             mandate_id: mandate.id,
@@ -51,15 +61,30 @@ pub async fn usages(tx: &mut Tx, carts: &[(&Mandate, &Policy, &Cart)]) -> Result
         spends.push((spend, mandate.purchase_count));
     }
     let rows = batch.load::<Found>(tx.conn(), QUERY).await?;
-    let mut usages = Vec::new();
-    for (Found { sums, windows }, (spend, lifetime_purchases)) in rows.into_iter().zip(spends) {
+    let beneath = match carts.iter().any(|(it, policy, _)| it.has_children && has_windows(policy)) {
+        true => batch.load::<Found>(tx.conn(), BENEATH).await?,
+        false => Vec::new(),
+    };
+    let (mut usages, mut beneath) = (Vec::new(), beneath.into_iter());
+    for (Found { sums, mut windows }, (spend, lifetime_purchases)) in rows.into_iter().zip(spends) {
         let (Cents(spent_cents), Cents(held_cents)) = match sums {
             Some(sums) => sums,
             None => spend.rebuild(tx.conn()).await?,
         };
+        if let Some(Found { windows: below, .. }) = beneath.next() {
+            windows.window_purchases =
+                windows.window_purchases.saturating_add(below.window_purchases);
+            windows.window_cents = windows.window_cents.saturating_add(below.window_cents);
+            windows.unapproved_cents =
+                windows.unapproved_cents.saturating_add(below.unapproved_cents);
+        }
         usages.push(Usage { spent_cents, held_cents, lifetime_purchases, ..windows });
     }
     Ok(usages)
+}
+
+fn has_windows(policy: &Policy) -> bool {
+    policy.velocity.is_some() || policy.ask_threshold_cents().is_some()
 }
 
 impl FromRow for Found {

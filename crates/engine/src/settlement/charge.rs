@@ -39,7 +39,7 @@ impl Collector for Settlement {
             return Ok(next);
         }
         let token =
-            purchase.wallet.as_ref().map(|it| self.payments.wallet_token(&purchase.account_id, it));
+            purchase.wallet.as_ref().map(|it| self.payments.wallet_token(&purchase.payer_id, it));
         let token = token.transpose()?;
         let ship_to = shipping_address(tx.conn(), &purchase.account_id).await?;
         let order = Order { ship_to: ship_to.as_ref(), ..purchase.rail_order() };

@@ -45,7 +45,7 @@ impl X402 {
     ) -> Result<Purchase> {
         self.purchases.agent_purchase(agent, id).await?;
         let mut tx = self.db.begin().await?;
-        let payer = saved_wallet(tx.conn(), &agent.mandate.account_id, Rail::X402).await?;
+        let payer = saved_wallet(tx.conn(), &agent.mandate.payer_id, Rail::X402).await?;
         let payer = payer.map(|address| address.0).unwrap_or_default();
         let purchase = Purchase::load(tx.conn(), id).await?;
         let (Some(challenge), Some(header), Some(mut receipt)) =

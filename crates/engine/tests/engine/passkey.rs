@@ -48,8 +48,13 @@ impl Buyer {
         purchase: &Purchase,
         pay_with: PayWith,
     ) -> Option<Assertion> {
-        let request =
-            self.rig.purchases.approval_request(purchase, pay_with).await.unwrap().unwrap();
+        let request = self
+            .rig
+            .purchases
+            .approval_request(&self.account, purchase, pay_with)
+            .await
+            .unwrap()
+            .unwrap();
         Some(self.touch(passkey, &request, 0))
     }
 }

@@ -158,6 +158,7 @@ impl Case {
         let own = |(_, line): &(usize, &str)| line.contains(r#""mandateId":"a""#);
         let own: Vec<_> = self.bundle.records.lines().enumerate().filter(own).collect();
         let head = Head {
+            records_hash: None,
             mandate_id: "a".into(),
             record_count: own.len() as u64,
             last_hash: leaves[own.last().unwrap().0],

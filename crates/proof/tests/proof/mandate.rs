@@ -20,7 +20,12 @@ fn terms(amount_cents: i64) -> Terms {
 fn consented() -> MandateClaims {
     let (passkey, terms, nonce) = (Passkey::es256(), terms(6000), Base64Url(vec![1; 16]));
     let assertion = passkey.sign(&Ceremony::new(&party(), &terms.challenge(&nonce).unwrap().0));
-    let passkey = Some(PasskeyConsent { nonce, public_key: passkey.public_key(), assertion });
+    let passkey = Some(PasskeyConsent {
+        nonce,
+        public_key: passkey.public_key(),
+        assertion,
+        batch: Vec::new(),
+    });
     let confirmation = Confirmation::Passkey;
     MandateClaims { v: 1, iss: "test".into(), iat: 0, terms, confirmation, passkey }
 }

@@ -1,0 +1,186 @@
+//! Offering a person a budget. Its terms list their passkeys, so it is signed only once they have
+//! accepted. An invitation lets nothing be spent.
+
+use jiff::Timestamp;
+
+use super::{MandateDraft, MandateRefusal, Mandates};
+use crate::{
+    Error, Result,
+    db::{Conn, FromRow, Row},
+    id::{AccountId, new_id},
+    identity::{Account, INVITATION_LIFE},
+    token::{new_token, token_hash},
+};
+
+const MAX_OPEN_INVITATIONS: usize = 200;
+
+#[derive(Clone, Debug)]
+pub struct BudgetInvitation {
+    pub id: String,
+    pub giver_id: AccountId,
+    /// `None` for a demo visitor.
+    pub giver_name: Option<String>,
+    /// Its `holder_id` is set once it is accepted, and it is then ready to sign.
+    pub draft: MandateDraft,
+    /// The account name of whoever accepted.
+    pub invitee_name: Option<String>,
+    pub expires_at: Timestamp,
+}
+
+/// Only the token's hash is stored, so the link cannot be read again.
+#[derive(Clone, Debug)]
+pub struct BudgetLink {
+    pub name: String,
+    pub token: String,
+}
+
+macro_rules! select_invitations {
+    ($rest:literal) => {
+        concat!(
+            "SELECT i.*, giver.name AS giver_name, invitee.name AS invitee_name FROM budget_invitations i
+             JOIN accounts giver ON giver.id = i.giver_id LEFT JOIN accounts invitee ON invitee.id = i.invitee_id ",
+            $rest
+        )
+    };
+}
+
+impl Mandates {
+    /// Offers the same budget to each of these people. Each name becomes that budget's label.
+    pub async fn invite_to_budget(
+        &self,
+        account: &Account,
+        draft: &MandateDraft,
+        names: &[String],
+    ) -> Result<Vec<BudgetLink>> {
+        let mut tx = self.db.begin().await?;
+        let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
+        if open.len() + names.len() > MAX_OPEN_INVITATIONS {
+            return Err(MandateRefusal::TooManyInvitations.because(format!(
+                "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
+            )));
+        }
+        let mut taken = Vec::from_iter(open.iter().map(|it| it.draft.agent_name.to_lowercase()));
+        let mut links = Vec::new();
+        for name in names.iter().map(|name| name.trim()) {
+            let draft = MandateDraft {
+                agent_name: name.to_owned(),
+                replaces: None,
+                agent_key: None,
+                holder_id: None,
+                ..draft.clone()
+            };
+            // Checked as if the giver held it, so that it fails now and not after it is accepted.
+            MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() }
+                .prepare(tx.conn(), account, now)
+                .await?;
+            if taken.contains(&name.to_lowercase()) {
+                return Err(MandateRefusal::AgentNameTaken
+                    .because(format!("“{name}” has an invitation already.")));
+            }
+            taken.push(name.to_lowercase());
+            let token = new_token("");
+            let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
+            sql!(
+                insert,
+                new_id(),
+                account.id,
+                token_hash(&token),
+                serde_json::to_string(&draft)?,
+                now
+            )
+            .run(tx.conn())
+            .await?;
+            links.push(BudgetLink { name: name.to_owned(), token });
+        }
+        tx.mark_changed(&account.id);
+        tx.commit().await?;
+        Ok(links)
+    }
+
+    /// The account's offers that are not signed yet, oldest first.
+    pub async fn budget_invitations(&self, account: &Account) -> Result<Vec<BudgetInvitation>> {
+        open_invitations(&mut *self.db.read().await?, &account.id).await
+    }
+
+    /// What a link offers, if it can still be accepted.
+    pub async fn budget_invitation(&self, token: &str) -> Result<BudgetInvitation> {
+        unanswered(&mut *self.db.read().await?, token, self.db.now()).await
+    }
+
+    pub async fn accept_budget(&self, account: &Account, token: &str) -> Result<BudgetInvitation> {
+        let mut tx = self.db.begin().await?;
+        let now = tx.now;
+        let invitation = unanswered(tx.conn(), token, now).await?;
+        if invitation.giver_id == account.id {
+            return Err(Error::invalid(
+                "This invitation",
+                "is your own. Send its link to the person whom it is for",
+            ));
+        }
+        sql!(
+            "UPDATE budget_invitations SET invitee_id = $2 WHERE id = $1",
+            invitation.id,
+            account.id
+        )
+        .run(tx.conn())
+        .await?;
+        tx.mark_changed(&invitation.giver_id);
+        tx.commit().await?;
+        Ok(invitation)
+    }
+
+    pub async fn withdraw_budget_invitation(&self, account: &Account, id: &str) -> Result<()> {
+        let mut tx = self.db.begin().await?;
+        let delete =
+            sql!("DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2", id, account.id);
+        if delete.run(tx.conn()).await? == 0 {
+            return Err(Error::NotFound("invitation"));
+        }
+        tx.mark_changed(&account.id);
+        tx.commit().await
+    }
+}
+
+async fn open_invitations(conn: &mut Conn, giver_id: &AccountId) -> Result<Vec<BudgetInvitation>> {
+    sql!(select_invitations!("WHERE i.giver_id = $1 ORDER BY i.created_at, i.draft"), giver_id)
+        .all(conn)
+        .await
+}
+
+async fn unanswered(conn: &mut Conn, token: &str, now: Timestamp) -> Result<BudgetInvitation> {
+    let query = select_invitations!(
+        "WHERE i.token_hash = $1 AND i.invitee_id IS NULL AND giver.status = 'active'"
+    );
+    let found: Option<BudgetInvitation> = sql!(query, token_hash(token)).optional(conn).await?;
+    found.filter(|it| now <= it.expires_at).ok_or_else(|| {
+        MandateRefusal::BudgetInvitationUsed.because(
+            "This invitation was already accepted, was withdrawn, or has expired. Ask for another.",
+        )
+    })
+}
+
+/// The id of an invitation from this giver that this person has accepted. One of this name comes first.
+pub(super) async fn accepted(
+    conn: &mut Conn,
+    giver_id: &AccountId,
+    holder_id: &AccountId,
+    name: &str,
+) -> Result<Option<String>> {
+    let query =
+        select_invitations!("WHERE i.giver_id = $1 AND i.invitee_id = $2 ORDER BY i.created_at");
+    let all: Vec<BudgetInvitation> = sql!(query, giver_id, holder_id).all(conn).await?;
+    Ok(all.into_iter().min_by_key(|it| it.draft.agent_name != name).map(|it| it.id))
+}
+
+impl FromRow for BudgetInvitation {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get("id")?,
+            giver_id: row.get("giver_id")?,
+            giver_name: row.get("giver_name")?,
+            draft: MandateDraft { holder_id: row.get("invitee_id")?, ..row.json("draft")? },
+            invitee_name: row.get("invitee_name")?,
+            expires_at: row.get::<Timestamp>("created_at")?.checked_add(INVITATION_LIFE)?,
+        })
+    }
+}
