@@ -60,6 +60,11 @@ impl<'a> Article<'a> {
         names.iter().any(|name| self.match_with(name) == GoodsMatch::Is)
     }
 
+    /// For a limit, which restricts: a word in the title counts in every category.
+    pub(crate) fn counts_as_any(self, names: &[String]) -> bool {
+        Self { category: Category::Other, likelier_category: None, ..self }.is_any(names)
+    }
+
     /// By the seller's label, or by screening's.
     pub(crate) fn may_be_in(self, categories: &[Category]) -> bool {
         categories.iter().any(|it| *it == self.category || Some(*it) == self.likelier_category)

@@ -85,7 +85,7 @@ impl Limit {
     pub(crate) fn covers(&self, article: Article) -> bool {
         (self.categories.is_empty() && self.goods.is_empty())
             || article.may_be_in(&self.categories)
-            || article.is_any(&self.goods)
+            || article.counts_as_any(&self.goods)
     }
 
     /// A limit restricts, so it follows a name as a ban does.
