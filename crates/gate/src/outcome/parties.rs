@@ -36,6 +36,10 @@ pub fn tell(Inputs { policy, cart, facts }: Inputs, reason: &Reason) -> Option<S
             ),
             "Wait for such a day",
         ),
+        Reason::WrongHour {} if facts.local_time.is_none() => objected(
+            "The mandate has a schedule, and the time on its clock is not known",
+            "Send the cart again",
+        ),
         Reason::WrongHour {} => objected(
             format!(
                 "The mandate allows purchases only {} ({} time)",
