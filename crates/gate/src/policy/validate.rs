@@ -46,6 +46,9 @@ impl Policy {
         self.validate_names()?;
         self.validate_times()?;
         at_most("limits", self.limits.len(), MAX_LIMITS, "limits")?;
+        // The readback spells out each of these twice, and must fit in the mandate's record.
+        let names = self.limits.iter().map(|it| it.goods.len() + it.merchants.len()).sum();
+        at_most("limits", names, MAX_NAMES, "names of goods and sellers")?;
         for (place, limit) in self.limits.iter().enumerate() {
             self.validate_limit(limit).map_err(|PolicyError { field, problem }| PolicyError {
                 field: format!("limits[{place}].{field}"),
