@@ -4,7 +4,7 @@
 
 use jiff::Timestamp;
 use procura_gate::{
-    Cart, CartItem, Facts, Finding, Inputs, LimitUsage, ListingFacts, Outcome, Policy, Reason,
+    Cart, CartItem, Facts, Finding, Inputs, LimitUsage, ListingFacts, Outcome, Per, Policy, Reason,
     Rule, RuleResult, Seller, Verdict, decide,
 };
 use procura_screening::Placement;
@@ -62,8 +62,9 @@ impl Purchase {
         }));
         let known_lines = (1..).filter(|line| !facts.unknown_lines.contains(line));
         let all_known = Facts { unknown_lines: Vec::new(), ..facts.clone() };
-        // The range of a whole purchase would hide a limit on one item, which is in the same rule.
+        // A limit on a whole purchase would hide one on an item, which is in the same rule.
         let policy = &Policy {
+            limits: policy.limits.iter().filter(|it| it.per == Per::Item).cloned().collect(),
             per_purchase_min_cents: None,
             per_purchase_max_cents: i64::MAX,
             ..policy.clone()
