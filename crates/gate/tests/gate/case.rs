@@ -34,7 +34,24 @@ impl Case {
         }
         let title = title.into();
         self.cart.items.push(CartItem { sku, title, category, unit_price_cents, quantity });
-        self.cart.total_cents = Cart::sum(&self.cart.items).unwrap_or(0);
+        self.add_up();
+    }
+
+    pub fn adjust(&mut self, kind: AdjustmentKind, amount_cents: i64) {
+        self.cart.adjustments.push(Adjustment { kind, amount_cents });
+        self.add_up();
+    }
+
+    fn add_up(&mut self) {
+        let Cart { seller, currency, items, adjustments, .. } = self.cart.clone();
+        self.cart = Cart::new(seller, currency, items, adjustments);
+    }
+
+    /// Replaces the policy, with nothing used of its limits.
+    pub fn under(&mut self, fields: Value) -> &mut Self {
+        self.policy = policy(fields).unwrap();
+        self.facts.limits = vec![LimitUsage::default(); self.policy.limits.len()];
+        self
     }
 
     pub fn turmeric(&mut self) -> &mut ListingFacts {
@@ -45,7 +62,12 @@ impl Case {
         let Self { policy, cart, facts } = self;
         let Decision { verdict, findings } = decide(policy, cart, facts);
         let outcomes = findings.iter().map(|it| it.in_words(Inputs { policy, cart, facts }));
-        Worded { verdict, outcomes: outcomes.collect() }
+        let outcomes = Vec::from_iter(outcomes);
+        for outcome in &outcomes {
+            assert!(!outcome.detail.is_empty(), "{outcome:?}");
+            assert_eq!(outcome.remedy.is_some(), outcome.result.objects(), "{outcome:?}");
+        }
+        Worded { verdict, outcomes }
     }
 }
 

@@ -1,9 +1,13 @@
 #![cfg(test)]
 
 mod case;
+mod model;
 mod money;
+mod narrowing;
 mod policy;
 mod properties;
 mod readback;
 mod rules;
+mod rules_of_version_2;
 mod tool_calls;
+mod version_1;

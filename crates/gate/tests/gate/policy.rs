@@ -1,4 +1,6 @@
-use procura_gate::{MAX_AMOUNT_CENTS, Rail};
+use std::collections::BTreeMap;
+
+use procura_gate::{Category, MAX_AMOUNT_CENTS, MAX_LIMITS, Rail, readback};
 use serde_json::json;
 
 use crate::case::policy;
@@ -15,6 +17,58 @@ fn the_signed_form_spells_out_every_default() {
     });
     assert_eq!(json!(policy(json!({})).unwrap()), spelled);
     assert_eq!(json!(policy(spelled.clone()).unwrap()), spelled);
+}
+
+#[test]
+fn version_2_adds_only_the_fields_that_are_set_and_reads_back_as_it_was_written() {
+    let fields = json!({
+        "limits": [{"amountCents": 0, "per": "purchase", "categories": ["electronics"], "then": "ask"}],
+        "schedule": {"days": ["sat"], "from": "22:00", "until": "02:00"},
+    });
+    let mut spelled = json!(policy(json!({})).unwrap());
+    spelled.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    (spelled["version"], spelled["quantityAboveCents"]) = (json!(2), json!(2000));
+    assert_eq!(json!(policy(fields).unwrap()), spelled);
+    assert_eq!(json!(policy(spelled.clone()).unwrap()), spelled);
+}
+
+#[test]
+fn only_the_default_quantity_of_version_2_ignores_trifling_sums() {
+    for (fields, cents) in [
+        (json!({}), None),
+        (json!({"version": 2}), Some(2000)),
+        (json!({"version": 2, "currency": "JPY"}), Some(3000)),
+        (json!({"version": 2, "maxQuantity": 5}), None),
+    ] {
+        assert_eq!(policy(fields).unwrap().quantity_above_cents, cents);
+    }
+}
+
+/// A mandate's record holds both, in base64, and a verifier reads lines of up to 1 MiB.
+#[test]
+fn the_largest_policy_and_its_readback_fit_in_a_record() {
+    let slug = |n: usize| format!("{n:064}");
+    let wide = |n: usize, chars: usize| format!("{n:03}{}", "𠀀".repeat(chars - 3));
+    let goods = |from: usize| Vec::from_iter((from..from + 100).map(|n| wide(n, 40)));
+    let slugs = |from: usize, count: usize| Vec::from_iter((from..from + count).map(slug));
+    let names = BTreeMap::from_iter((0..300).map(|n| (slug(n), wide(n, 100))));
+    let with_sellers = |each: usize| {
+        let limit = |n: usize| {
+            json!({
+                "amountCents": MAX_AMOUNT_CENTS, "maxPurchases": 9, "per": "fortnight",
+                "categories": Category::ALL, "merchants": slugs(200 + n, each),
+            })
+        };
+        policy(json!({
+            "merchants": {"allow": slugs(0, 100), "deny": slugs(100, 100), "names": names},
+            "goods": {"allow": goods(0), "deny": goods(100)},
+            "preferences": vec![wide(0, 300); 20],
+            "limits": Vec::from_iter((0..MAX_LIMITS).map(limit)),
+        }))
+    };
+    let largest = (1..=25).rev().find_map(|each| with_sellers(each).ok()).unwrap();
+    let bytes = json!([largest, readback(&largest)]).to_string().len() * 4 / 3;
+    assert!(bytes < 768 * 1024, "{bytes}");
 }
 
 #[test]
@@ -36,7 +90,37 @@ fn what_is_unknown_or_out_of_range_is_refused() {
         (json!({"rails": ["cash"]}), "unknown variant `cash`"),
         (json!({"currency": "BTC"}), "unknown currency"),
         (json!({"askAboveCents": 1.5}), "invalid type"),
-        (json!({"version": 2}), "version must be 1"),
+        (json!({"version": 3}), "version must be 1 or 2"),
+        (json!({"version": 1, "preferences": ["Organic"]}), "preferences needs version 2"),
+        (json!({"version": 1, "budget": {"amountCents": 1, "period": "hour"}}), "budget.period needs version 2"),
+        (json!({"parent": "a"}), "unknown field `parent`"),
+        (json!({"signers": []}), "unknown field `signers`"),
+        (json!({"approvals": []}), "unknown field `approvals`"),
+        (json!({"cards": {}}), "unknown field `cards`"),
+        (json!({"limits": [{"amountCents": 1, "per": "day", "roll": true}]}), "unknown field `roll`"),
+        (json!({"limits": [{"amountCents": 1, "per": "decade"}]}), "expected item, purchase, hour"),
+        (json!({"limits": [{"per": "day"}]}), "limits[0].amountCents is needed"),
+        (json!({"limits": [{"amountCents": -1, "per": "day"}]}), "limits[0].amountCents must be at least"),
+        (json!({"limits": [{"maxPurchases": 0, "per": "day"}]}), "limits[0].maxPurchases must be from 1"),
+        (json!({"limits": [{"maxPurchases": 1, "per": "item"}]}), "limits[0].maxPurchases needs a period"),
+        (json!({"limits": [{"amountCents": 1, "per": "purchase", "eachMerchant": true}]}), "limits[0].eachMerchant needs a period"),
+        (json!({"limits": [{"amountCents": 1, "per": "item", "charge": "tax"}]}), "limits[0].charge cannot"),
+        (json!({"limits": [{"amountCents": 1, "per": "day", "merchants": ["A B"]}]}), "limits[0].merchants must hold"),
+        (json!({"limits": vec![json!({"amountCents": 1, "per": "day"}); 33]}), "limits may hold 32"),
+        (json!({"limits": vec![json!({"amountCents": 1, "per": "day", "goods": vec!["tea"; 21]}); 5]}), "limits may hold 100 names"),
+        (json!({"goods": {"deny": ["the"]}}), "goods.deny must hold"),
+        (json!({"goods": {"allow": ["tea”. It may buy “wine"]}}), "goods.allow must hold"),
+        (json!({"merchants": {"otherwise": "ask"}}), "merchants.otherwise needs"),
+        (json!({"merchants": {"deny": ["a"], "names": {"a": "A”\nIt may"}}}), "merchants.names must"),
+        (json!({"schedule": {"days": []}}), "schedule.days must name"),
+        (json!({"schedule": {"from": "9am"}}), "expected a time of day"),
+        (json!({"schedule": {"until": "24:01"}}), "expected a time of day"),
+        (json!({"schedule": {"from": "09:00", "until": "09:00"}}), "schedule.until must differ"),
+        (json!({"schedule": {"except": [{"from": "2027-02-02", "until": "2027-02-01"}]}}), "schedule.except[0].until must not"),
+        (json!({"schedule": {"except": [{"from": "2027-02-01T12:00", "until": "2027-02-01"}]}}), "expected a date"),
+        (json!({"startsAt": "2027-02-01T00:00:00Z", "expiresAt": "2027-01-31T00:00:00Z"}), "startsAt must not be after"),
+        (json!({"quantityAboveCents": -1}), "quantityAboveCents must be at least"),
+        (json!({"preferences": ["One\nTwo"]}), "preferences must each be one line"),
         (json!({"budget": {"amountCents": 0, "period": "day"}}), "budget.amountCents must be at least $0.01"),
         (json!({"perPurchaseMaxCents": MAX_AMOUNT_CENTS + 1}), "perPurchaseMaxCents must be at most"),
         (json!({"perPurchaseMinCents": 6001}), "perPurchaseMinCents must not be above"),

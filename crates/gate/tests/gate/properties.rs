@@ -107,6 +107,44 @@ fn a_tighter_policy_never_gives_a_looser_verdict() {
 }
 
 #[test]
+fn extreme_numbers_neither_panic_nor_wrap_past_a_limit() {
+    use AdjustmentKind::*;
+    let big = MAX_AMOUNT_CENTS / 3;
+    let cents = select(vec![i64::MIN, -big, -1, 0, 0, 1, 1, 1, big, big, i64::MAX]);
+    let results = RefCell::new(BTreeSet::new());
+    let property = |(c, count): (Vec<i64>, u32)| {
+        let mut case = Case::new();
+        case.add("Gold", Other, c[0], 1);
+        case.adjust(Tax, c[1]);
+        case.adjust(Discount, c[2].saturating_neg());
+        (case.policy.budget.amount_cents, case.policy.quantity_above_cents) =
+            (i64::MAX, Some(c[3]));
+        let limit = Limit { amount_cents: Some(c[4]), ..Limit::per(Per::Period(Period::Day)) };
+        let on_gold =
+            Limit { categories: vec![Other], max_purchases: Some(count), ..limit.clone() };
+        let on_tax = Limit { charge: Some(Charge::Tax), then: Then::Ask, ..on_gold.clone() };
+        case.policy.limits = vec![limit, on_gold, on_tax];
+        case.facts.limits =
+            vec![LimitUsage { period: None, used_cents: c[5], purchases: count }; 3];
+        let purchase = Countable::of(&case.cart, &case.facts);
+        for limit in &case.policy.limits {
+            let (mut counter, limit) = (LimitCounter::new(None), (limit, &case.policy.merchants));
+            counter.change(limit, &purchase, None, Some(c[6]));
+            counter.change(limit, &purchase, Some(c[7]), None);
+        }
+        let result = case.decide().outcomes[6].result;
+        if result != RuleResult::Skip && c[5] >= 0 {
+            let needed = i128::from(c[5]) + i128::from(case.cart.total_cents);
+            prop_assert_eq!(result == RuleResult::Block, needed > c[4].into());
+            results.borrow_mut().insert(result == RuleResult::Block);
+        }
+        Ok(())
+    };
+    seeded(6_000).run(&(vec(cents, 8), select(&[0, u32::MAX])), property).unwrap();
+    assert_eq!(results.borrow().len(), 2);
+}
+
+#[test]
 fn extreme_numbers_neither_panic_nor_wrap_past_the_budget() {
     let cents = select(&[i64::MIN, -1, 0, 1, 1, 1, MAX_AMOUNT_CENTS, i64::MAX, i64::MAX]);
     let counts = select(&[0, 1, 1, u32::MAX, u32::MAX]);

@@ -3,10 +3,10 @@ use procura_gate::{Category::*, MandateStatus::*, *};
 use crate::case::{Case, NOW};
 
 /// A change to the passing case, and `result: detail => remedy`.
-type Row = (fn(&mut Case), &'static str);
+pub type Row = (fn(&mut Case), &'static str);
 
 #[track_caller]
-fn check(rule: Rule, rows: &[Row]) {
+pub fn check(rule: Rule, rows: &[Row]) {
     for (change, expected) in rows {
         let mut case = Case::new();
         change(&mut case);
