@@ -26,6 +26,8 @@ pub struct History {
     pub passkey: Passkey,
     pub records: Vec<Record>,
     pub now: Timestamp,
+    /// It must be the zone that the mandates name.
+    pub zone: TimeZone,
     books: Bookkeeper,
     mandates: HashMap<String, (Terms, MandateStatus)>,
     ids: u64,
@@ -47,7 +49,8 @@ impl Default for History {
         let (records, books, mandates, ids) = Default::default();
         let (passkey, now) = (Passkey::es256(), "2027-01-15T12:00:00Z".parse().unwrap());
         let jwk = issuer.trust().jwks.keys.remove(0);
-        let mut history = Self { issuer, passkey, records, now, books, mandates, ids };
+        let mut history =
+            Self { issuer, passkey, records, now, zone: TimeZone::UTC, books, mandates, ids };
         history.push(None, Event::Key { jwk });
         history
     }
@@ -82,30 +85,34 @@ impl History {
         };
         let seller = Seller { slug: "shop".into(), name: "The Shop".into() };
         let items = vec![CartItem { sku, title, category, unit_price_cents: cents, quantity: 1 }];
-        self.decide_cart(mandate, Cart::new(seller, currency, items, Vec::new()), vec![listing])
+        self.decide_cart(mandate, Cart::new(seller, currency, items, Vec::new()), |facts| {
+            facts.listings.push(listing);
+        })
     }
 
+    /// `describe` sets the facts that no earlier record gives, such as the listings.
     pub fn decide_cart(
         &mut self,
         mandate: &str,
         cart: Cart,
-        listings: Vec<ListingFacts>,
+        describe: impl FnOnce(&mut Facts),
     ) -> Bought {
         let (Terms { policy, revision, .. }, status) = self.mandates[mandate].clone();
         let (id, cents, now) = (self.new_id(), cart.total_cents, self.now);
-        let bounds = |period: Period| period.bounds(&TimeZone::UTC, now).unwrap();
+        let bounds = |period: Period| period.bounds(&self.zone, now).unwrap();
         let limits = policy
             .limits
             .iter()
             .map(|it| LimitUsage { period: it.period().and_then(bounds), ..LimitUsage::default() });
-        let facts = Facts {
+        let mut facts = Facts {
             status,
             period: bounds(policy.budget.period),
             intent: Intent::Consistent,
-            local_time: policy.schedule.as_ref().map(|_| TimeZone::UTC.to_datetime(now)),
+            local_time: policy.schedule.as_ref().map(|_| self.zone.to_datetime(now)),
             limits: limits.collect(),
-            ..Facts::new(now, Rail::Paypal, listings)
+            ..Facts::new(now, Rail::Paypal, Vec::new())
         };
+        describe(&mut facts);
         let cart_hash = Digest::of_json(&cart).unwrap();
         let decided = Decided {
             purchase_id: id.clone(),

@@ -137,6 +137,13 @@ impl Buyer {
         self.reload(purchase).await.state
     }
 
+    /// Buys, and gives `paid`, or the state and the code of each objection.
+    pub async fn try_buying(&self, order: Order) -> String {
+        let purchase = self.buy(order).await;
+        let codes = purchase.objections().map(|it| format!(" {}", it.code.unwrap()));
+        format!("{}{}", purchase.state.as_ref(), String::from_iter(codes))
+    }
+
     /// The kinds of the purchase's log records, in order.
     pub async fn story(&self, purchase: &Purchase) -> String {
         let records = self.rig.purchases.trace(&self.account, &purchase.id).await.unwrap().records;

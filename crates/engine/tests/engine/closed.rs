@@ -12,8 +12,12 @@ use crate::{buyer::*, rig::Rig};
 const SECRET: [u8; 32] = [7; 32];
 
 async fn bound_buyer(rig: &Rig) -> Buyer {
+    bound_to(rig, json!({"maxQuantity": 3, "velocity": {"windowHours": 24, "maxPurchases": 9}}))
+        .await
+}
+
+async fn bound_to(rig: &Rig, fields: Value) -> Buyer {
     let agent_key = Some(AgentKey::Ed25519(SigningKey::from_bytes(&SECRET).verifying_key()));
-    let fields = json!({"maxQuantity": 3, "velocity": {"windowHours": 24, "maxPurchases": 9}});
     rig.buyer_of(Role::Buyer, MandateDraft { agent_key, ..draft("Agent", fields) }).await
 }
 
@@ -116,6 +120,41 @@ async fn what_the_agent_narrows_is_enforced() {
         let mut claims = buyer.closed_claims().await;
         *claims.pointer_mut(pointer).unwrap() = value;
         assert_eq!(buyer.buy(signed_by(SECRET, &claims)).await.state, state, "{pointer}");
+    }
+    rig.audit().await;
+}
+
+#[tokio::test]
+async fn an_agent_may_lower_a_limit_or_add_one_and_may_not_loosen_it() {
+    let rig = Rig::start().await;
+    let daily = json!({"amountCents": 1_800, "per": "day"});
+    let buyer = bound_to(&rig, json!({"limits": [daily]})).await;
+    let with = async |limits: Value| {
+        let mut claims = buyer.closed_claims().await;
+        claims["policy"]["limits"] = limits;
+        signed_by(SECRET, &claims)
+    };
+    for looser in [
+        json!([]),
+        json!([{"amountCents": 1_801, "per": "day"}]),
+        json!([{"amountCents": 1_800, "per": "hour"}]),
+        json!([{"amountCents": 1_800, "per": "day", "then": "ask"}]),
+        json!([{"amountCents": 1_800, "per": "day", "eachMerchant": true}]),
+    ] {
+        let order = with(looser).await;
+        rig.refuses("loosens the policy's limits", buyer.send(&new_id(), order)).await;
+    }
+    let spices = |most| json!({"maxPurchases": most, "per": "week", "categories": ["spices"]});
+    for (limits, expected) in [
+        (json!([daily]), "paid"),
+        (json!([{"amountCents": 899, "per": "day"}]), "blocked over_limit"),
+        (json!([{"amountCents": 900, "per": "day"}]), "paid"),
+        (json!([spices(2), daily]), "blocked too_many_for_limit"),
+        (json!([spices(3), daily]), "paid"),
+        (json!([daily]), "paid"),
+        (json!([daily, spices(9)]), "blocked over_limit"),
+    ] {
+        assert_eq!(buyer.try_buying(with(limits.clone()).await).await, expected, "{limits}");
     }
     rig.audit().await;
 }

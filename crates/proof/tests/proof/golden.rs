@@ -31,7 +31,7 @@ fn table(name: &str) -> Vec<Vec<String>> {
     lines.map(|line| line.split(" | ").map(str::to_owned).collect()).collect()
 }
 
-fn india(name: &str) -> Option<TimeZone> {
+pub fn india(name: &str) -> Option<TimeZone> {
     (name == "Asia/Kolkata").then(|| TimeZone::fixed(Offset::from_seconds(19_800).unwrap()))
 }
 
@@ -51,7 +51,7 @@ fn each_bundle_verifies_whole() {
 }
 
 #[test]
-fn the_internal_model_loses_nothing_of_a_record_or_a_mandate() {
+fn our_types_lose_nothing_of_a_record_or_a_mandate() {
     for bundle in ["served", "written"] {
         for line in read(&format!("{bundle}/records.jsonl")).unwrap().lines() {
             let record: Record = serde_json::from_str(line).unwrap();
@@ -63,7 +63,7 @@ fn the_internal_model_loses_nothing_of_a_record_or_a_mandate() {
     }
 }
 
-fn fits(pattern: &str, text: &str) -> bool {
+pub fn fits(pattern: &str, text: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
     text.strip_prefix(start).is_some_and(|text| {
         (1..=text.len()).filter_map(|at| text.get(at..)).any(|it| fits(rest, it))

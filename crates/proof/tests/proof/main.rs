@@ -3,7 +3,9 @@
 mod case;
 mod checks;
 mod closed;
+mod facts;
 mod golden;
+mod golden_v2;
 mod hostile;
 mod issuer;
 mod mandate;

@@ -81,7 +81,16 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
 
 impl Run {
     async fn add_buyer(&mut self) {
-        let fields = json!({"budget": {"amountCents": BUDGET_CENTS, "period": "day"}, "askAboveCents": 1500, "askWindowMinutes": 0});
+        let mut fields = json!({"budget": {"amountCents": BUDGET_CENTS, "period": "day"}, "askAboveCents": 1500, "askWindowMinutes": 0});
+        // The verifier counts these again, so each release and refund must reach their counters.
+        if self.everyone.len() % 3 != 1 {
+            fields["merchants"] = json!({"askWhenNew": self.everyone.len() % 3 == 2});
+            fields["limits"] = json!([
+                {"amountCents": 6_000, "per": "hour"},
+                {"amountCents": 15_000, "per": "week", "categories": ["spices"], "then": "ask"},
+                {"maxPurchases": 25, "per": "once", "eachMerchant": true, "then": "ask"},
+            ]);
+        }
         let buyer = self.rig.buyer(fields).await;
         self.buyers.push(buyer.clone());
         self.everyone.push(buyer);

@@ -1,0 +1,76 @@
+//! The golden log of version 2 verifies, reaches every code, and has every sentence of the readback.
+
+mod write;
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use procura_gate::Reason;
+use procura_proof::{
+    audit::verify,
+    bundle::{Bundle, FILES},
+    record::{Event, Record},
+    trust::{Kept, Trust},
+};
+use strum::VariantNames;
+
+use crate::{
+    case::payload,
+    golden::{fits, india},
+};
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/v2").join(name)
+}
+
+fn read(name: &str) -> String {
+    fs::read_to_string(path(name)).unwrap_or_default()
+}
+
+fn events() -> Vec<Event> {
+    let lines = read("written/records.jsonl");
+    lines.lines().map(|line| serde_json::from_str::<Record>(line).unwrap().event).collect()
+}
+
+#[test]
+fn it_verifies_whole() {
+    let mut bundle = Bundle::default();
+    for file in FILES {
+        *bundle.file(file).unwrap() = read(&format!("written/{file}"));
+    }
+    let trust = Trust::parse(&read("written.trust.json")).unwrap();
+    let report = verify(bundle.streams(), &trust, &Kept::default(), india);
+    assert!(report.ok, "{report}");
+    assert_eq!((report.tally.records, report.tally.unchecked_periods), (events().len() as u64, 0));
+}
+
+#[test]
+fn every_code_is_reached_and_has_its_sentences() {
+    let mut unreached = BTreeSet::from_iter(Reason::VARIANTS.iter().copied());
+    for event in events() {
+        let Event::Decision(decided) = event else { continue };
+        for outcome in decided.outcomes() {
+            assert!(!outcome.detail.is_empty(), "{outcome:?}");
+            assert_eq!(outcome.remedy.is_some(), outcome.result.objects(), "{outcome:?}");
+            unreached.remove(outcome.code.unwrap().as_str());
+        }
+    }
+    assert_eq!(Vec::from_iter(unreached), ["worded"], "only version 1 logs sentences");
+}
+
+#[test]
+fn every_sentence_of_the_readback_is_there_and_none_is_unlisted() {
+    let listed = read("sentences.txt");
+    let mut unreached = BTreeSet::from_iter(listed.lines());
+    for event in events() {
+        let Event::Mandate { jws, .. } = event else { continue };
+        for sentence in payload(&jws)["readback"].as_str().unwrap().lines() {
+            let pattern = listed.lines().find(|pattern| fits(pattern, sentence));
+            unreached.remove(pattern.unwrap_or_else(|| panic!("not listed: {sentence}")));
+        }
+    }
+    assert!(!listed.is_empty() && unreached.is_empty(), "{unreached:#?}");
+}
