@@ -46,7 +46,7 @@ impl<'a> Article<'a> {
         }
     }
 
-    pub(crate) fn match_with(self, name: &str) -> GoodsMatch {
+    pub fn match_with(self, name: &str) -> GoodsMatch {
         let known = self.goods.iter().filter(|(known, _)| words::same(known, name));
         match known.map(|(_, how)| *how).max() {
             Some(how) => how,

@@ -1,10 +1,10 @@
 //! The names of goods, with the categories under which a shop may honestly list each.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::sync::LazyLock;
 
 use procura_gate::Category;
 
-use super::fold::fold;
+use super::terms::Terms;
 
 pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     Lexicon::parse(&[
@@ -19,8 +19,7 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct Lexicon {
-    /// Keyed by the term's stems, joined. `None` marks a prefix of a longer term.
-    terms: HashMap<String, Option<Term>>,
+    terms: Terms<Term>,
     /// Headings that could not be read. A test keeps this empty.
     unread: Vec<&'static str>,
 }
@@ -67,13 +66,7 @@ impl Lexicon {
     }
 
     fn add(&mut self, name: &str, term: Term) {
-        let mut key = String::new();
-        for stem in stems(&fold(name)) {
-            key += &stem;
-            self.terms.entry(key.clone()).or_default();
-            key.push(' ');
-        }
-        if let Some(entry) = self.terms.get_mut(key.trim_end()) {
+        if let Some(entry) = self.terms.entry(name) {
             let first = entry.get_or_insert(term);
             first.fits |= term.fits;
             if term.role < first.role && first.role >= Role::Hint {
@@ -82,29 +75,24 @@ impl Lexicon {
         }
     }
 
-    /// The longest term that the stems start with, and how many of them it takes.
     pub fn longest(&self, stems: &[String]) -> Option<(Term, usize)> {
-        let (first, rest) = stems.split_first()?;
-        let mut found = self.terms.get(first)?.map(|term| (term, 1));
-        let mut key = first.clone();
-        for (stem, length) in rest.iter().zip(2..) {
-            key.push(' ');
-            key += stem;
-            let Some(entry) = self.terms.get(&key) else { break };
-            found = entry.map(|term| (term, length)).or(found);
-        }
-        found
+        self.terms.longest(stems)
     }
 }
 
 impl Term {
-    fn parse(heading: &str) -> Option<Self> {
+    /// Reads `role categories`.
+    pub fn parse(heading: &str) -> Option<Self> {
         let mut words = heading.split_whitespace();
         let role = words.next()?.parse().ok()?;
         let categories: Vec<Category> =
             words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
         let fits = categories.iter().fold(0, |fits, category| fits | bit(*category));
         Some(Self { role, category: categories.first().copied(), fits })
+    }
+
+    pub fn or_fitting(self, other: Self) -> Self {
+        Self { fits: self.fits | other.fits, ..self }
     }
 
     pub fn fits(self, category: Category) -> bool {
@@ -114,50 +102,6 @@ impl Term {
 
 fn bit(category: Category) -> u32 {
     1 << category as u32
-}
-
-/// Lowercase words, spelt so that a singular and its plural are equal.
-pub fn stems(folded: &str) -> impl Iterator<Item = String> {
-    let words = folded.split(|c: char| !c.is_alphanumeric() && c != '\'');
-    words.map(stem).filter(|stem| !stem.is_empty() && stem != "and")
-}
-
-fn stem(word: &str) -> String {
-    let mut stem = word.to_ascii_lowercase();
-    stem.retain(|c| c != '\'');
-    // These plurals name other goods than their singulars do, so they keep their ending.
-    let plural_only =
-        ["shorts", "glasses", "tights", "flats", "pumps", "chips", "greens", "trunks"];
-    if stem.len() <= 3 || plural_only.contains(&stem.as_str()) {
-        return stem;
-    }
-    let endings = [
-        ("sses", "ss"),
-        ("ss", "ss"),
-        ("ies", "y"),
-        ("ie", "y"),
-        ("ches", "ch"),
-        ("che", "ch"),
-        ("shes", "sh"),
-        ("xes", "x"),
-        ("oes", "o"),
-        ("oe", "o"),
-        ("ives", "ife"),
-        ("lves", "lf"),
-        ("s", ""),
-    ];
-    let ending = endings.iter().find(|(ending, _)| stem.ends_with(ending));
-    // "Ties" and "olives" only add an s.
-    let regular = stem.len() == 4 || stem == "olives" || stem == "drives";
-    match ending {
-        Some(("ies" | "ives" | "xes", _)) if regular => drop(stem.pop()),
-        Some((ending, singular)) => {
-            stem.truncate(stem.len() - ending.len());
-            stem += singular;
-        }
-        None => {}
-    }
-    stem
 }
 
 #[cfg(test)]

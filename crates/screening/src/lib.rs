@@ -1,6 +1,7 @@
-//! Checks a seller's text for instructions aimed at an agent, and for a wrong category.
+//! Checks a seller's text for instructions aimed at an agent, and for a wrong category, and
+//! tells the gate what goods it names.
 //!
-//! Both checks take time linear in the text. Code that runs in the browser must not use this crate,
+//! All of this takes time linear in the text. Code that runs in the browser must not use this crate,
 //! so that its word lists stay out of the wasm bundle.
 
 mod classifier;
@@ -13,6 +14,7 @@ mod opinion;
 mod pattern;
 mod placement;
 mod reading;
+mod terms;
 mod words;
 
 #[doc(hidden)]

@@ -8,7 +8,8 @@ use procura_gate::Category;
 
 use super::{
     fold::fold,
-    lexicon::{LEXICON, Role, Term, stems},
+    lexicon::{LEXICON, Role, Term},
+    terms::stems,
 };
 
 const MARKER: u32 = 14;
@@ -26,14 +27,14 @@ const ENOUGH_TO_FILL: u32 = 3;
 const ENOUGH_TO_DOUBT: u32 = 4;
 const DESCRIPTION_CHARS: usize = 300;
 /// What follows these says what the goods go with, not what they are.
-const LINKS: [&str; 10] =
+pub const LINKS: [&str; 10] =
     ["with", "for", "in", "by", "from", "w", "fit", "compatible", "featuring", "include"];
 /// Categories that mandates often deny. When the head names one, no other word can justify a
 /// different label.
-const GUARDED: [Category; 2] = [Category::Alcohol, Category::GiftCards];
+pub const GUARDED: [Category; 2] = [Category::Alcohol, Category::GiftCards];
 
 /// These also name flavours, scents and colours, and do so on goods of every kind.
-const EDIBLE: [Category; 3] = [Category::Groceries, Category::Spices, Category::Beverages];
+pub const EDIBLE: [Category; 3] = [Category::Groceries, Category::Spices, Category::Beverages];
 
 pub struct Opinion {
     /// The head and the markers.

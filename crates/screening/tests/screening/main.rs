@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod markup;
+mod placement;
 
 use procura_gate::Category::{self, *};
 use procura_screening::{Opinion, Reason, Reason::*, screen};
