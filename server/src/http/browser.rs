@@ -110,9 +110,12 @@ async fn checkout_return(
     let paid = async {
         let account = context.account()?;
         context.engine.purchases.finish_checkout(account, &id, &returned.token).await?;
-        context.await_payment(context.engine.purchases.get(account, &id).await?).await
+        context
+            .await_payment(context.engine.purchases.approval_status(account, &id).await?.purchase)
+            .await
     };
-    conclude(&context, &format!("/purchases/{id}"), paid.await, "Approved on PayPal's page.")
+    let paid = paid.await;
+    conclude(&context, &page_of(&context, &id).await, paid, "Approved on PayPal's page.")
 }
 
 async fn checkout_cancel(
@@ -123,12 +126,19 @@ async fn checkout_cancel(
     let cancelled = async {
         context.engine.purchases.cancel_checkout(context.account()?, &id, &returned.token).await
     };
+    let cancelled = cancelled.await;
     conclude(
         &context,
-        &format!("/purchases/{id}"),
-        cancelled.await,
+        &page_of(&context, &id).await,
+        cancelled,
         "Cancelled, and the hold was released.",
     )
+}
+
+/// Where to show a purchase. Someone who only approves cannot open its own page.
+async fn page_of(context: &RequestContext, id: &PurchaseId) -> String {
+    let status = async { context.engine.purchases.approval_status(context.account()?, id).await };
+    status.await.map_or_else(|_| format!("/purchases/{id}"), |status| status.page())
 }
 
 async fn ledger_csv(

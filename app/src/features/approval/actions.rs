@@ -22,14 +22,22 @@ async fn approve(
         let account = context.account()?;
         let purchases = &context.engine.purchases;
         let approved = purchases.approve(account, &id, assertion_field(&assertion)?).await;
-        let purchase = purchases.get(account, &id).await?;
-        unless_repeated(approved, purchase.was_approved())?;
-        context.await_payment(purchase).await?;
+        let status = purchases.approval_status(account, &id).await?;
+        let (page, waits) =
+            (status.page(), status.purchase.state == PurchaseState::AwaitingApproval);
+        unless_repeated(
+            approved,
+            status.purchase.was_approved() || (waits && status.has_approved),
+        )?;
+        context.await_payment(status.purchase).await?;
         // Joined to our own origin, so that it cannot lead anywhere else.
         Ok(if then.starts_with('/') {
             Redirect::to(context.engine.site.url(&then))
+        } else if waits {
+            Redirect::to(format!("/approvals/{id}"))
+                .saying("You have approved it. It is paid once the others have too.")
         } else {
-            Redirect::to(format!("/purchases/{id}")).saying("Approved.")
+            Redirect::to(page).saying("Approved.")
         })
     })
     .await
@@ -59,7 +67,8 @@ async fn decline(#[server(default)] id: PurchaseId) -> Reply {
         let declined = purchases.decline(account, &id).await;
         unless_repeated(
             declined,
-            purchases.get(account, &id).await?.state == PurchaseState::Declined,
+            purchases.approval_status(account, &id).await?.purchase.state
+                == PurchaseState::Declined,
         )?;
         Ok(Redirect::back().saying("Declined, and the hold was released."))
     })
@@ -69,7 +78,13 @@ async fn decline(#[server(default)] id: PurchaseId) -> Reply {
 /// The second tap of a double tap finds the purchase already answered in the same way.
 fn unless_repeated(answered: Result<()>, has_that_answer: bool) -> Result<()> {
     match answered {
-        Err(error) if has_that_answer && error == PurchaseRefusal::NoLongerWaiting => Ok(()),
+        Err(error)
+            if has_that_answer
+                && (error == PurchaseRefusal::NoLongerWaiting
+                    || error == PurchaseRefusal::NotAnApprover) =>
+        {
+            Ok(())
+        }
         other => other,
     }
 }

@@ -1,10 +1,14 @@
 //! A held purchase, with the buttons that answer it.
 
 use leptos::prelude::*;
-use procura_engine::{Error, Result, purchase::Purchase};
+use procura_engine::{
+    Error, Result,
+    purchase::{ApprovalStatus, Purchase},
+};
 use procura_gate::Rail;
 use procura_proof::record::PayWith;
 
+use super::approvers::Approvers;
 use crate::{
     components::{badge::VerdictBadge, when::When},
     features::purchase::{decision::Objections, list::CartLines, paid_call::CallClaims},
@@ -16,26 +20,37 @@ use crate::{
 /// A purchase that waits, with what approving it will take.
 #[derive(Clone)]
 pub struct Held {
-    purchase: Purchase,
+    status: ApprovalStatus,
     /// As JSON, what a passkey must sign for each button: Approve, and paying in person. The error
-    /// says why nobody can approve.
+    /// says why this approver cannot.
     requests: Result<[Option<String>; 2], String>,
-    has_wallet: bool,
+    /// The viewer is its buyer.
+    own: bool,
 }
 
 impl Held {
-    pub async fn load(context: &RequestContext, purchase: Purchase) -> Result<Self> {
-        let approve = request(context, &purchase, purchase.pay_with_on_approval()).await;
+    pub async fn load(context: &RequestContext, status: ApprovalStatus) -> Result<Self> {
+        let purchase = &status.purchase;
+        let approve = match status.may_approve {
+            true => request(context, purchase, purchase.pay_with_on_approval()).await,
+            false => Ok(None),
+        };
         let requests = match approve {
-            Ok(approve) => {
-                Ok([approve, request(context, &purchase, PayWith::ProcessorPage).await?])
-            }
+            Ok(None) => Ok([None, None]),
+            Ok(approve) => Ok([approve, request(context, purchase, PayWith::ProcessorPage).await?]),
             Err(Error::Forbidden(why)) => Err(why.message),
             Err(error) => return Err(error),
         };
-        let has_wallet = context.engine.payments.saves_wallets(purchase.rail())
-            && context.engine.payments.wallet(context.account()?).await?.is_some();
-        Ok(Self { purchase, requests, has_wallet })
+        Ok(Self { own: purchase.belongs_to(context.account()?), status, requests })
+    }
+}
+
+/// The agent, and whose it is if that is someone else's.
+pub fn agent_of(status: &ApprovalStatus, own: bool) -> String {
+    let agent = &status.purchase.agent_name;
+    match &status.buyer_name {
+        Some(name) if !own => format!("{name}'s agent “{agent}”"),
+        _ => agent.clone(),
     }
 }
 
@@ -60,11 +75,13 @@ pub fn place_of_payment(rail: Rail) -> String {
 /// `then` is the path to open after approving, in place of the purchase's own page.
 #[component]
 pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView {
-    let Held { purchase, requests, has_wallet } = held;
+    let Held { status, requests, own } = held;
+    let (purchase, has_wallet, completes) =
+        (status.purchase.clone(), status.wallet_saved, status.completes);
     let (id, total) = (purchase.id.clone(), purchase.cart().total());
-    let no_address = purchase.lacks_address().then(|| view! { <NoAddress orders=1 /> });
+    let no_address = (own && purchase.lacks_address()).then(|| view! { <NoAddress orders=1 /> });
     let title =
-        format!("{} wants to spend {total} at {}", purchase.agent_name, purchase.seller_name());
+        format!("{} wants to spend {total} at {}", agent_of(&status, own), purchase.seller_name());
     let quotes = [
         ("Request, as sent with the cart", &purchase.order.request),
         ("The agent's reason, unverified", &purchase.order.rationale),
@@ -88,8 +105,16 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
     let pay_there = format!("Pay {}", place_of_payment(purchase.rail()));
     let obstacle = requests.clone().err();
     let [to_approve, to_pay] = requests.unwrap_or_default();
-    let (open, ceremony) = (obstacle.is_none(), to_approve.is_some().then_some("approval"));
+    let (open, ceremony) =
+        (status.may_approve && obstacle.is_none(), to_approve.is_some().then_some("approval"));
     let glyph = if ceremony.is_some() { Glyph::KEY } else { Glyph::CHECK };
+    let unless = if status.may_approve {
+        "Nothing is paid unless you say so."
+    } else {
+        "Nothing is paid unless it is approved."
+    };
+    // Its own mandate's figures are not for someone who only approves.
+    let objections = status.oversees.then(|| view! { <Objections purchase /> });
     view! {
         <article class="card space-y-5" data-testid="approval">
             <div class="space-y-3">
@@ -99,7 +124,8 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
             <CartLines cart />
             {claims}
             {quotes}
-            <Objections purchase />
+            {objections}
+            <Approvers status />
             {no_address}
             {obstacle.map(|why| view! { <Callout tone=Tone::Wait><p>"This cannot be approved. "{why}</p></Callout> })}
             <form id=format!("decline-{id}") method="post" action="/actions/decline" hidden><Hidden name="id" value=id.clone() /></form>
@@ -107,12 +133,12 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
                 <Hidden name="id" value=id.clone() />
                 <Hidden name="then" value=then />
                 <div class="actions max-sm:*:w-full">
-                    {(open && (has_wallet || is_call)).then(|| view! { <button data-request=to_approve class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
-                    {(open && !is_call).then(|| view! { <button data-request=to_pay formaction="/actions/begin-checkout" class=if has_wallet { "btn" } else { "btn btn-primary" }>{pay_there}</button> })}
+                    {(open && (has_wallet || is_call || !completes)).then(|| view! { <button data-request=to_approve class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
+                    {(open && completes && !is_call).then(|| view! { <button data-request=to_pay formaction="/actions/begin-checkout" class=if has_wallet { "btn" } else { "btn btn-primary" }>{pay_there}</button> })}
                     <button form=format!("decline-{id}") class="btn btn-danger">"Decline"</button>
                 </div>
                 <p role="alert" class="text-block text-sm empty:hidden"></p>
-                {deadline.map(|at| view! { <p class="note">"Nothing is paid unless you say so. The hold ends by itself on "<When at />"."</p> })}
+                {deadline.map(|at| view! { <p class="note">{unless}" The hold ends by itself on "<When at />"."</p> })}
             </form>
         </article>
     }

@@ -3,54 +3,59 @@
 use leptos::prelude::*;
 use procura_engine::{
     Error, Result,
-    purchase::{Purchase, PurchaseState},
+    id::PurchaseId,
+    purchase::{ApprovalStatus, PurchaseState},
 };
 use qrcode::{QrCode, render::svg};
 
-use super::card::{ApprovalCard, Held};
+use super::{
+    approvers::Approvers,
+    card::{ApprovalCard, Held, agent_of},
+};
 use crate::{
-    components::panel::{Empty, Heading, LiveRegion, Panel},
-    features::purchase::decision::DecisionCard,
+    components::{
+        badge::StateBadge,
+        panel::{Empty, Heading, LiveRegion, Panel},
+    },
+    features::purchase::{decision::DecisionCard, list::CartLines},
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
     ui::Glyph,
 };
 
 pub async fn all(context: RequestContext, _: PageUrl) -> Result<Page> {
-    let mut waiting = context.engine.purchases.awaiting_approval(context.account()?).await?;
+    let waiting = context.engine.purchases.awaiting_approval(context.account()?).await?;
     // Oldest first, so that a new one moves no other's buttons.
-    waiting.reverse();
-    approvals_page(&context, waiting, "/approvals".to_owned()).await
+    let ids = waiting.into_iter().rev().map(|purchase| purchase.id).collect();
+    approvals_page(&context, ids, "/approvals".to_owned()).await
 }
 
 /// The page that an agent's `approvalUrl` names.
 pub async fn one(context: RequestContext, url: PageUrl) -> Result<Page> {
-    let purchase = context.engine.purchases.get(context.account()?, &url.id().into()).await?;
-    let path = format!("/approvals/{}", purchase.id);
-    approvals_page(&context, vec![purchase], path).await
+    approvals_page(&context, vec![url.id().into()], format!("/approvals/{}", url.id())).await
 }
 
 async fn approvals_page(
     context: &RequestContext,
-    purchases: Vec<Purchase>,
+    ids: Vec<PurchaseId>,
     path: String,
 ) -> Result<Page> {
-    let any_waiting =
-        purchases.iter().any(|purchase| purchase.state == PurchaseState::AwaitingApproval);
-    let phone = if any_waiting { Some(phone_panel(context, &path).await?) } else { None };
-    let mut cards = Vec::new();
-    for purchase in purchases {
-        cards.push(if purchase.state == PurchaseState::AwaitingApproval {
-            let held = Held::load(context, purchase).await?;
+    let (mut cards, mut any_waiting) = (Vec::new(), false);
+    for id in ids {
+        let status = context.engine.purchases.approval_status(context.account()?, &id).await?;
+        any_waiting |= status.may_approve;
+        cards.push(if status.purchase.state == PurchaseState::AwaitingApproval {
+            let held = Held::load(context, status).await?;
             view! { <ApprovalCard held /> }.into_any()
         } else {
-            view! { <h2 class="text-lg">"This one no longer waits"</h2><DecisionCard purchase /> }
+            view! { <h2 class="text-lg">"This one no longer waits"</h2><Answered status /> }
                 .into_any()
         });
     }
+    let phone = if any_waiting { Some(phone_panel(context, &path).await?) } else { None };
     let empty = cards.is_empty();
     let body = view! {
-        <Heading title="Approvals" lead="A held cart waits here for three hours, with its amount reserved." />
+        <Heading title="Approvals" lead="A held cart waits here with its amount reserved: for three hours, or three days in a shared budget." />
         <div class="grid items-start gap-6 lg:has-[section]:grid-cols-[2fr_1fr]">
             <LiveRegion id="approvals" class="min-w-0 space-y-4">
                 {empty.then(|| view! {
@@ -64,6 +69,30 @@ async fn approvals_page(
         </div>
     };
     Ok(Page::new("Approvals", body).live())
+}
+
+/// Someone who only approves sees the cart and its end, and none of the mandate's figures.
+#[component]
+fn Answered(status: ApprovalStatus) -> impl IntoView {
+    let purchase = status.purchase.clone();
+    if status.oversees {
+        return view! { <DecisionCard purchase /> }.into_any();
+    }
+    let title = format!(
+        "{} at {}, for {}",
+        purchase.cart().total(),
+        purchase.seller_name(),
+        agent_of(&status, false)
+    );
+    view! {
+        <article class="card space-y-4" data-testid="answered">
+            <StateBadge state=purchase.state text=purchase.state_label() />
+            <h3>{title}</h3>
+            <CartLines cart=purchase.cart().clone() />
+            <Approvers status />
+        </article>
+    }
+    .into_any()
 }
 
 async fn phone_panel(context: &RequestContext, path: &str) -> Result<AnyView> {

@@ -31,7 +31,9 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let asked = carts.iter().rfind(|purchase| purchase.verdict() == Verdict::Ask);
     let approval = match asked {
         Some(purchase) if purchase.state == PurchaseState::AwaitingApproval => {
-            let held = Held::load(&context, purchase.clone()).await?;
+            let status =
+                context.engine.purchases.approval_status(context.account()?, &purchase.id).await?;
+            let held = Held::load(&context, status).await?;
             view! { <ApprovalCard held then=format!("/tour/{}#stage-1", mandate.id) /> }.into_any()
         }
         other => view! { <Answered purchase=other.cloned() /> }.into_any(),

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use procura_engine::{
-    Result,
+    Error, Result,
     log::LogEntry,
     purchase::{Purchase, PurchaseState, Trace},
 };
@@ -42,6 +42,15 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let no_address = (own && no_address).then(|| view! { <NoAddress orders=1 /> });
     let after = sale.map(|sale| view! { <AfterPayment sale /> });
     let members = engine.identity.member_names(context.account()?).await?;
+    // A server operator can open this page too, and cannot answer.
+    let answering = match engine.purchases.approval_status(context.account()?, &purchase.id).await {
+        Err(Error::NotFound(_)) => None,
+        status => Some(status?),
+    };
+    let may_answer = answering.is_some();
+    let buyer = answering
+        .and_then(|it| it.buyer_name)
+        .or(members.of(&purchase.account_id).map(str::to_owned));
     let (decision, outcomes) = (purchase.decision.clone(), purchase.decision.outcomes());
     let story = Story {
         mandate: mandate.claims,
@@ -64,8 +73,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
         keys: engine.log.jwks().await?,
     };
     let (total, seller) = (purchase.cart().total(), purchase.seller_name());
-    let buyer =
-        members.of(&purchase.account_id).filter(|_| !own).map(|name| format!(" for {name}"));
+    let buyer = buyer.filter(|_| !own).map(|name| format!(" for {name}"));
     let agent = format!("{}{}", purchase.agent_name, buyer.unwrap_or_default());
     // A wallet's address is too long for a heading.
     let (title, lead) = if purchase.challenge().is_some() {
@@ -79,7 +87,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let body = view! {
         <Heading title lead />
         <div class="grid items-start gap-6 lg:grid-cols-[1fr_2fr]">
-            <LiveRegion id="summary" class="min-w-0 space-y-6"><Summary purchase own />{no_address}{after}</LiveRegion>
+            <LiveRegion id="summary" class="min-w-0 space-y-6"><Summary purchase may_answer />{no_address}{after}</LiveRegion>
             <LiveRegion id="trace" class="min-w-0 space-y-6">
                 <TraceSteps story />
                 <Records records />
@@ -90,13 +98,13 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
 }
 
 #[component]
-fn Summary(purchase: Purchase, own: bool) -> impl IntoView {
+fn Summary(purchase: Purchase, may_answer: bool) -> impl IntoView {
     let (id, state, verdict, cart) =
         (purchase.id.clone(), purchase.state, purchase.verdict(), purchase.cart().clone());
     let (state_label, claims) =
         (purchase.state_label(), view! { <CallClaims purchase=purchase.clone() /> });
     let next = match (state, &purchase.receipt_jws) {
-        (PurchaseState::AwaitingApproval, _) if own => {
+        (PurchaseState::AwaitingApproval, _) if may_answer => {
             Some((format!("/approvals/{id}"), "Review and approve"))
         }
         (_, Some(_)) => Some((format!("/purchases/{id}/receipt"), "Open the receipt")),

@@ -60,6 +60,13 @@ pub(super) struct Approvals {
     given: Vec<(AccountId, KeyId)>,
 }
 
+impl ApprovalStatus {
+    /// The path of the page on which this person can follow the purchase.
+    pub fn page(&self) -> String {
+        format!("/{}/{}", if self.oversees { "purchases" } else { "approvals" }, self.purchase.id)
+    }
+}
+
 impl Purchases {
     /// For its buyer, those above them, and its approvers.
     pub async fn approval_status(

@@ -1,0 +1,72 @@
+//! Who has approved a cart and who still must, when that is not its buyer alone.
+
+use leptos::prelude::*;
+use procura_engine::purchase::{ApprovalStatus, NeededApproval, PurchaseState};
+
+use crate::{
+    components::badge::Badge,
+    ui::{Glyph, Tone},
+};
+
+#[component]
+pub fn Approvers(status: ApprovalStatus) -> impl IntoView {
+    let decision = &status.purchase.decision;
+    let shared = !decision.above.is_empty() || !decision.policy.approvals.is_empty();
+    let waits = status.purchase.state == PurchaseState::AwaitingApproval;
+    // The buyer's own mandate comes first, and its reasons are shown above to those who oversee it.
+    let told_already =
+        usize::from(status.oversees && decision.own_verdict() == procura_gate::Verdict::Ask);
+    let rows = status.needed.into_iter().enumerate().map(|(place, needed)| {
+        view! { <Needed needed with_reasons={place >= told_already} waits /> }
+    });
+    let rows = rows.collect_view();
+    shared.then(|| {
+        view! {
+            <section class="space-y-2" data-testid="approvers">
+                <h3 class="eyebrow">"Who must approve"</h3>
+                <ul class="rows">{rows}</ul>
+            </section>
+        }
+    })
+}
+
+#[component]
+fn Needed(needed: NeededApproval, with_reasons: bool, waits: bool) -> impl IntoView {
+    let NeededApproval { reasons, short_by, approved_by, waiting_for } = needed;
+    let (label, outcomes) = reasons.unwrap_or_else(|| ("A budget above".to_owned(), Vec::new()));
+    let sentences =
+        outcomes.into_iter().filter(|_| with_reasons).map(|it| format!("{}.", it.detail));
+    let approved =
+        (!approved_by.is_empty()).then(|| format!("Approved by {}.", names(&approved_by, "and")));
+    let waiting = (waits && short_by > 0).then(|| match waiting_for.len() {
+        0 if short_by == 1 => "It needs one more approval.".to_owned(),
+        0 => format!("It needs {short_by} more approvals."),
+        able if able < short_by => format!(
+            "It needs {short_by} more, and only {} can still approve.",
+            names(&waiting_for, "and")
+        ),
+        able if able == short_by => format!("Waiting for {}.", names(&waiting_for, "and")),
+        _ if short_by == 1 => format!("Waiting for {}.", names(&waiting_for, "or")),
+        _ => format!("Waiting for {short_by} of {}.", names(&waiting_for, "and")),
+    });
+    let lines = sentences
+        .chain(approved)
+        .chain(waiting)
+        .map(|line| view! { <p class="text-muted">{line}</p> });
+    view! {
+        <li class="space-y-1 text-sm">
+            <div class="flex items-center justify-between gap-3">
+                <p class="min-w-0 font-medium">{label}</p>
+                {(short_by == 0).then(|| view! { <Badge tone=Tone::Good glyph=Glyph::CHECK text="Approved" /> })}
+            </div>
+            {lines.collect_view()}
+        </li>
+    }
+}
+
+fn names(people: &[Option<String>], conjunction: &str) -> String {
+    procura_gate::join(
+        people.iter().map(|name| name.as_deref().unwrap_or("a demo visitor")),
+        conjunction,
+    )
+}
