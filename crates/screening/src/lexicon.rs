@@ -95,6 +95,10 @@ impl Term {
         Self { fits: self.fits | other.fits, ..self }
     }
 
+    pub fn also(self, category: Category) -> Self {
+        Self { fits: self.fits | bit(category), ..self }
+    }
+
     pub fn fits(self, category: Category) -> bool {
         self.fits & bit(category) != 0
     }

@@ -5,8 +5,10 @@ use procura_gate::Category;
 use super::{
     cues::Cue,
     kinds::{KindId, Trait},
-    text::{Gap, Mention, Text},
+    mention::Mention,
+    text::Text,
     title::{Link, Title},
+    word::Gap,
 };
 use crate::lexicon::Role;
 

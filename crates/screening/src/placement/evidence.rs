@@ -6,11 +6,7 @@
 use procura_gate::Category;
 
 use super::{
-    cues::Cue,
-    description::Description,
-    kinds::Trait,
-    text::{Mention, Text},
-    title::Title,
+    cues::Cue, description::Description, kinds::Trait, mention::Mention, text::Text, title::Title,
 };
 use crate::{
     lexicon::Role,
@@ -106,7 +102,9 @@ fn suggests_food(title: &Title, label: Category) -> bool {
         matches!(it.term.role, Role::Hint | Role::Marker | Role::Noun) && it.term.fits(label)
     };
     let is_food_itself = |head: &Mention| {
-        let is_counted = text.is_plural(head) || text.has(Cue::Weight);
+        let is_last =
+            text.mentions.iter().all(|it| it.span.start < head.span.end || !it.is_flavour());
+        let is_counted = (text.is_plural(head) && is_last) || text.has(Cue::Weight);
         // "Mango powder" and "fig bar" are food, though each word alone is vague.
         let is_flavoured = !head.is_flavour()
             && text.mentions.iter().any(|it| it.is_flavour() && it.span.end <= head.span.start);

@@ -49,6 +49,8 @@ pub enum Trait {
     Flavour,
     /// Goods that contain one of these do not count as it: a sauce with apples is not produce.
     Whole,
+    /// Dishes are named after it, so in the singular it must be the last word that counts.
+    Ingredient,
     /// People avoid it, so it counts in a description too.
     Avoided,
     /// Describes goods from any position, and is never the thing itself.
@@ -100,7 +102,7 @@ impl Kinds {
             let (heading, members) = unbranded.split_once(':').unwrap_or((unbranded, ""));
             let (names, related) = split_at_sign(heading);
             let kind = KindId(kinds.all.len());
-            let spelt = list(names).map(|name| name.replace(['~', '!'], ""));
+            let spelt = list(names).map(|name| name.replace(['~', '!', '(', ')'], ""));
             kinds.all.push(Kind { names: spelt.collect(), ..Kind::default() });
             for (terms, usage) in
                 [(names, Usage::Plain), (members, Usage::Plain), (brands, Usage::Brand)]
@@ -123,6 +125,9 @@ impl Kinds {
     }
 
     fn add(&mut self, name: &'static str, mut entry: Entry) {
+        if name.starts_with('(') {
+            return;
+        }
         if name.starts_with('~') {
             entry.usage = Usage::Weak;
         }

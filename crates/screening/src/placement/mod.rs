@@ -4,10 +4,12 @@ mod cues;
 mod description;
 mod evidence;
 mod kinds;
+mod mention;
 mod names;
 mod subject;
 mod text;
 mod title;
+mod word;
 
 use procura_gate::{Category, GoodsNamed};
 

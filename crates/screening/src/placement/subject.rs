@@ -7,7 +7,7 @@ use procura_gate::{
 
 use super::{
     kinds::{KINDS, KindId, Trait},
-    text::Mention,
+    mention::Mention,
     title::{Link, Title},
 };
 use crate::{lexicon::Role, opinion::EDIBLE};
@@ -45,7 +45,7 @@ impl<'a> Subject<'a> {
         };
         let category = head.filter(|_| how == Is).and_then(|it| it.term.category).unwrap_or(label);
         let holds_food =
-            EDIBLE.contains(&category) || HOLD_FOOD.contains(&category) || label == Category::Gifts;
+            [category, label].iter().any(|it| EDIBLE.contains(it) || HOLD_FOOD.contains(it));
         Self { title, head, how, is_pet_food, is_video_game, holds_food }
     }
 
@@ -63,8 +63,10 @@ impl<'a> Subject<'a> {
 
     /// Whether what the term lacks, the goods lack too: "oat milk yogurt" has no dairy.
     pub fn takes_after(&self, mention: &Mention) -> bool {
-        mention.is(Trait::Quality)
-            || self.head.is_some_and(|it| it.span == mention.span || is_before(mention, it))
+        let leads = |head: &Mention| {
+            head.span == mention.span || is_before(mention, head) || is_sister(mention, head)
+        };
+        mention.is(Trait::Quality) || self.head.is_some_and(leads)
     }
 
     /// The steak in "tuna steak" is a steak, but is not beef.
@@ -105,6 +107,7 @@ impl<'a> Subject<'a> {
                 || (is_ending && mention.term.category == head.term.category);
         };
         kind.within(&|it| Some(it) == head.kind)
+            || is_sister(mention, head)
             || (is_before(mention, head) && mention.is(Trait::Flesh) && head.is(Trait::Flesh))
     }
 
@@ -122,17 +125,32 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// A "coffee knockbox" among kitchenware is not coffee, nor is a "cherry bakewell" fruit.
+/// A "coffee knockbox" among kitchenware is not coffee, a "cherry bakewell" is not fruit, and "hair
+/// milk" is not milk.
 fn is_doubtful(title: &Title, head: &Mention) -> bool {
     let label = title.text.label;
     let is_vague = head.term.role == Role::Weak && !title.text.is_plural(head);
     match head.term.fits(label) {
         true => {
             let is_flavour = is_vague && head.is(Trait::Flavour) && !head.is(Trait::Flesh);
-            is_flavour && title.is_followed_by_unknown(head)
+            let is_ingredient = head.is(Trait::Ingredient) && !title.text.is_plural(head);
+            (is_flavour || is_ingredient) && title.is_followed_by_unknown(head)
         }
-        false => is_vague || title.is_followed_by_unknown(head),
+        false => {
+            let is_toiletry = [Category::PersonalCare, Category::Household].contains(&label);
+            let is_scent = is_toiletry && head.is_in(&EDIBLE) && !head.is_brand;
+            is_vague || is_scent || title.is_followed_by_unknown(head)
+        }
     }
+}
+
+/// The two share a word and a family, as in "green tea bags".
+fn is_sister(mention: &Mention, head: &Mention) -> bool {
+    let shares_family = |(kind, head): (KindId, KindId)| {
+        kind.get().parents.iter().any(|it| head.get().parents.contains(it))
+    };
+    mention.span.end == head.span.start + 1
+        && mention.kind.zip(head.kind).is_some_and(shares_family)
 }
 
 fn is_before(mention: &Mention, other: &Mention) -> bool {

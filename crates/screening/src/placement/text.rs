@@ -6,7 +6,9 @@ use procura_gate::Category;
 
 use super::{
     cues::{CUES, Cue},
-    kinds::{Entry, KINDS, KindId, Trait, Usage},
+    kinds::{Entry, KINDS, Trait, Usage},
+    mention::Mention,
+    word::{Gap, Word, split},
 };
 use crate::{
     fold::fold,
@@ -22,37 +24,6 @@ pub struct Text {
     pub stems: Vec<String>,
     /// In the order in which they start.
     pub mentions: Vec<Mention>,
-}
-
-pub struct Word {
-    pub spelling: String,
-    pub before: Gap,
-    /// The cue whose last word this is.
-    pub cue: Option<Cue>,
-    /// It is part of a term or a cue.
-    pub known: bool,
-    /// A currency's sign stands before it.
-    pub is_price: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
-    Space,
-    And,
-    Comma,
-    Stop,
-}
-
-pub struct Mention {
-    pub span: Range<usize>,
-    pub term: Term,
-    pub kind: Option<KindId>,
-    pub is_brand: bool,
-    /// It is part of a longer term, as "peanut" is of "peanut butter".
-    pub is_inner: bool,
-    pub in_other_sense: bool,
-    /// The text says that the goods have none: "nut-free", "no nuts".
-    pub is_denied: bool,
 }
 
 impl Text {
@@ -125,7 +96,9 @@ impl Text {
                 || whole.term.role == Role::Filler
                 || span.into_iter().any(is_marked);
             // "Dark chocolate" is chocolate, but "shea butter" is not butter.
-            if part.span.end == end && part.term.category == whole.term.category {
+            let is_for_babies = whole.is_in(&[Category::Baby]) && !part.is_food_or_drink();
+            let is_same = part.term.category == whole.term.category || is_for_babies;
+            if part.span.end == end && is_same && !part.in_other_sense {
                 whole.kind = whole.kind.or(part.kind.filter(|_| whole.names_goods()));
             }
             parts.push(part);
@@ -147,7 +120,7 @@ impl Text {
         let is_adjective =
             |it: &Word| it.cue == Some(Cue::Adjective) && !it.spelling.ends_with('s');
         let mention = Mention {
-            term: entry.map(|entry| merged(entry, listed)).or(listed)?,
+            term: shelved(entry.map(|entry| merged(entry, listed)).or(listed)?, self.label),
             kind: entry.map(|entry| entry.kind),
             is_brand: entry.is_some_and(|entry| entry.usage == Usage::Brand),
             is_inner: false,
@@ -188,40 +161,6 @@ impl Text {
     }
 }
 
-impl Mention {
-    pub fn names_goods(&self) -> bool {
-        matches!(self.term.role, Role::Noun | Role::Weak)
-    }
-
-    /// It is there in its usual sense, and is not denied.
-    pub fn is_meant(&self) -> bool {
-        !self.in_other_sense && !self.is_denied
-    }
-
-    pub fn is(&self, wanted: Trait) -> bool {
-        self.kind.is_some_and(|kind| kind.has(wanted))
-    }
-
-    pub fn is_in(&self, categories: &[Category]) -> bool {
-        self.term.category.is_some_and(|category| categories.contains(&category))
-    }
-
-    pub fn is_flavour(&self) -> bool {
-        self.is(Trait::Flavour) || self.is_in(&[Category::Spices])
-    }
-
-    pub fn is_food_or_drink(&self) -> bool {
-        self.is_in(&EDIBLE) || self.is_in(&[Category::Alcohol])
-    }
-}
-
-impl Word {
-    pub fn is_unknown(&self) -> bool {
-        let is_word = self.spelling.len() > 2 && self.spelling.chars().all(|c| !c.is_numeric());
-        is_word && !self.known
-    }
-}
-
 /// A kind's term, which also fits the categories that the lexicon gives the same words.
 fn merged(entry: Entry, listed: Option<Term>) -> Term {
     let mut term = listed.map_or(entry.term, |listed| entry.term.or_fitting(listed));
@@ -236,36 +175,13 @@ fn merged(entry: Entry, listed: Option<Term>) -> Term {
     term
 }
 
-fn split(folded: &str) -> Vec<Word> {
-    let (mut words, mut before, mut is_price) = (Vec::new(), Gap::Stop, false);
-    let ends_word = |c: char| !c.is_alphanumeric() && c != '\'';
-    let mut pieces = folded.split_inclusive(ends_word).peekable();
-    while let Some(piece) = pieces.next() {
-        let word = piece.trim_end_matches(ends_word);
-        let spelling = word.trim_matches('\'').to_lowercase();
-        if spelling == "and" {
-            before = before.max(Gap::And);
-        } else if !spelling.is_empty() {
-            // A unit says the same whether or not it touches its number.
-            let unit = spelling.trim_start_matches(|c: char| c.is_ascii_digit());
-            let is_measure = !unit.is_empty() && unit.len() < spelling.len();
-            let found = is_measure.then(|| CUES.longest(&[stem(unit)])).flatten();
-            let cue = found.map(|(cue, _)| cue);
-            words.push(Word { spelling, before, cue, known: false, is_price });
-            before = Gap::Space;
-        }
-        is_price = piece.ends_with(['$', '£', '€', '₹']);
-        let spaced = pieces.peek().is_none_or(|next| next.starts_with(ends_word));
-        // Two letters before a full stop are taken as a word cut short, as in "Dr. Pepper".
-        let stops = spaced && word.len() != 2;
-        before = before.max(match piece.chars().next_back() {
-            Some('.' | '!' | '?') if stops => Gap::Stop,
-            Some('\n' | ';' | '•') => Gap::Stop,
-            Some(',' | '|' | '(' | ')' | '[' | ']' | ':' | '–' | '—' | '+') => Gap::Comma,
-            Some('-') if word.is_empty() => Gap::Comma,
-            Some('&' | '/') => Gap::And,
-            _ => Gap::Space,
-        });
-    }
-    words
+/// Shops put health goods among toiletries, and a baby's food and soap among baby goods.
+fn shelved(term: Term, label: Category) -> Term {
+    let neighbours: &[Category] = match label {
+        Category::Health => &[Category::PersonalCare],
+        Category::PersonalCare => &[Category::Health],
+        Category::Baby => &[Category::Groceries, Category::PersonalCare],
+        _ => &[],
+    };
+    if term.category.is_some_and(|it| neighbours.contains(&it)) { term.also(label) } else { term }
 }

@@ -2,11 +2,7 @@
 
 use procura_gate::Category;
 
-use super::{
-    cues::Cue,
-    kinds::Trait,
-    text::{Gap, Mention, Text},
-};
+use super::{cues::Cue, kinds::Trait, mention::Mention, text::Text, word::Gap};
 use crate::{lexicon::Role, opinion::LINKS};
 
 pub struct Title {
@@ -126,16 +122,15 @@ impl Title {
         }
         if later.is_food_or_drink() {
             let is_labelled = |it: &Mention| it.is_in(&[label]);
-            return earlier.term.role == Role::Weak
+            let is_flavoured = later.is_flavour() && earlier.is(Trait::Flavoured);
+            return (earlier.term.role == Role::Weak && !is_flavoured)
                 || (earlier.is(Trait::Flavour) && later.kind.is_some() && !later.is_flavour())
                 || self.text.is_plural(later)
                 || (is_labelled(later) && !is_labelled(earlier));
         }
         match earlier.term.role {
             Role::Weak => fits || !fitted,
-            _ => {
-                !fitted || (fits && !self.text.last_word(later).is_some_and(|it| it.cue.is_some()))
-            }
+            _ => !fitted || (fits && self.text.last_word(later).is_none_or(|it| it.cue.is_none())),
         }
     }
 
