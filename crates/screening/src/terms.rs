@@ -5,38 +5,33 @@ use rustc_hash::FxHashMap as HashMap;
 use super::fold::fold;
 
 pub struct Terms<T> {
-    /// Keyed by the term's stems, joined. `None` marks a prefix of a longer term.
-    entries: HashMap<String, Option<T>>,
+    value: Option<T>,
+    /// The terms that go on from here, by their next stem.
+    longer: HashMap<String, Self>,
 }
 
 impl<T> Default for Terms<T> {
     fn default() -> Self {
-        Self { entries: HashMap::default() }
+        Self { value: None, longer: HashMap::default() }
     }
 }
 
 impl<T: Copy> Terms<T> {
     /// The place for a term's value, or `None` if the name has no words.
     pub fn entry(&mut self, name: &str) -> Option<&mut Option<T>> {
-        let mut key = String::new();
-        for stem in stems(&fold(name)) {
-            key += &stem;
-            self.entries.entry(key.clone()).or_default();
-            key.push(' ');
-        }
-        self.entries.get_mut(key.trim_end())
+        let folded = fold(name);
+        stems(&folded).next()?;
+        let last = stems(&folded).fold(self, |terms, stem| terms.longer.entry(stem).or_default());
+        Some(&mut last.value)
     }
 
     /// The longest term that the stems start with, and how many of them it takes.
     pub fn longest(&self, stems: &[String]) -> Option<(T, usize)> {
-        let (first, rest) = stems.split_first()?;
-        let mut found = self.entries.get(first)?.map(|term| (term, 1));
-        let mut key = first.clone();
-        for (stem, length) in rest.iter().zip(2..) {
-            key.push(' ');
-            key += stem;
-            let Some(entry) = self.entries.get(&key) else { break };
-            found = entry.map(|term| (term, length)).or(found);
+        let (mut terms, mut found) = (self, None);
+        for (stem, length) in stems.iter().zip(1..) {
+            let Some(longer) = terms.longer.get(stem) else { break };
+            found = longer.value.map(|value| (value, length)).or(found);
+            terms = longer;
         }
         found
     }

@@ -87,7 +87,7 @@ impl<'a> Subject<'a> {
             Not
         } else if self.head.is_some_and(|head| head.span == mention.span) {
             self.how
-        } else if link == Link::For {
+        } else if link == Link::For && !(self.holds_food && mention.is_food_or_drink()) {
             Not
         } else if link == Link::None && self.restates_head(mention) {
             self.how
@@ -118,7 +118,10 @@ impl<'a> Subject<'a> {
         if mention.is_food_or_drink() {
             return self.holds_food || (is_item && (link == Link::With || is_restricted));
         }
-        // In "vape mango" and "tobacco cigarettes", the other word does not change the sense.
+        if mention.is_in(&[Category::Health]) && self.head.is_some_and(Mention::is_food_or_drink) {
+            return true;
+        }
+        // A "rifle scope" is no rifle, but "tobacco vapes" and "cannabis gummies" are what they say.
         let keeps_sense =
             self.head.is_none_or(|it| it.is(Trait::Restricted) || it.is_food_or_drink());
         (is_item && mention.term.role == Role::Noun) || (is_restricted && keeps_sense)

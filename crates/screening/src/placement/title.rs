@@ -186,7 +186,7 @@ fn places(text: &Text) -> Vec<Place> {
         if word.before >= Gap::Comma {
             place = Place { phrase: place.phrase + 1, link: Link::None };
         }
-        if !in_term && LINKS.contains(&stem.as_str()) {
+        if !in_term && word.before != Gap::And && LINKS.contains(&stem.as_str()) {
             let is_aim = ["for", "by", "from", "fit", "compatible"].contains(&stem.as_str());
             let link = if is_aim || place.link == Link::For { Link::For } else { Link::With };
             place = Place { phrase: place.phrase + 1, link };
