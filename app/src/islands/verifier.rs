@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 use leptos::{ev::SubmitEvent, form::FromFormData, html::Textarea, prelude::*};
-use procura_gate::Money;
+use procura_gate::{Cart, Money};
 use procura_proof::{
     UniqueKeys,
     jws::{Jwks, unwrap_pasted},
@@ -115,7 +115,13 @@ impl VerifyForm {
             self.cart = format!("{:#}", presented.cart);
         }
         match verify_receipt(&presented, &keys, now) {
-            Ok(receipt) => Ok((Some(true), "Valid".to_owned(), receipt.claims.in_words())),
+            Ok(receipt) => {
+                let cart = Cart::deserialize(&presented.cart).ok();
+                let parts = cart.and_then(|cart| cart.adjustments_in_words());
+                let parts = parts.map(|parts| format!(" The total includes {parts}."));
+                let detail = receipt.claims.in_words() + &parts.unwrap_or_default();
+                Ok((Some(true), "Valid".to_owned(), detail))
+            }
             Err(reason) => not_valid(reason, change.unwrap_or_default()),
         }
     }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, Currency, MAX_AMOUNT_CENTS, Money};
+use crate::{Category, Currency, MAX_AMOUNT_CENTS, Money, wording::join};
 
 /// What is being bought, priced from the catalog. A receipt holds the hash of this form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,6 +122,20 @@ impl Cart {
     pub fn adjusted_cents(&self, kind: AdjustmentKind) -> i64 {
         let of_kind = self.adjustments.iter().filter(|it| it.kind == kind);
         of_kind.fold(0, |sum, it| sum.saturating_add(it.amount_cents))
+    }
+
+    /// Such as `$5.00 of shipping and $1.24 of tax`. `None` if there are no adjustments.
+    pub fn adjustments_in_words(&self) -> Option<String> {
+        let parts = self.adjustments.iter().map(|&Adjustment { kind, .. }| {
+            let amount = Money::new(self.adjusted_cents(kind).saturating_abs(), self.currency);
+            match kind {
+                AdjustmentKind::Tax => format!("{amount} of tax"),
+                AdjustmentKind::Shipping => format!("{amount} of shipping"),
+                AdjustmentKind::Discount => format!("a discount of {amount}"),
+                AdjustmentKind::Fee => format!("a fee of {amount}"),
+            }
+        });
+        Some(join(parts, "and")).filter(|words| !words.is_empty())
     }
 
     pub fn total(&self) -> Money {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use procura_engine::{
-    catalog::SearchHit,
+    catalog::{Charges, SearchHit},
     purchase::{Order, OrderLine},
 };
 use procura_gate::{Currency, Money};
@@ -36,6 +36,9 @@ pub struct Choice {
     pub price_cents: i64,
     pub currency: Currency,
     pub quantity: u32,
+    /// The shop's, when the listing was found.
+    #[serde(default)]
+    pub charges: Charges,
     /// Why the mandate would block it.
     pub forbidden: Option<String>,
 }
@@ -66,6 +69,7 @@ impl Choice {
             price_cents: hit.product.price_cents,
             currency: hit.product.currency,
             quantity,
+            charges: hit.charges,
             forbidden: hit.forbidden.clone(),
         }
     }
@@ -74,13 +78,30 @@ impl Choice {
         Money::new(self.price_cents, self.currency)
     }
 
-    pub(crate) fn total_cents(&self) -> i64 {
+    pub(crate) fn listed_cents(&self) -> i64 {
         self.price_cents.saturating_mul(self.quantity.into())
+    }
+
+    /// What it adds to the cost of the `others`, with its shop's discount, shipping and tax.
+    pub(crate) fn added_cents(&self, others: &[&Self]) -> i64 {
+        let before = listed_at(&self.seller_slug, others.iter().copied());
+        let total = |cents| self.charges.total(Money::new(cents, self.currency)).cents;
+        let after = total(before.unwrap_or(0).saturating_add(self.listed_cents()));
+        after - before.map_or(0, total)
     }
 
     pub(crate) fn is_listing_of(&self, other: &Self) -> bool {
         self.seller_slug == other.seller_slug && self.sku == other.sku
     }
+}
+
+/// What the choices from one shop come to at their listed prices. `None` if there are none.
+pub(crate) fn listed_at<'a>(
+    slug: &str,
+    choices: impl IntoIterator<Item = &'a Choice>,
+) -> Option<i64> {
+    let from_shop = choices.into_iter().filter(|choice| choice.seller_slug == slug);
+    from_shop.map(Choice::listed_cents).reduce(i64::saturating_add)
 }
 
 /// One order for each seller, with one line for each SKU.

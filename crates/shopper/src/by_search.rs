@@ -57,7 +57,8 @@ pub async fn fill_basket(run: &Session) -> Result<Basket> {
             waiting.extend(entry.parts.into_iter().rev());
             continue;
         }
-        let mut line = line_for(&entry, &hits, run.agent.mandate().policy());
+        let so_far = Vec::from_iter(lines.iter().filter_map(|(line, _)| line.choice()));
+        let mut line = line_for(&entry, &hits, run.agent.mandate().policy(), &so_far);
         // "Milk, 2 milk" is three, but "milk, milk" may be a slip.
         let repeats = lines.iter().any(|(earlier, has_amount)| {
             let same = Option::zip(earlier.choice(), line.choice());
@@ -94,7 +95,7 @@ fn is_one_product(entry: &Entry, hit: &SearchHit) -> bool {
     (title.contains(" and ") || title.contains('&')) && entry.fit(&hit.product) != Fit::Related
 }
 
-fn line_for(entry: &Entry, hits: &[SearchHit], policy: &Policy) -> BasketLine {
+fn line_for(entry: &Entry, hits: &[SearchHit], policy: &Policy, so_far: &[&Choice]) -> BasketLine {
     let payable = hits.iter().filter(|hit| hit.product.currency == policy.currency);
     let (sold_out, in_stock): (Vec<_>, Vec<_>) =
         payable.partition(|hit| hit.product.stock == Some(0));
@@ -115,7 +116,7 @@ fn line_for(entry: &Entry, hits: &[SearchHit], policy: &Policy) -> BasketLine {
             doubt.is_some(),
             is_a_kind,
             is_branded,
-            choice.total_cents(),
+            choice.added_cents(so_far),
         )
     });
     let is_sold_out = sold_out.iter().any(|hit| entry.fit(&hit.product) != Fit::Related);
@@ -146,8 +147,9 @@ fn candidate(entry: &Entry, hit: &SearchHit, policy: &Policy) -> Candidate {
         _ if listings == 0 => Some("It asks for none.".to_owned()),
         (Some(stock), _) if stock < listings => Some(format!("The shop has only {stock}.")),
         (_, Some(Err(_))) => Some("Its price limit cannot be read.".to_owned()),
-        (_, Some(Ok(limit))) if choice.total_cents() > limit => {
-            Some(format!("It costs more than {}.", policy.money(limit)))
+        (_, Some(Ok(limit))) if choice.added_cents(&[]) > limit => {
+            let why = if choice.listed_cents() > limit { "" } else { " with the shop's charges" };
+            Some(format!("It costs more than {}{why}.", policy.money(limit)))
         }
         _ => None,
     };

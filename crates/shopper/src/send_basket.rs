@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     Basket, Choice, Shopper, ShoppingRun,
-    basket::orders,
+    basket::{listed_at, orders},
     refusal::ShopperRefusal,
     runs::{RUN_LIFE, obstacle},
     session::{Session, require_few_carts},
@@ -59,12 +59,17 @@ impl Shopper<'_> {
             return Err(ShopperRefusal::MandateUnusable.because(obstacle));
         }
         let choices = picked(basket, picks)?;
-        for Choice { seller_slug, sku, title, price_cents, currency, .. } in &choices {
+        for Choice { seller_slug, sku, title, price_cents, currency, charges, .. } in &choices {
+            let items = Money::new(listed_at(seller_slug, &choices).unwrap_or(0), *currency);
             let listed = engine.catalogs.listed(account.into(), seller_slug, sku).await?;
-            let change = match listed.map(|hit| hit.product.price_cents) {
+            let change = match listed.map(|hit| (hit.product.price_cents, hit.charges.total(items)))
+            {
                 None => "is no longer listed".to_owned(),
-                Some(now) if now > *price_cents => {
+                Some((now, _)) if now > *price_cents => {
                     format!("now costs {}", Money::new(now, *currency))
+                }
+                Some((_, now)) if now.cents > charges.total(items).cents => {
+                    format!("is from a shop whose charges have risen, so its cart now costs {now}")
                 }
                 Some(_) => continue,
             };

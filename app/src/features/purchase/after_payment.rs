@@ -26,23 +26,17 @@ pub fn AfterPayment(sale: Sale) -> impl IntoView {
         }
         (None, _) => "The seller had not answered.".into_any(),
     };
-    let facts = [
-        sale.shipment.as_ref().map(|shipment| {
-            format!("Shipped with {}, tracking number {}.", shipment.carrier, shipment.number)
-        }),
-        (sale.returned_cents > 0)
-            .then(|| format!("{} was refunded.", sale.money(sale.returned_cents))),
-        (sale.promised_cents() > 0)
-            .then(|| format!("A refund of {} is on its way.", sale.money(sale.promised_cents()))),
-    ];
+    let shipped = sale.shipment.as_ref().map(|shipment| {
+        format!("Shipped with {}, tracking number {}.", shipment.carrier, shipment.number)
+    });
     let disputes = sale.disputes.iter().map(|dispute| match dispute.state {
         DisputeState::NeedsResponse | DisputeState::UnderReview => "Your dispute is open.",
         DisputeState::Won => "Your dispute was decided for the seller.",
         DisputeState::Lost => "Your dispute was decided for you.",
     });
-    let lines = facts
+    let lines = shipped
         .into_iter()
-        .flatten()
+        .chain(sale.refunds_in_words())
         .chain(disputes.map(str::to_owned))
         .map(|text| view! { <p>{text}</p> })
         .collect_view();

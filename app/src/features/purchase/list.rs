@@ -76,9 +76,15 @@ pub fn CartLines(cart: Cart) -> impl IntoView {
             </tr>
         }
     });
+    let adjustments = cart.adjustments.iter().map(|adjustment| view! {
+        <tr class="text-muted">
+            <th scope="row" colspan="2" class="py-1.5 pr-3 text-left font-normal">{adjustment.kind.label()}</th>
+            <td class="py-1.5 text-right whitespace-nowrap">{Money::new(adjustment.amount_cents, cart.currency).to_string()}</td>
+        </tr>
+    });
     view! {
         <table class="w-full text-sm">
-            <tbody>{lines.collect_view()}</tbody>
+            <tbody>{lines.collect_view()}{adjustments.collect_view()}</tbody>
             <tfoot class="border-line border-t font-semibold">
                 <tr>
                     <th scope="row" colspan="2" class="pt-2 text-left">"Total"</th>

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use procura_engine::{Error, Result};
 
 use super::{
+    list::CartLines,
     paid_call::ConsentPanel,
     receipt_token::{ReceiptToken, verify_form},
 };
@@ -27,6 +28,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let trace =
         purchase.belongs_to(context.account()?).then(|| format!("/purchases/{}", purchase.id));
     let (cart_json, copied_jws) = (form.cart.clone(), jws.clone());
+    let cart = purchase.cart().clone();
     let body = view! {
         <Heading title="Receipt" lead>{trace.map(|href| view! { <a href=href class="btn">"See the whole trace"</a> })}</Heading>
         <Panel title="Check it"><Verifier form editable=false checked=None /></Panel>
@@ -36,6 +38,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
             <CopyButton text=copied_jws label="Copy receipt".to_owned() />
         </Panel>
         <Panel title="The cart that it covers">
+            <CartLines cart />
             <pre class="code" data-testid="cart-json">{cart_json.clone()}</pre>
             <CopyButton text=cart_json label="Copy cart".to_owned() />
         </Panel>

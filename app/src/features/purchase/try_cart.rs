@@ -89,11 +89,13 @@ async fn builder(
     let found = engine.catalogs.browse(account.into(), &slug, &browse).await?;
     let place =
         Place::new("/gate", &browse, &found).keeping("mandate", &id).keeping("seller", &slug);
+    let shop = shops.iter().find(|shop| shop.seller.slug == slug);
+    let charges = shop.and_then(|shop| shop.charges.in_words(shop.currency));
     let sellers = shops.into_iter().map(|Shop { seller, .. }| {
         (seller.name, format!("/gate?mandate={id}&seller={}", seller.slug), seller.slug == slug)
     });
     let sellers = sellers.collect();
-    Ok(view! { <CartBuilder mandate_id=id.into() slug products=found.rows place sellers /> }
+    Ok(view! { <CartBuilder mandate_id=id.into() slug products=found.rows place sellers charges /> }
         .into_any())
 }
 
@@ -108,6 +110,7 @@ fn CartBuilder(
     products: Vec<Product>,
     place: Place,
     sellers: Vec<(String, String, bool)>,
+    charges: Option<String>,
 ) -> impl IntoView {
     let rows = products
         .into_iter()
@@ -125,6 +128,7 @@ fn CartBuilder(
                 <Hidden name="form_id" value=new_id() />
                 <ul class="divide-line divide-y">{rows}</ul>
                 <PageLinks place />
+                {charges.map(|text| view! { <p class="note" data-testid="shop-charges">{text}</p> })}
                 <Labelled label="What did you ask for? (optional)">
                     <input name="request" placeholder="Something for a curry" class="field" />
                 </Labelled>

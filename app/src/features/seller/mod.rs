@@ -1,5 +1,6 @@
 //! A seller's orders, shops and listings.
 
+mod charges;
 mod columns;
 pub mod flags;
 pub mod listing_editor;

@@ -134,6 +134,7 @@ fn OrderCard(
         .shipment
         .as_ref()
         .map(|shipment| format!("Shipped with {}, {}", shipment.carrier, shipment.number));
+    let refunds = Some(sale.refunds_in_words().join(" ")).filter(|text| !text.is_empty());
     let title = format!("{} for {}", sale.money(sale.total_cents), purchase.seller_name());
     view! {
         <article class="card grid gap-x-10 gap-y-5 md:grid-cols-2" data-testid="order">
@@ -160,6 +161,7 @@ fn OrderCard(
                     Ok(at) if standing == SettlementStatus::Unanswered => view! { <p class="text-sm">"The buyer is refunded unless you accept by "<When at />"."</p> }.into_any(),
                     _ => view! { <p class="text-sm">{line.reason}</p> }.into_any(),
                 }}
+                {refunds.map(|text| view! { <p class="text-sm">{text}</p> })}
                 <Answers sale standing />
             </div>
         </article>
@@ -194,6 +196,10 @@ fn Answers(sale: Sale, standing: SettlementStatus) -> impl IntoView {
         sale.money(sale.kept_cents()).decimal(),
         sale.refunds.len().to_string(),
     );
+    let tax_note = (sale.tax_cents > 0).then(|| {
+        let tax = sale.money(sale.tax_cents - sale.refunded_tax_cents());
+        format!("The amount includes tax. Refunding all of it returns {tax} of tax, and a part returns its share.")
+    });
     view! {
         {(standing == SettlementStatus::Stuck).then(|| view! { <a href=format!("/seller/settings?shop={shop}") class="btn btn-primary">"Correct the payout address"</a> })}
         <Disclosure id=tracking_id label="Add tracking">
@@ -211,6 +217,7 @@ fn Answers(sale: Sale, standing: SettlementStatus) -> impl IntoView {
                 <TextField label="Amount" name="amount" id=amount_id value=left />
                 <button class="btn btn-danger">"Refund"</button>
             </ConfirmedForm>
+            {tax_note.map(|text| view! { <p class="note">{text}</p> })}
         </Disclosure>
     }
     .into_any()

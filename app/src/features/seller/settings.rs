@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use procura_engine::{Result, catalog::SellerAccess, payment::pays_out};
 use serde::Deserialize;
 
-use super::shop_details::ShopDetails;
+use super::{charges::ShopCharges, shop_details::ShopDetails};
 use crate::{
     components::{
         badge::Badge,
@@ -26,7 +26,7 @@ struct Choice {
 pub async fn settings(context: RequestContext, url: PageUrl) -> Result<Page> {
     let Choice { shop } = url.query()?;
     let accesses = context.engine.catalogs.seller_accesses(context.account()?).await?;
-    let heading = view! { <Heading title="Settings" lead="Each shop's name, where it is paid, and how it answers orders." /> };
+    let heading = view! { <Heading title="Settings" lead="Each shop's name and charges, where it is paid, and how it answers orders." /> };
     let Some(access) =
         accesses.iter().find(|access| access.seller.slug == shop).or(accesses.first()).cloned()
     else {
@@ -51,15 +51,16 @@ pub async fn settings(context: RequestContext, url: PageUrl) -> Result<Page> {
         context.engine.site.url("/api/seller/orders"),
         context.engine.payments.is_simulated(),
     );
-    // A demo shop has no owner, so nobody can rename or close it.
+    // A demo shop has no owner, so nobody can rename it, close it or set its charges.
     let own = context.engine.catalogs.own_shop(context.account()?, &access.seller.slug).await.ok();
+    let charges = own.clone().map(|shop| view! { <ShopCharges shop /> });
     let details = own.map(|shop| view! { <ShopDetails shop /> });
     let [for_payouts, for_orders] = [access.clone(), access.clone()];
     let body = view! {
         {heading}
         <Tabs label="Shops" tabs />
         <div class="grid items-start gap-6 lg:grid-cols-2">
-            <div class="min-w-0 space-y-6"><Payouts access=for_payouts simulated /><AutoAccept access=for_orders /></div>
+            <div class="min-w-0 space-y-6"><Payouts access=for_payouts simulated /><AutoAccept access=for_orders />{charges}</div>
             <div class="min-w-0 space-y-6"><Backend access token url />{details}</div>
         </div>
     };

@@ -71,9 +71,15 @@ fn Totals(totals: StatementTotals) -> impl IntoView {
             <dd class=if cents == 0 { "text-muted" } else { "font-semibold" }>{Money::new(cents.0, totals.currency).to_string()}</dd>
         </div>
     });
+    let tax = (totals.tax_cents > 0).then(|| {
+        let (all, refunded) = (totals.tax_cents, totals.refunded_tax_cents);
+        let [all, refunded, kept] = [all, refunded, all - refunded].map(|cents| Money::new(cents.0, totals.currency));
+        format!("Sales include {all} of tax, and refunds {refunded}. That leaves {kept}. Procura passes it on with the rest, and files nothing.")
+    });
     view! {
         <Panel title=format!("{}, all orders", totals.shop_name)>
             <dl class="grid grid-cols-3 gap-4 tabular-nums md:grid-cols-6" data-testid="statement-totals">{figures}</dl>
+            {tax.map(|text| view! { <p class="note">{text}</p> })}
         </Panel>
     }
 }
@@ -92,6 +98,7 @@ fn Row(order: SellerOrder, line: StatementLine) -> impl IntoView {
         ("Set off", line.set_off_cents),
         ("Your debt", line.debt_cents),
         ("Repaid", line.repaid_cents),
+        ("Tax refunded", line.refunded_tax_cents),
     ];
     let figures = always.into_iter().chain(if_any.into_iter().filter(|(_, cents)| *cents != 0)).map(|(name, cents)| view! {
         <div>
@@ -100,6 +107,8 @@ fn Row(order: SellerOrder, line: StatementLine) -> impl IntoView {
         </div>
     });
     let figures = figures.collect_view();
+    let parts =
+        purchase.cart().adjustments_in_words().map(|parts| format!("The total includes {parts}."));
     let correction = (line.standing == SettlementStatus::Stuck)
         .then(|| format!("/seller/settings?shop={}", sale.seller_slug));
     view! {
@@ -110,6 +119,7 @@ fn Row(order: SellerOrder, line: StatementLine) -> impl IntoView {
                     <OrderStatusBadge standing=line.standing />
                 </div>
                 <p class="text-muted text-xs">{format!("{} · order {:.8} · ", purchase.seller_name(), purchase.id.to_string())}<When at=sale.created_at /></p>
+                {parts.map(|text| view! { <p class="text-muted text-xs">{text}</p> })}
                 <p>{line.reason}" "{correction.map(|href| view! { <a href=href class="link">"Correct the payout address"</a> })}</p>
             </div>
             <dl class="flex flex-wrap content-start gap-3 tabular-nums *:flex-1 *:basis-1/5 *:whitespace-nowrap md:text-right">{figures}</dl>

@@ -68,6 +68,7 @@ fn Offer(choice: Choice) -> impl IntoView {
         <span class="min-w-0 wrap-anywhere">
             {format!("{} × {}", choice.quantity, choice.title)}
             <span class="text-muted block text-xs">{format!("{} each at {}", choice.price(), choice.seller_name)}</span>
+            {choice.charges.in_words(choice.currency).map(|text| view! { <span class="text-muted block text-xs">{text}</span> })}
             {choice.forbidden.map(|why| view! { <span class="text-block block text-xs">{why}</span> })}
         </span>
     }

@@ -37,11 +37,11 @@ pub fn all() -> Vec<Tool> {
     vec![
         tool::<Nothing>("get_mandate", "What the person allows you to buy, and how much of the budget is left.")
             .annotate(reads()),
-        tool::<Search>("search_catalog", "Up to 20 listings across sellers, best fit first and then cheapest. One that the mandate would block says why, as `forbidden`.")
+        tool::<Search>("search_catalog", "Up to 20 listings across sellers, best fit first and then cheapest. One that the mandate would block says why, as `forbidden`. `charges`, if present, is what its shop adds to a cart: a discount, shipping for each cart, and tax. Rates are in parts per million, and thresholds count the items at their listed prices.")
             .annotate(reads()),
         keyed_tool::<Order>(
             "propose_purchase",
-            "Proposes a cart from one seller, at the catalog's prices. ALLOW pays at once. ASK waits for the person: give them approvalUrl. BLOCK says why. `message` says what to do next.",
+            "Proposes a cart from one seller, at the catalog's prices plus the shop's charges. ALLOW pays at once. ASK waits for the person: give them approvalUrl. BLOCK says why. `message` says what to do next.",
         )
         .annotate(spends()),
         tool::<Lookup>("get_purchase", "The state of one of your purchases, with its receipt once it is paid.")

@@ -1,12 +1,15 @@
 //! Shops and their listings: uploading, searching, prices and stock.
 
 mod browse;
+mod charges;
+mod charges_form;
 mod listing;
 mod market;
 mod offer;
 mod own_shop;
 mod preview;
 mod products;
+mod rate;
 mod reference_price;
 mod refusal;
 mod rescreen;
@@ -31,9 +34,13 @@ use std::sync::Arc;
 use crate::{db::Database, identity::Identity, site::Site};
 pub(crate) use browse::PAGE_SIZE;
 pub use browse::{Browse, Paged};
+pub use charges::Charges;
+pub use charges_form::ChargesForm;
 pub use own_shop::{MAX_SHOPS, NewShop, OwnShop, catalog_setting, shop_currencies};
 pub use preview::{Excerpt, Preview};
 pub use products::Catalog;
+pub use rate::Rate;
+pub(crate) use rate::share;
 pub use reference_price::{ClearReferencePrices, ReferencePrice};
 pub use refusal::CatalogRefusal;
 pub use search::SearchHit;

@@ -39,7 +39,7 @@ impl Catalogs {
             |sku| cells! { buyer_id: buyer_id, seller_slug: seller_slug, sku: sku, priced_at: now },
         );
         let query = concat!(
-            "SELECT b.place, s.slug, s.name, s.currency, s.closed, s.account_id, s.catalog_id,
+            "SELECT b.place, s.slug, s.name, s.currency, s.charges, s.closed, s.account_id, s.catalog_id,
                l.sku, l.title, l.description, l.category, l.price_cents, l.stock, l.flagged, l.likelier_category,
                l.regular_cents, l.sale_cents, l.sale_starts, l.sale_ends, b.priced_at, ",
             former_names!(),

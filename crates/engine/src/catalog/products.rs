@@ -8,7 +8,7 @@ use procura_proof::Base64Url;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CatalogRefusal, Catalogs, Product, Shop, Viewer};
+use super::{CatalogRefusal, Catalogs, Charges, Product, Shop, Viewer};
 use crate::{
     Error, Result,
     download::{Download, Progress, Source},
@@ -20,6 +20,9 @@ const READ_AT_ONCE: u32 = 200;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Catalog {
     pub seller: Seller,
+    /// Absent if a cart costs just its listed prices.
+    #[serde(default, skip_serializing_if = "Charges::is_none")]
+    pub charges: Charges,
     pub products: Vec<Product>,
     /// The `after` of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,14 +57,17 @@ impl Catalogs {
         let (products, next) = self.products(&shop, &after, limit).await?;
         let next = next.map(|next| serde_json::to_vec(&next)).transpose()?;
         let next = next.map(|json| Base64Url(json).to_string());
-        Ok(Catalog { seller: shop.seller, products, next })
+        Ok(Catalog { seller: shop.seller, charges: shop.charges, products, next })
     }
 
     /// A whole [`Catalog`], as JSON. It fails if an upload replaces the catalog meanwhile.
     pub async fn catalog_json(self: &Arc<Self>, viewer: Viewer, slug: &str) -> Result<Download> {
         let shop = self.shop(&viewer, slug).await?;
-        let opening =
-            format!(r#"{{"seller":{},"products":["#, serde_json::to_string(&shop.seller)?);
+        let mut opening = format!(r#"{{"seller":{},"#, serde_json::to_string(&shop.seller)?);
+        if !shop.charges.is_none() {
+            opening += &format!(r#""charges":{},"#, serde_json::to_string(&shop.charges)?);
+        }
+        opening += r#""products":["#;
         Download::start(opening.into(), Whole { catalogs: self.clone(), shop, after: None }).await
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Catalogs, Product, Shop, Viewer,
+    Catalogs, Charges, Product, Shop, Viewer,
     search_index::{Match, ORDINARY_NAME_WORDS, Place, Words},
     shop_aliases::{aliases, former_names},
     stems::{query_stems, stems},
@@ -33,6 +33,9 @@ pub struct SearchHit {
     pub seller_name: String,
     #[serde(flatten)]
     pub product: Product,
+    /// Absent if a cart at this shop costs just its listed prices.
+    #[serde(skip_serializing_if = "Charges::is_none")]
+    pub charges: Charges,
     /// Why the mandate would block even one of this item. Absent if it would not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forbidden: Option<String>,
@@ -62,7 +65,7 @@ impl Catalogs {
                 break;
             }
         }
-        let load = concat!("SELECT b.place, l.*, s.slug, s.name, s.currency, ", former_names!(), " FROM batch b
+        let load = concat!("SELECT b.place, l.*, s.slug, s.name, s.currency, s.charges, ", former_names!(), " FROM batch b
             JOIN listings l ON l.search_id = b.id JOIN sellers s ON s.catalog_id = l.catalog_id WHERE l.flagged + 0 = 0");
         let found = Batch::of(ids, |id| cells! { id: id }).find(&mut conn, load).await?;
         drop((conn, permit));
@@ -79,7 +82,7 @@ impl Catalogs {
     /// One listing as a search would give it. `None` if it is unknown, hidden or flagged.
     pub async fn listed(&self, viewer: Viewer, slug: &str, sku: &str) -> Result<Option<SearchHit>> {
         sql!(
-            concat!("SELECT l.*, s.slug, s.name, s.currency, ", former_names!(), " FROM sellers s JOIN listings l ON l.catalog_id = s.catalog_id
+            concat!("SELECT l.*, s.slug, s.name, s.currency, s.charges, ", former_names!(), " FROM sellers s JOIN listings l ON l.catalog_id = s.catalog_id
              WHERE s.slug = $1 AND (s.visible_to IS NULL OR s.visible_to = $2) AND l.sku = $3 AND l.flagged = 0"),
             slug, viewer.0, sku
         )
@@ -136,6 +139,7 @@ impl FromRow for SearchHit {
             seller_slug: row.get("slug")?,
             seller_name: row.get("name")?,
             product: Product::from_row(row)?,
+            charges: row.get("charges")?,
             forbidden: None,
             likelier_category: row.get("likelier_category")?,
             seller_aliases: aliases(row)?,

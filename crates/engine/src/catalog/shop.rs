@@ -4,7 +4,7 @@ use procura_gate::{Category, Currency, Seller};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Catalogs;
+use super::{Catalogs, Charges};
 use crate::{
     Result,
     db::{Conn, FromRow, Row},
@@ -21,6 +21,7 @@ pub struct Viewer(pub(crate) Option<AccountId>);
 pub struct Shop {
     pub seller: Seller,
     pub currency: Currency,
+    pub charges: Charges,
     /// Its owner has closed it, so buyers do not see it.
     pub closed: bool,
     /// `None` for a shared shop.
@@ -88,6 +89,7 @@ impl FromRow for Shop {
         Ok(Self {
             seller: Seller { slug: row.get("slug")?, name: row.get("name")? },
             currency: row.get("currency")?,
+            charges: row.get("charges")?,
             closed: row.get("closed")?,
             owner_id: row.get("account_id")?,
             catalog_id: row.get("catalog_id")?,

@@ -5,7 +5,7 @@ use procura_gate::{Cart, CartItem, ListingFacts, Seller};
 use super::{IntentCheck, Order, PriceSource, Quote, QuoteSource, intent::check_by_words};
 use crate::{
     Result,
-    catalog::{Catalogs, Shop},
+    catalog::{Catalogs, Charges, Shop},
     mandate::Mandate,
     payment::choose_rail,
 };
@@ -22,6 +22,7 @@ impl QuoteSource for Catalogs {
         let shop = shop.unwrap_or(Shop {
             seller: Seller::default(),
             currency,
+            charges: Charges::default(),
             closed: false,
             owner_id: None,
             catalog_id: String::new(),
@@ -38,10 +39,11 @@ impl QuoteSource for Catalogs {
             }
             items.push(CartItem { quantity: line.quantity, ..unit });
         }
+        let adjustments = shop.charges.adjustments(&items, shop.currency);
         Ok(Quote {
             rail: choose_rail(shop.currency, &mandate.policy().rails),
             source: PriceSource::default(),
-            cart: Cart::new(shop.seller, shop.currency, items, Vec::new()),
+            cart: Cart::new(shop.seller, shop.currency, items, adjustments),
             seller_known,
             seller_aliases,
             unknown_lines,

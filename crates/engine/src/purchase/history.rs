@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use procura_gate::Verdict;
+use procura_gate::{AdjustmentKind, Verdict};
 
 use super::{Purchase, PurchaseState, Purchases, select_purchases};
 use crate::{
     Result,
+    amount::Cents,
     csv_export::{csv_header, text_cell},
     db::{Conn, containing, equals_if_given},
     download::{Download, Progress, Source},
@@ -124,6 +125,9 @@ impl Purchases {
             "net",
             "cart_total",
             "member",
+            "cart_discount",
+            "cart_shipping",
+            "cart_tax",
         ])?;
         let members = self.identity.member_names(account).await?;
         let (purchases, account, filter) = (self.clone(), account.clone(), filter.clone());
@@ -165,6 +169,7 @@ impl Source for HistoryRows {
         let page = self.purchases.history(&self.account, &self.filter, CSV_BATCH).await?;
         let mut csv = csv::Writer::from_writer(file);
         for purchase in &page.purchases {
+            let adjusted = |kind| Cents(purchase.cart().adjusted_cents(kind));
             csv.write_record([
                 purchase.decided_at().to_string().as_str(),
                 &purchase.id,
@@ -181,6 +186,9 @@ impl Source for HistoryRows {
                 &purchase.money(purchase.spent_cents).decimal(),
                 &purchase.cart().total().decimal(),
                 &text_cell(self.members.of(&purchase.account_id).unwrap_or_default()),
+                &purchase.money(-adjusted(AdjustmentKind::Discount)).decimal(),
+                &purchase.money(adjusted(AdjustmentKind::Shipping)).decimal(),
+                &purchase.money(adjusted(AdjustmentKind::Tax)).decimal(),
             ])?;
         }
         csv.flush()?;

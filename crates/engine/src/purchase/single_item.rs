@@ -97,7 +97,9 @@ fn why_forbidden(policy: &Policy, hit: &SearchHit, now: Timestamp) -> Option<Str
         quantity: 1,
     };
     let seller = Seller { slug: hit.seller_slug.clone(), name: hit.seller_name.clone() };
-    let shop = Cart::new(seller, product.currency, Vec::new(), Vec::new());
+    let items = vec![item];
+    let adjustments = hit.charges.without_waivable_shipping().adjustments(&items, product.currency);
+    let cart = Cart::new(seller, product.currency, items, adjustments);
     let Placement { goods, .. } =
         Placement::of(&product.title, &product.description, product.category);
     let listing = ListingFacts {
@@ -114,7 +116,7 @@ fn why_forbidden(policy: &Policy, hit: &SearchHit, now: Timestamp) -> Option<Str
     // A cart can reach the smallest purchase with more items.
     let policy = Policy { per_purchase_min_cents: None, ..policy.clone() };
     let blocks = |it: &Finding| it.result == RuleResult::Block && it.rule != Rule::MandateActive;
-    decide_alone(&policy, &shop, item, &facts, blocks).first().map(|it| format!("{}.", it.detail))
+    objections(&policy, &cart, &facts, blocks).first().map(|it| format!("{}.", it.detail))
 }
 
 /// The `wanted` objections to a cart of only `item`, at the seller of `like`.
@@ -125,7 +127,16 @@ fn decide_alone(
     facts: &Facts,
     wanted: impl Fn(&Finding) -> bool,
 ) -> Vec<Outcome> {
-    let cart = &Cart::new(like.seller.clone(), like.currency, vec![item], Vec::new());
+    let cart = Cart::new(like.seller.clone(), like.currency, vec![item], Vec::new());
+    objections(policy, &cart, facts, wanted)
+}
+
+fn objections(
+    policy: &Policy,
+    cart: &Cart,
+    facts: &Facts,
+    wanted: impl Fn(&Finding) -> bool,
+) -> Vec<Outcome> {
     let objections = decide(policy, cart, facts)
         .findings
         .into_iter()

@@ -105,13 +105,23 @@ fn cart(purchase: &Purchase) -> EvidenceItem {
             Money::new(item.unit_price_cents, cart.currency)
         )
     });
+    let adjustments = cart.adjustments.iter().map(|adjustment| {
+        let amount = Money::new(adjustment.amount_cents, cart.currency);
+        format!("{} {amount}\n", adjustment.kind.label())
+    });
+    let lines: String = lines.chain(adjustments).collect();
     let detail =
-        format!("{}\nCart hash {}", lines.collect::<String>(), purchase.decision.cart_hash);
+        format!("{lines}Total {}\n\nCart hash {}", cart.total(), purchase.decision.cart_hash);
+    let parts =
+        cart.adjustments_in_words().map(|parts| format!(" with {parts}")).unwrap_or_default();
     let units =
         if cart.units() == 1 { "1 item".to_owned() } else { format!("{} items", cart.units()) };
     item(
         "Cart",
-        format!("The cart held {units} at the seller's listed prices, {} in all", cart.total()),
+        format!(
+            "The cart held {units} at the seller's listed prices, {} in all{parts}",
+            cart.total()
+        ),
         Some(detail),
     )
 }

@@ -22,6 +22,7 @@ mod reconcile;
 mod refund;
 mod refusal;
 mod sale;
+mod sale_tax;
 mod seller_answer;
 mod seller_debt;
 mod seller_orders;

@@ -1,7 +1,7 @@
 //! A sale is a completed capture. Each of its cents goes either to the seller or back to the buyer.
 
 use jiff::{SignedDuration, Timestamp};
-use procura_gate::{Currency, Money, Rail};
+use procura_gate::{AdjustmentKind, Currency, Money, Rail};
 use procura_proof::record::{Event, PayoutState, RefundCause, SellerAnswer};
 use procura_rails::{Capture, Shipment};
 
@@ -33,7 +33,11 @@ pub struct Sale {
     pub(crate) order_id: String,
     pub capture_id: String,
     pub currency: Currency,
+    /// The items less the discount, with shipping and tax.
     pub total_cents: Cents,
+    pub discount_cents: Cents,
+    pub shipping_cents: Cents,
+    pub tax_cents: Cents,
     /// The processor's fee on the capture, which the operator bears.
     pub fee_cents: Cents,
     /// Gone back to the buyer, by any route.
@@ -64,17 +68,21 @@ impl Settlement {
     ) -> Result<()> {
         let (id, slug, late) =
             (&purchase.id, &purchase.cart().seller.slug, purchase.release_reason.is_some());
+        let adjusted = |kind| purchase.cart().adjusted_cents(kind);
         sql!(
             "INSERT INTO sales (purchase_id, seq, mandate_id, buyer_id, seller_account_id, seller_slug, order_id, capture_id,
-               currency, total_cents, late, address, created_at, rail)
-             SELECT $1, $2, $3, a.id, COALESCE(s.account_id, a.id), s.slug, $6, $7, $8, $9, $10, a.address, $11, $12
+               currency, total_cents, late, address, created_at, rail, discount_cents, shipping_cents, tax_cents)
+             SELECT $1, $2, $3, a.id, COALESCE(s.account_id, a.id), s.slug, $6, $7, $8, $9, $10, a.address, $11, $12, $13, $14, $15
              FROM accounts a, sellers s WHERE a.id = $4 AND s.slug = $5",
             id, seq, purchase.mandate_id, purchase.account_id, slug, capture.order_id, capture.capture_id,
             capture.amount.currency, capture.amount.cents, late, tx.now, purchase.rail(),
+            -adjusted(AdjustmentKind::Discount), adjusted(AdjustmentKind::Shipping), adjusted(AdjustmentKind::Tax),
         )
         .run(tx.conn())
         .await?;
-        let sale = self.post_and_schedule(tx, id, "Captured").await?;
+        let parts = purchase.cart().adjustments_in_words().map(|parts| format!(", with {parts}"));
+        let memo = format!("Captured{}", parts.unwrap_or_default());
+        let sale = self.post_and_schedule(tx, id, &memo).await?;
         sale.queue(tx, JobKind::Reconcile, tx.now).await?;
         if late {
             return self
@@ -97,6 +105,7 @@ impl Settlement {
     ) -> Result<Sale> {
         let sale = Sale::load(tx.conn(), id).await?;
         sale.post(tx, memo).await?;
+        sale.store_refunded_tax(tx).await?;
         if sale.refunds.iter().any(Refund::is_owed) {
             sale.queue(tx, JobKind::Refund, tx.now).await?;
         }
@@ -215,6 +224,9 @@ impl FromRow for Sale {
             capture_id: row.get("capture_id")?,
             currency: row.get("currency")?,
             total_cents: row.get("total_cents")?,
+            discount_cents: row.get("discount_cents")?,
+            shipping_cents: row.get("shipping_cents")?,
+            tax_cents: row.get("tax_cents")?,
             fee_cents: row.get("fee_cents")?,
             returned_cents: row.get("returned_cents")?,
             repaid_cents: Cents::ZERO,

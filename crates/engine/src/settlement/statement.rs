@@ -44,6 +44,9 @@ pub struct StatementLine {
     /// Refunded after it was paid out, and since taken from later payouts.
     #[schema(value_type = i64)]
     pub repaid_cents: Cents,
+    /// The part of `refundedCents` that is tax.
+    #[schema(value_type = i64)]
+    pub refunded_tax_cents: Cents,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::AsRefStr)]
@@ -92,6 +95,7 @@ impl Settlement {
             paid_cents: sent(&[PayoutState::Paid]) + sale.landed_cents(),
             set_off_cents: sale.live_payouts().map(|payout| payout.offset_cents).sum(),
             debt_cents: sale.overpaid_cents() - sale.repaid_cents,
+            refunded_tax_cents: sale.refunded_tax_cents(),
             repaid_cents: sale.repaid_cents,
         })
     }
@@ -187,6 +191,10 @@ impl Settlement {
             "standing",
             "reason",
             "repaid",
+            "discount",
+            "shipping",
+            "tax",
+            "refunded_tax",
         ])?;
         let (settlement, account, slug) = (self.clone(), account.clone(), slug.map(str::to_owned));
         Download::start(header, StatementRows { settlement, account, slug, before: None }).await
@@ -215,6 +223,13 @@ impl Source for StatementRows {
                 line.set_off_cents,
                 line.debt_cents,
             ];
+            let later_amounts = [
+                line.repaid_cents,
+                sale.discount_cents,
+                sale.shipping_cents,
+                sale.tax_cents,
+                line.refunded_tax_cents,
+            ];
             let order = [
                 sale.created_at.to_string(),
                 sale.purchase_id.to_string(),
@@ -227,7 +242,7 @@ impl Source for StatementRows {
                     .into_iter()
                     .chain(amounts)
                     .chain([line.standing.as_ref().to_owned(), text_cell(&line.reason)])
-                    .chain([sale.money(line.repaid_cents).decimal()]),
+                    .chain(later_amounts.map(|cents| sale.money(cents).decimal())),
             )?;
         }
         csv.flush()?;

@@ -23,6 +23,10 @@ pub struct StatementTotals {
     pub paid_cents: Cents,
     /// Still to come off later payouts.
     pub debt_cents: Cents,
+    /// The tax in what was sold.
+    pub tax_cents: Cents,
+    /// The tax in what was refunded.
+    pub refunded_tax_cents: Cents,
 }
 
 /// SQL for the sale's balance in some books of the ledger.
@@ -41,6 +45,7 @@ impl Settlement {
     pub async fn statement_totals(&self, account: &Account) -> Result<Vec<StatementTotals>> {
         let query = concat!(
             "SELECT shop.name, s.currency, CAST(SUM(s.total_cents) AS BIGINT) AS sold,
+               CAST(SUM(s.tax_cents) AS BIGINT) AS tax, CAST(SUM(s.refunded_tax_cents) AS BIGINT) AS refunded_tax,
                CAST(SUM(s.returned_cents) AS BIGINT) AS returned, ",
             balance!("'owed_to_buyers'"),
             " AS promised, ",
@@ -74,6 +79,8 @@ impl FromRow for StatementTotals {
             owed_cents,
             paid_cents: sold_cents - refunded_cents - unanswered_cents - owed_cents + debt_cents,
             debt_cents,
+            tax_cents: row.get("tax")?,
+            refunded_tax_cents: row.get("refunded_tax")?,
         })
     }
 }

@@ -15,6 +15,7 @@ mod buyer;
 mod caller;
 mod caps;
 mod catalog;
+mod charges;
 mod clock;
 mod closed;
 mod consent;

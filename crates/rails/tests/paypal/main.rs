@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod address;
+mod breakdown;
 mod charge;
 mod checkout;
 mod disputes;

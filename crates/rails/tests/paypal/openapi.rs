@@ -21,7 +21,7 @@ async fn the_clients_requests_fit_paypals_specification() {
     let relay = Relay::insert(&mut rig, Exchange::pass).await;
     let wallet = rig.wallet().await;
     let awkward = Purchase::of("HUF", &[(&"🌶 हल्दी\n".repeat(40), 150_000, 2), ("", 0, 1)]);
-    let (address, shipped) = (address("TX"), Purchase::new());
+    let (address, shipped) = (address("TX"), Purchase::with_charges());
     let ship_to = Some(&address);
     rig.paypal.charge(Order { ship_to, ..awkward.order() }, &wallet).await.unwrap();
     rig.paypal.open_checkout(Order { ship_to, ..shipped.order() }, &urls()).await.unwrap();

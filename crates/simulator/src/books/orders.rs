@@ -100,6 +100,14 @@ impl CaptureStatus {
     }
 }
 
+impl Purchase {
+    /// A part of the amount's breakdown, if the order stated it.
+    pub fn part_of_total(&self, name: &str) -> Option<Money> {
+        let value = self.as_sent.pointer(&format!("/amount/breakdown/{name}/value"))?;
+        Money::parse(&self.total.currency, value.as_str()?).ok()
+    }
+}
+
 impl Order {
     /// PayPal's fee: 3.49% plus 0.49 on a completed capture. A refund returns none of it.
     pub fn fee(&self) -> Money {

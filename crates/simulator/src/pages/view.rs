@@ -7,6 +7,15 @@ use crate::{
 };
 
 pub const STYLESHEET_PATH: &str = "/simulator/paypal/style.css";
+/// The parts of an order's breakdown besides its items: PayPal's name, a label and a sign.
+const ADJUSTMENTS: [(&str, &str, &str); 6] = [
+    ("discount", "Discount", "-"),
+    ("shipping", "Shipping", ""),
+    ("shipping_discount", "Shipping discount", "-"),
+    ("handling", "Handling", ""),
+    ("insurance", "Insurance", ""),
+    ("tax_total", "Tax", ""),
+];
 
 pub fn wallet(setup: &Setup) -> Markup {
     let merchant = merchant(&setup.approval);
@@ -76,6 +85,11 @@ pub fn bill(purchase: &Purchase) -> Markup {
                     tr {
                         td { span.quantity { (line.quantity) " × " } bdi { (line.name) } }
                         td { (line.total) }
+                    }
+                }
+                @for (name, label, sign) in ADJUSTMENTS {
+                    @if let Some(amount) = purchase.part_of_total(name) {
+                        tr { td { (label) } td { (sign) (amount) } }
                     }
                 }
             }

@@ -11,7 +11,7 @@ async fn rule_twelve_asks_and_the_signed_callback_leads_to_one_capture() {
     let purchase = buyer.propose(chai(1)).await;
     let asking: Vec<_> =
         purchase.objections().map(|outcome| outcome.rule.as_ref().to_owned()).collect();
-    assert_eq!((purchase.verdict(), asking), (Verdict::Ask, vec!["wallet_linked"]));
+    assert_eq!((purchase.verdict(), asking), (Verdict::Ask, vec!["wallet_linked".to_owned()]));
     rig.refuses("pay with Razorpay", buyer.approve(&purchase)).await;
 
     let order_id = buyer.open_order(&purchase).await.unwrap();

@@ -2,6 +2,7 @@
 //! would think to write. `PROCURA_SIMULATION_SEEDS` says how many.
 
 mod calls;
+mod charges;
 mod ending;
 mod rupees;
 mod steps;
@@ -21,6 +22,7 @@ struct Run {
     rig: Rig,
     calls: calls::Calls,
     random: StdRng,
+    terms: charges::Terms,
     buyers: Vec<Buyer>,
     /// Those whose mandates were revoked too.
     everyone: Vec<Buyer>,
@@ -41,6 +43,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
             calls: calls::Calls::new(&rig, seed).await,
             rig,
             random: StdRng::seed_from_u64(seed),
+            terms: charges::Terms::default(),
             buyers: Vec::new(),
             everyone: Vec::new(),
             purchases: Vec::new(),
@@ -60,6 +63,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         run.wind_down().await;
         run.check_calls().await;
         run.check().await;
+        run.check_tax().await;
         tally = run.tally;
     }
     println!("{tally:#?}");
@@ -74,6 +78,9 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         "call ended blocked",
         "rupee sales",
         "late rupees",
+        "carts with tax",
+        "carts with shipping",
+        "carts with discount",
     ] {
         assert!(tally.contains_key(sign_of_life), "the runs had no {sign_of_life}");
     }

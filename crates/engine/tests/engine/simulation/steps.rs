@@ -34,12 +34,15 @@ const FAULTS: [(&[Operation], &[Effect]); 5] = [
 ];
 
 impl Run {
-    /// Five purchases, a few faults, what people do about recent orders, and then some time.
+    /// New charges, five purchases, a few faults, what people do about recent orders, and then some
+    /// time.
     pub async fn round(&mut self) {
+        self.change_charges().await;
         for _ in 0..5 {
             let buyer = self.buyers.choose(&mut self.random).unwrap().clone();
             let cart = if buyer.rail == Rail::Razorpay { chai } else { turmeric };
             let purchase = buyer.propose(cart(self.random.random_range(1..5))).await;
+            self.check_quote(&purchase);
             let (spent, held) = buyer.spent_and_held().await;
             assert!(spent + held <= purchase.decision.policy.budget.amount_cents);
             self.purchases.push((buyer, purchase));

@@ -1,7 +1,8 @@
-use procura_gate::{Cart, CartItem, Currency, Money};
+use procura_gate::{CartItem, Currency, Money};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
+use super::breakdown;
 use crate::{
     Order, RailError, ReturnUrls, ShippingAddress, WalletToken,
     paypal::{BRAND_NAME, amount::Amount, request::Request, text},
@@ -48,7 +49,7 @@ pub fn show(order_id: &str) -> Request {
 /// after PayPal has forgotten the request ids.
 fn create(order: Order<'_>, step: &str, source: Value) -> Result<Request, RailError> {
     let Order { purchase_id, cart, ship_to } = order;
-    check_sums(cart)?;
+    let breakdown = breakdown::build(cart)?;
     let total = Amount::new(cart.total())?;
     let items = cart.items.iter().map(|item| line(item, cart.currency));
     let body = json!({
@@ -61,7 +62,7 @@ fn create(order: Order<'_>, step: &str, source: Value) -> Result<Request, RailEr
             "amount": {
                 "currency_code": total.currency_code,
                 "value": total.value,
-                "breakdown": { "item_total": total },
+                "breakdown": breakdown,
             },
             "shipping": ship_to.map(shipping),
             "items": items.collect::<Result<Vec<_>, _>>()?,
@@ -93,17 +94,4 @@ fn shipping(address: &ShippingAddress) -> Value {
             "country_code": address.country_code,
         },
     })
-}
-
-fn check_sums(cart: &Cart) -> Result<(), RailError> {
-    let flaw = if cart.items.iter().any(|item| item.quantity == 0 || item.unit_price_cents < 0) {
-        "a line of the cart has no units or a negative price"
-    } else if Cart::sum(&cart.items) != Some(cart.total_cents) {
-        "the cart's total is not the sum of its lines"
-    } else if cart.total_cents == 0 {
-        "PayPal cannot charge a total of zero"
-    } else {
-        return Ok(());
-    };
-    Err(RailError::Rejected(flaw.to_owned()))
 }

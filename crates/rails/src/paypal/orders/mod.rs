@@ -1,5 +1,6 @@
 //! Orders v2: charge a saved wallet in one step, or open a checkout and capture it later.
 
+mod breakdown;
 mod build;
 mod read;
 

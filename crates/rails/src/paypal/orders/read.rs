@@ -1,5 +1,7 @@
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::breakdown;
 use crate::{
     Capture, CaptureStatus, Checkout, Order, OrderStatus, RailError, ReturnUrls, Statement,
     paypal::{
@@ -121,8 +123,16 @@ struct ShownOrder {
 #[derive(Deserialize)]
 struct ShownUnit {
     custom_id: Option<String>,
-    amount: Option<Amount>,
+    amount: Option<ShownAmount>,
     payments: Option<Payments>,
+}
+
+#[derive(Deserialize)]
+struct ShownAmount {
+    #[serde(flatten)]
+    total: Amount,
+    #[serde(default)]
+    breakdown: Value,
 }
 
 #[derive(Deserialize)]
@@ -148,7 +158,13 @@ impl ShownOrder {
     fn read(reply: &Reply, order: Order<'_>) -> Result<Self, RailError> {
         let shown: Self = reply.read()?;
         for unit in &shown.purchase_units {
-            check_match(reply, order, unit.custom_id.as_deref(), unit.amount.as_ref())?;
+            let amount = unit.amount.as_ref();
+            check_match(reply, order, unit.custom_id.as_deref(), amount.map(|it| &it.total))?;
+            if let Some(why) =
+                amount.and_then(|it| breakdown::difference(&it.breakdown, order.cart))
+            {
+                return Err(reply.in_doubt(&why));
+            }
         }
         Ok(shown)
     }
