@@ -43,7 +43,7 @@ async fn each_stacked_limit_is_exact_under_200_carts_at_once_on_two_servers() {
         ("2027-01-15T12:00:00Z", 4),
         ("2027-01-15T13:00:00Z", 3),
         ("2027-01-16T13:00:00Z", 2),
-        ("2027-01-18T13:00:00Z", 1),
+        ("2027-01-18T11:00:00Z", 1),
     ] {
         rig.set_clock(now);
         let carts = (0..200).map(|n: usize| {
