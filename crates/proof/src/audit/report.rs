@@ -132,7 +132,7 @@ fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
         ),
         (
             tally.unchecked_periods,
-            "The period bounds of",
+            "The period bounds and local time of",
             "decision",
             "in a time zone that only the command line can look up",
         ),

@@ -86,7 +86,7 @@ fn a_period_in_a_zone_that_is_not_known_is_reported_as_not_proven() {
     // These bounds are UTC's, and so wrong for Kolkata.
     case.history.decide("c", Spices, 100);
     case.seal();
-    assert!(case.verify().to_string().contains("The period bounds of 1 decision"));
+    assert!(case.verify().to_string().contains("The period bounds and local time of 1 decision"));
     let kolkata = |_: &str| Some(jiff::tz::Offset::from_seconds(19_800).unwrap().to_time_zone());
     let report = verify(case.bundle.streams(), &case.trust, &case.kept, kolkata);
     assert_eq!(report.failure.unwrap().headline(), "time.period fails at record 25");
