@@ -140,11 +140,12 @@ impl MandateResponse {
     pub async fn of(engine: &Engine, agent: &Agent) -> Result<Self, Error> {
         let mandate = agent.mandate().clone();
         let budget = engine.purchases.budget(&mandate).await?;
+        let status = engine.mandates.status_in_effect(&mandate).await?;
         let terms = mandate.current.claims.terms;
         Ok(Self {
             mandate_hash: Digest::of(&mandate.current.jws).to_string(),
             mandate_id: mandate.id.to_string(),
-            status: mandate.status,
+            status,
             mandate_jws: mandate.current.jws,
             policy: terms.policy,
             readback: terms.readback,

@@ -26,7 +26,13 @@ impl Quorum {
         let is_buyer = |keys: &[KeyId]| keys.iter().any(|key| buyer.contains(key));
         let approvers =
             approval.approvers.iter().filter(|keys| is_buyer(signers) || !is_buyer(keys));
-        Some(Self { need: approval.need as usize, approvers: approvers.cloned().collect() })
+        let (need, mut approvers) = (approval.need as usize, Vec::from_iter(approvers.cloned()));
+        // If that leaves too few, the signer stands in for the buyer.
+        let lists_signer = approvers.iter().flatten().any(|key| signers.contains(key));
+        if approvers.len() < need && !lists_signer && !signers.is_empty() {
+            approvers.push(signers.to_vec());
+        }
+        (!approvers.is_empty()).then(|| Self { need: need.min(approvers.len()), approvers })
     }
 
     /// The people who have not approved with any of these keys.

@@ -24,7 +24,7 @@ pub async fn remove_passkey(context: RequestContext, url: PageUrl) -> Result<Pag
     let about_mandates = match mandates.len() {
         0 => "No mandate depends on it.",
         _ => {
-            "These mandates answer to it alone. They will be paused, and can never be resumed or changed. You can sign a copy of each with another passkey."
+            "These mandates will be paused. One that lists another passkey of yours can be resumed, and then needs a new token. Any other can never be resumed or changed, but you can sign a copy of it."
         }
     };
     let mandates = mandates.into_iter().map(|mandate| {

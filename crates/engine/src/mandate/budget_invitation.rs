@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     db::{Conn, FromRow, Row},
     id::{AccountId, new_id},
-    identity::{Account, INVITATION_LIFE},
+    identity::{Account, INVITATION_LIFE, Profile},
     token::{new_token, token_hash},
 };
 
@@ -52,7 +52,17 @@ impl Mandates {
         draft: &MandateDraft,
         names: &[String],
     ) -> Result<Vec<BudgetLink>> {
+        if names.is_empty() {
+            return Err(Error::invalid("The names", "must name someone"));
+        }
         let mut tx = self.db.begin().await?;
+        sql!(
+            "DELETE FROM budget_invitations WHERE giver_id = $1 AND invitee_id IS NULL AND created_at < $2",
+            account.id,
+            tx.now.checked_sub(INVITATION_LIFE)?
+        )
+        .run(tx.conn())
+        .await?;
         let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
         if open.len() + names.len() > MAX_OPEN_INVITATIONS {
             return Err(MandateRefusal::TooManyInvitations.because(format!(
@@ -115,6 +125,14 @@ impl Mandates {
             return Err(Error::invalid(
                 "This invitation",
                 "is your own. Send its link to the person whom it is for",
+            ));
+        }
+        // A demo visitor is the seller and the operator of their own purchases.
+        let giver = Profile::load(tx.conn(), &invitation.giver_id).await?;
+        if giver.guest != account.profile(tx.conn()).await?.guest {
+            return Err(Error::invalid(
+                "This invitation",
+                "cannot pass between a member and a demo visitor",
             ));
         }
         sql!(

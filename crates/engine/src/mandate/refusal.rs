@@ -16,6 +16,7 @@ refusals! {
         PausedFromAbove: Forbidden,
         RestoreUnreconciled: Conflict,
         RevisionOutdated: Conflict,
+        SignerSuspended: Conflict,
         SigningNeedsPasskey: Forbidden,
         TokenNameTaken: Conflict,
         TooManyInvitations: Conflict,

@@ -15,7 +15,7 @@ use crate::{
     amount::Cents,
     db::{Tx, restored_at},
     id::{AccountId, MandateId},
-    identity::{Account, Action, Confirmed, SignedMandate},
+    identity::{Account, Action, Confirmed, MemberStatus, Profile, SignedMandate},
     token::salt,
     validate::require_storable,
 };
@@ -109,6 +109,12 @@ impl Mandates {
         if overseen.mandate.status == MandateStatus::Paused && !overseen.may_resume() {
             return Err(MandateRefusal::PausedFromAbove.because(
                 "Someone above you paused this. Only they, or someone above them, can resume it.",
+            ));
+        }
+        let signer = Profile::load(tx.conn(), &overseen.mandate.account_id).await?;
+        if signer.status == MemberStatus::Suspended {
+            return Err(MandateRefusal::SignerSuspended.because(
+                "Whoever signed this is suspended. An operator must reinstate them first.",
             ));
         }
         overseen.mandate.resume(&mut tx).await?;

@@ -39,6 +39,16 @@ impl Mandates {
         Mandate::overseen(&mut *self.db.read().await?, account, id, self.db.now()).await
     }
 
+    /// Its own status, or that of a mandate above which stops it.
+    pub async fn status_in_effect(&self, mandate: &Mandate) -> Result<MandateStatus> {
+        if mandate.depth == 0 {
+            return Ok(mandate.status);
+        }
+        let mut lineage = mandate.ancestors(&mut *self.db.read().await?).await?;
+        lineage.push(mandate.clone());
+        Ok(stop_among(&lineage).unwrap_or(MandateStatus::Active))
+    }
+
     /// The budgets that the account holds, and the topmost ones that it gave. Revoked ones are last.
     pub async fn budgets(&self, account: &Account) -> Result<Vec<Mandate>> {
         let query = select_mandates!(
@@ -88,11 +98,10 @@ impl Mandate {
         let rank = Rank::of(&account.id, &lineage);
         let (rank, (mandate, above)) =
             rank.zip(lineage.split_first()).ok_or(Error::NotFound("mandate"))?;
-        let mut stopped = [MandateStatus::Revoked, MandateStatus::Paused].into_iter();
         Ok(Overseen {
             mandate: mandate.clone(),
             rank,
-            stopped_above: stopped.find(|status| above.iter().any(|it| it.status == *status)),
+            stopped_above: stop_among(above),
             ended_above: above.iter().any(|it| it.has_expired(now)),
         })
     }
@@ -141,6 +150,11 @@ impl Mandate {
         }
         Ok(())
     }
+}
+
+fn stop_among(mandates: &[Mandate]) -> Option<MandateStatus> {
+    let mut stops = [MandateStatus::Revoked, MandateStatus::Paused].into_iter();
+    stops.find(|status| mandates.iter().any(|it| it.status == *status))
 }
 
 impl Rank {

@@ -6,6 +6,7 @@ use super::Membership;
 use crate::{
     Error, Result,
     db::Conn,
+    id::MandateId,
     identity::{Account, Action, Confirmed, OwnPasskey, PastConfirmation},
     mandate::{Mandate, PauseReason},
 };
@@ -28,7 +29,7 @@ impl Action for RemovePasskey {
 /// What depends on one passkey.
 pub struct PasskeyUses {
     pub passkey: OwnPasskey,
-    /// The unrevoked mandates that it signed.
+    /// The unrevoked mandates that it signed, or confirmed something for.
     pub mandates: Vec<Mandate>,
     /// How many sessions it opened, counting those whose passkey is unknown.
     pub sessions: u32,
@@ -49,7 +50,7 @@ impl Membership {
         )
         .one(&mut conn)
         .await?;
-        let mandates = signed_by(&mut conn, account, id).await?;
+        let mandates = widened_by(&mut conn, account, id).await?;
         let confirmations = PastConfirmation::by_passkey(&mut conn, id).await?;
         Ok(PasskeyUses { passkey, mandates, sessions, confirmations })
     }
@@ -64,15 +65,28 @@ impl Membership {
         let (account, id) = (confirmed.account(), &confirmed.action().passkey_id);
         let mut tx = self.identity.begin_confirmed(&confirmed).await?;
         tx.delete_passkey(&account.id, id, (session_id, confirmed.passkey_id())).await?;
-        for mandate in signed_by(tx.conn(), account, id).await? {
+        for mandate in widened_by(tx.conn(), account, id).await? {
             self.mandates.pause(&mut tx, &mandate, Some(PauseReason::PasskeyRemoved)).await?;
+            // Another passkey, or someone above, can resume it. A thief's token must not wake with it.
+            if mandate.depth > 0 || mandate.signer_keys().len() > 1 {
+                mandate.revoke_credentials(&mut tx, None).await?;
+            }
         }
         tx.commit().await
     }
 }
 
-async fn signed_by(conn: &mut Conn, account: &Account, passkey_id: &str) -> Result<Vec<Mandate>> {
+async fn widened_by(conn: &mut Conn, account: &Account, passkey_id: &str) -> Result<Vec<Mandate>> {
     let mut mandates = Mandate::unrevoked(conn, Some(&account.id)).await?;
-    mandates.retain(|mandate| mandate.passkey_id().as_deref() == Some(passkey_id));
+    let confirmed = sql!(
+        "SELECT DISTINCT r.mandate_id FROM confirmations c JOIN log_records r ON r.seq = c.seq
+         WHERE c.passkey_id = $1 AND r.mandate_id IS NOT NULL",
+        passkey_id
+    );
+    let confirmed: Vec<(MandateId,)> = confirmed.all(conn).await?;
+    mandates.retain(|mandate| {
+        mandate.passkey_id().as_deref() == Some(passkey_id)
+            || confirmed.iter().any(|(id,)| *id == mandate.id)
+    });
     Ok(mandates)
 }

@@ -153,7 +153,9 @@ impl Approvals {
                     Some(Quorum { need, approvers })
                         if policy.approval_for(sum_cents).is_some() =>
                     {
-                        let owners = mandate.approver_keys(conn).await?;
+                        let mut owners = mandate.approver_keys(conn).await?;
+                        let signer = |key| (key, mandate.account_id.clone(), None);
+                        owners.extend(mandate.signer_keys().into_iter().map(signer));
                         let people = approvers.into_iter().filter_map(|keys| {
                             Some((
                                 owners.iter().find(|(key, ..)| keys.contains(key))?.1.clone(),

@@ -161,7 +161,8 @@ impl Purchase {
         }
         sql!(
             "UPDATE purchases SET state = $2, held_cents = $3, spent_cents = $4, counted = $5, pay_with = $6,
-               committed_at = $7, release_reason = $8, wallet_token = $9, pending_approval = NULL
+               committed_at = $7, release_reason = $8, wallet_token = $9,
+               pending_approval = CASE WHEN $2 = 'awaiting_approval' THEN pending_approval END
              WHERE id = $1",
             self.id,
             state,

@@ -21,10 +21,13 @@ struct Replay<'a> {
     /// Each mandate's revisions, with the hash of their tokens.
     mandates: BTreeMap<&'a str, Vec<(MandateClaims, Digest)>>,
     purchases: BTreeMap<&'a str, Replayed<'a>>,
+    /// The mandates that have decided the next cart from above, and their worst verdict.
+    above: Vec<(&'a str, Verdict)>,
 }
 
 struct Replayed<'a> {
     mandate_id: &'a str,
+    above: Vec<&'a str>,
     decided: &'a Decided,
     held_cents: i64,
     spent_cents: i64,
@@ -76,6 +79,12 @@ impl<'a> Replay<'a> {
         }
         let mandate = &revisions.last().unwrap().0;
         assert_eq!(mandate.terms.revision as usize, revisions.len());
+        if let Event::ParentDecision(decided) = event {
+            assert_eq!(decided.policy, mandate.terms.policy);
+            let verdict = self.decide_alone(&link.mandate_id, decided);
+            self.above.push((&link.mandate_id, verdict));
+            return 0;
+        }
         if let Event::Decision(decided) = event {
             assert_eq!(decided.policy.looser_field(&mandate.terms.policy), None);
             return self.decide(&link.mandate_id, decided);
@@ -100,13 +109,12 @@ impl<'a> Replay<'a> {
                 purchase.spent_cents -= refunded_cents;
                 return -refunded_cents;
             }
-            (Event::Approval { assertion, pay_with, .. }, Some(consent)) => {
+            (Event::Approval { assertion, pay_with, public_key, .. }, Some(consent)) => {
                 let challenge =
                     approval_challenge(id, purchase.decided.cart_hash, Some(*pay_with)).unwrap();
                 let assertion = assertion.as_ref().expect("a passkey mandate's approval is signed");
-                assertion
-                    .verify(&consent.public_key, challenge, &rig.site.relying_party())
-                    .unwrap();
+                let key = public_key.as_ref().unwrap_or(&consent.public_key);
+                assertion.verify(key, challenge, &rig.site.relying_party()).unwrap();
             }
             _ => {}
         }
@@ -114,20 +122,33 @@ impl<'a> Replay<'a> {
     }
 
     fn decide(&mut self, mandate_id: &'a str, decided: &'a Decided) -> i64 {
-        let Decided { policy, cart, facts, verdict, findings, .. } = decided;
-        let logged = Decision { verdict: *verdict, findings: findings.clone() };
-        assert_eq!(decide(policy, cart, facts), logged);
+        let (above, verdicts): (Vec<_>, Vec<_>) = self.above.drain(..).unzip();
+        let parent_of = |id: &&str| self.mandates[id][0].0.terms.policy.parent.as_deref();
+        let lineage = std::iter::successors(parent_of(&mandate_id), parent_of);
+        assert_eq!(above, Vec::from_iter(lineage));
+        let own = self.decide_alone(mandate_id, decided);
+        assert_eq!(decided.verdict, verdicts.into_iter().fold(own, Verdict::max));
+        let held_cents =
+            if decided.verdict == Verdict::Block { 0 } else { decided.cart.total_cents };
+        let purchase =
+            Replayed { mandate_id, above, decided, held_cents, spent_cents: 0, capture: None };
+        assert!(self.purchases.insert(&decided.purchase_id, purchase).is_none());
+        held_cents
+    }
+
+    /// One mandate's verdict, on all that it and those beneath it have used.
+    fn decide_alone(&self, mandate_id: &str, decided: &Decided) -> Verdict {
+        let Decided { policy, cart, facts, .. } = decided;
+        let Decision { verdict, findings } = decide(policy, cart, facts);
+        assert_eq!(findings, decided.findings);
         let used: i64 = (self.purchases.values())
-            .filter(|it| it.mandate_id == mandate_id)
+            .filter(|it| it.mandate_id == mandate_id || it.above.contains(&mandate_id))
             .filter(|it| facts.period.is_none_or(|period| it.decided.facts.now >= period.start))
             .map(|it| it.held_cents + it.spent_cents)
             .sum();
         assert_eq!(facts.usage.spent_cents + facts.usage.held_cents, used);
-        let held_cents = if *verdict == Verdict::Block { 0 } else { cart.total_cents };
-        assert!(held_cents == 0 || used + held_cents <= policy.budget.amount_cents);
-        let purchase = Replayed { mandate_id, decided, held_cents, spent_cents: 0, capture: None };
-        assert!(self.purchases.insert(&decided.purchase_id, purchase).is_none());
-        held_cents
+        assert!(verdict == Verdict::Block || used + cart.total_cents <= policy.budget.amount_cents);
+        verdict
     }
 
     async fn check_books(&self, rig: &Rig, keys: &Jwks) {

@@ -105,7 +105,7 @@ pub async fn start_demo(fields: Value) -> (Rig, Buyer) {
 impl Buyer {
     pub fn holding(rig: &Rig, Person { account, passkey }: Person, signed: Signed) -> Self {
         let rail = Rail::for_currency(signed.mandate.policy().currency);
-        let (mandate_id, token) = (signed.mandate.id, signed.agent_token.unwrap());
+        let (mandate_id, token) = (signed.mandate.id, signed.agent_token.unwrap_or_default());
         Self { rig: rig.clone(), account, mandate_id, token, rail, passkey }
     }
 

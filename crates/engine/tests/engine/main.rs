@@ -63,6 +63,7 @@ mod spellings;
 mod staging;
 mod structure;
 mod together;
+mod trees;
 mod unchecked_intent;
 mod upload_form;
 mod webhook;

@@ -119,11 +119,15 @@ impl Rig {
 
     /// Links a wallet, and signs the draft.
     pub async fn equip(&self, person: Person, draft: MandateDraft) -> Buyer {
-        let setup_id = self.begin_linking(&person).await.unwrap().setup_id;
-        self.world.paypal.approve_wallet(&setup_id).await.unwrap();
-        self.payments.finish_wallet_link(&person.account, &setup_id).await.unwrap();
+        self.link_wallet(&person).await;
         let signed = self.sign(&person, draft).await.unwrap();
         Buyer::holding(self, person, signed)
+    }
+
+    pub async fn link_wallet(&self, person: &Person) {
+        let setup_id = self.begin_linking(person).await.unwrap().setup_id;
+        self.world.paypal.approve_wallet(&setup_id).await.unwrap();
+        self.payments.finish_wallet_link(&person.account, &setup_id).await.unwrap();
     }
 
     pub async fn join(&self, link: &Invitation) -> (Account, Passkey) {
@@ -145,7 +149,7 @@ impl Rig {
             .await
     }
 
-    async fn sign(&self, person: &Person, draft: MandateDraft) -> Result<Signed> {
+    pub async fn sign(&self, person: &Person, draft: MandateDraft) -> Result<Signed> {
         let Person { account, passkey } = person;
         let Some(passkey) = passkey else {
             return self.mandates.confirm_mandate(account, draft).await;

@@ -31,5 +31,9 @@ pub fn approvals(policy: &Policy) -> Vec<String> {
         };
         format!("{purchase} needs the approval of {who} listed for that.")
     };
-    approvals.into_iter().map(sentence).collect()
+    let stand_in = (policy.holder.is_some() && !approvals.is_empty()).then(|| {
+        "Nobody beneath you approves their own purchase. If that leaves too few, you stand in for them."
+            .to_owned()
+    });
+    approvals.into_iter().map(sentence).chain(stand_in).collect()
 }

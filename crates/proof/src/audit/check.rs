@@ -53,7 +53,7 @@ checks! {
     TimePeriod "time.period" "Each decision used the periods and the local time that its own time gives."
     TimeReuse "time.reuse" "No purchase id, capture id, receipt id or signing nonce is used twice."
     BoundsBudget "bounds.budget" "No hold took spending past the budget."
-    BoundsParent "bounds.parent" "Every mandate above a cart's own decided that same cart, with the results that the cart's record gives."
+    BoundsParent "bounds.parent" "Every mandate above a cart's own decided that same cart, with the results that the cart's record gives. A budget has no cart of its own."
     BoundsHold "bounds.hold" "A hold moves only in the allowed steps, and ends at most once."
     BoundsAuthority "bounds.authority" "Nothing was charged or captured without an ALLOW or an approval."
     BoundsApproval "bounds.approval" "Each approval is validly signed, and every mandate that asked has as many of its own approvers as it needs."

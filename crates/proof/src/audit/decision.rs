@@ -1,7 +1,7 @@
 //! Checks a decision: its inputs against the earlier records, and its results by running the rules
 //! again.
 
-use procura_gate::Verdict;
+use procura_gate::{Intent, Verdict};
 
 use super::{
     Chain, Chains, Checked, Entry, Given, Promise, Purchase, calendar, closed,
@@ -21,6 +21,7 @@ pub(super) fn check(
 ) -> Checked<Option<Purchase>> {
     check_above(chains, number, decided, above)?;
     let chain = chains.get_mut(number)?;
+    require!(chain.terms()?.policy.holder.is_none(), BoundsParent, "A budget buys nothing itself.");
     let reference = chain.terms()?.reference.clone();
     closed::check(given, chain.terms()?, entry.record.clock_time(), decided)?;
     given.use_once("purchase id", &decided.purchase_id)?;
@@ -50,7 +51,9 @@ pub(super) fn check_parent(
     let terms = chain.terms()?;
     let in_force = (decided.revision, &decided.policy) == (terms.revision, &terms.policy);
     require!(in_force, MandatePolicy, "This is not the policy of revision {}.", terms.revision);
-    let bare = decided.above.is_empty() && decided.closed_mandate.is_none();
+    let bare = decided.above.is_empty()
+        && decided.closed_mandate.is_none()
+        && decided.facts.intent == Intent::Skipped;
     require!(bare, BoundsParent, "A parent's decision holds only its own results.");
     check_inputs_and_results(given, chain, entry, decided)
 }

@@ -108,9 +108,10 @@ impl<'a, R: BufRead> Log<'a, R> {
                 LogHead,
                 "The record is not of the mandate that the head names."
             );
-            let kept = self.kept.heads.iter().filter(|old| {
-                old.mandate_id == head.mandate_id && old.record_count == self.tree.size()
-            });
+            // The last record of a tree does not chain to those of its other mandates.
+            let kept = self.kept.heads.iter();
+            let kept =
+                kept.filter(|old| old.mandate_id == head.mandate_id && old.last_hash == hash);
             for old in kept.filter_map(|old| old.records_hash) {
                 require!(
                     old == self.tree.root(),

@@ -41,6 +41,9 @@ pub struct Tally {
     pub unpinned_consents: u64,
     pub unchecked_periods: u64,
     pub paid_calls: u64,
+    /// Revisions that list the passkeys of a signer, a holder or approvers.
+    #[serde(default)]
+    pub key_lists: u64,
     /// The bundle's mandate draws on one that the bundle does not have.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_parent: bool,
@@ -132,6 +135,12 @@ fn not_proven(tally: &Tally, kept: &Kept) -> Vec<String> {
             "Whose passkey signed",
             "mandate revision",
             "with no pin in the trust file",
+        ),
+        (
+            tally.key_lists,
+            "Whose passkeys are listed in",
+            "mandate revision",
+            "as signers, holder or approvers",
         ),
         (
             tally.unchecked_periods,

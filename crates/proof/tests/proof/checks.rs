@@ -113,6 +113,7 @@ fn spoilers(check: Check) -> Vec<Spoiler> {
             (Some(NEXT), |c| add(c, |c| c.history.sign("a", policy(json!({"currency": "EUR"})), Passkey))),
             (Some(REVISION), |c| c.set(REVISION, "/jws", c.record(MANDATE_A)["jws"].clone())),
         ],
+        MandateParent | BoundsParent => Vec::new(),
         MandatePolicy => vec![(Some(LAST_DECISION), |c| c.set(LAST_DECISION, "/policy", c.record(ALLOWED)["policy"].clone()))],
         MandateClosed => vec![
             (Some(ON_B), |c| c.reissue(MANDATE_B, |claims| claims["cnf"] = json!({"jwk": crate::issuer::jwk()}))),
