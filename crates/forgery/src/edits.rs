@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::{Bookkeeper, Issuer, Unforgeable, Unforgeable::Needs};
 
-type Edited = Result<(), Unforgeable>;
+pub type Edited = Result<(), Unforgeable>;
 
 const A_PASSKEY: &str = "a mandate that was signed with a passkey";
 
@@ -24,6 +24,14 @@ fn decisions(records: &mut [Record]) -> impl Iterator<Item = &mut Decided> {
         Event::Decision(decided) => Some(decided.as_mut()),
         _ => None,
     })
+}
+
+/// The purchase that a record is about, be it a parent's decision.
+pub fn purchase_of(record: &Record) -> Option<&str> {
+    match &record.event {
+        Event::ParentDecision(decided) => Some(&decided.purchase_id),
+        event => event.purchase_id(),
+    }
 }
 
 pub fn edit_amount(records: &mut [Record]) -> Edited {
@@ -47,18 +55,27 @@ pub fn delete_purchase(records: &mut Vec<Record>) -> Edited {
     };
     let id = records.iter().filter_map(|record| record.event.purchase_id()).find(leaves_a_tear);
     let id = id.ok_or(Needs("a paid purchase with another cart after it"))?.to_owned();
-    records.retain(|record| record.event.purchase_id() != Some(&id));
+    records.retain(|record| purchase_of(record) != Some(&id));
     Ok(())
 }
 
 /// Claims that an item's price was the market's own, or that no market price was known.
 pub fn rewrite_fact(records: &mut [Record]) -> Edited {
-    let prices = decisions(records).find_map(|decided| {
-        Some((decided.cart.items.first()?.unit_price_cents, decided.facts.listings.first_mut()?))
+    let first = decisions(records).find_map(|it| {
+        let (item, listing) = (it.cart.items.first()?, it.facts.listings.first()?);
+        let median =
+            Some(item.unit_price_cents).filter(|it| listing.market_median_cents != Some(*it));
+        Some((it.purchase_id.clone(), median))
     });
-    let (price, listing) = prices.ok_or(Needs("a purchase"))?;
-    listing.market_median_cents =
-        Some(price).filter(|_| listing.market_median_cents != Some(price));
+    let (id, median) = first.ok_or(Needs("a purchase"))?;
+    for record in records {
+        if let Event::Decision(decided) | Event::ParentDecision(decided) = &mut record.event
+            && decided.purchase_id == id
+            && let Some(listing) = decided.facts.listings.first_mut()
+        {
+            listing.market_median_cents = median;
+        }
+    }
     Ok(())
 }
 
@@ -66,7 +83,7 @@ pub fn rewrite_fact(records: &mut [Record]) -> Edited {
 pub fn cut_tail(records: &mut Vec<Record>) -> Edited {
     let paid = records.iter().rfind(|record| matches!(record.event, Event::Capture { .. }));
     let id = paid.into_iter().chain(records.iter().rev()).find_map(|it| it.event.purchase_id());
-    let start = records.iter().position(|record| id.is_some() && record.event.purchase_id() == id);
+    let start = records.iter().position(|record| id.is_some() && purchase_of(record) == id);
     records.truncate(start.ok_or(Needs("a purchase"))?);
     Ok(())
 }
@@ -127,8 +144,10 @@ pub fn invent_approval(records: &mut Vec<Record>, issuer: &Issuer) -> Edited {
 
 pub fn swap_passkey(records: &mut [Record], issuer: &Issuer) -> Edited {
     reissue(records, issuer, |claims| {
+        require_no_listed_keys(claims)?;
         claims.iss.clone_from(&issuer.site.origin);
         if let Some(consent) = &mut claims.passkey {
+            consent.batch.clear();
             (consent.public_key, consent.assertion) =
                 touch(&issuer.site, claims.terms.challenge(&consent.nonce)?)?;
         }
@@ -166,8 +185,17 @@ pub fn swap_passkey(records: &mut [Record], issuer: &Issuer) -> Edited {
 pub fn relabel(records: &mut [Record], issuer: &Issuer) -> Edited {
     reissue(records, issuer, |claims| {
         (claims.confirmation, claims.passkey) = (Confirmation::Session, None);
-        Ok(())
+        require_no_listed_keys(claims)
     })
+}
+
+/// A careful forger would rewrite these lists too. Leaving them would get the forgery caught for the
+/// wrong reason.
+fn require_no_listed_keys(claims: &MandateClaims) -> Edited {
+    match claims.terms.policy.lists_keys() {
+        true => Err(Needs("a mandate that lists no other passkeys")),
+        false => Ok(()),
+    }
 }
 
 /// Ends the log with the changed decision, its results and its hold made to match.

@@ -4,13 +4,14 @@ mod bookkeeper;
 mod edits;
 mod scribe;
 mod specimen;
+mod tree_edits;
 
 use strum::{AsRefStr, EnumString, VariantArray};
 
 pub use bookkeeper::Bookkeeper;
 use procura_proof::{bundle::Bundle, record::Record};
 pub use scribe::{Issuer, Scribe};
-pub use specimen::{Specimen, Trial, sample};
+pub use specimen::{Sample, Specimen, Trial};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, AsRefStr, EnumString, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -26,6 +27,8 @@ pub enum Forgery {
     SwapPasskey,
     RelabelAsSession,
     AllowBlocked,
+    PassParent,
+    WrongApprover,
 }
 
 /// What a checker must have kept to detect a forgery that is consistent in itself.
@@ -54,6 +57,14 @@ impl Forgery {
         }
     }
 
+    /// The recorded history that has what it needs.
+    pub fn sample(self) -> Sample {
+        match self {
+            Self::PassParent | Self::WrongApprover => Sample::Family,
+            _ => Sample::OneBuyer,
+        }
+    }
+
     /// Forges a whole log. `issuer` holds the key that signed it.
     pub fn apply(self, original: &Bundle, issuer: &Issuer) -> Result<Bundle, Unforgeable> {
         use Forgery::*;
@@ -68,6 +79,8 @@ impl Forgery {
             SwapPasskey => edits::swap_passkey(&mut records, issuer)?,
             RelabelAsSession => edits::relabel(&mut records, issuer)?,
             AllowBlocked => edits::allow_blocked(&mut records)?,
+            PassParent => tree_edits::pass_parent(&mut records)?,
+            WrongApprover => tree_edits::wrong_approver(&mut records)?,
         }
         if matches!(self, RewriteTotals | RewriteFact | WidenPolicy) {
             Bookkeeper::restate_all(&mut records);

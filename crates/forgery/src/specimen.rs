@@ -29,11 +29,28 @@ pub struct Trial {
     pub aided: Option<Report>,
 }
 
-/// A mandate's bundle that the engine wrote, and its buyer's trust file. The engine's tests
-/// record both.
-pub fn sample() -> Result<(Bundle, Trust), String> {
-    let bundle = Bundle::parse(include_str!("sample/bundle.json"))?;
-    Ok((bundle, Trust::parse(include_str!("sample/trust.json"))?))
+/// A history that the engine's tests recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sample {
+    OneBuyer,
+    /// A budget, the allowances under it, and their agents' mandates.
+    Family,
+}
+
+impl Sample {
+    /// Its topmost mandate's bundle, and its signer's trust file.
+    pub fn read(self) -> Result<(Bundle, Trust), String> {
+        let (bundle, trust) = match self {
+            Self::OneBuyer => {
+                (include_str!("sample/bundle.json"), include_str!("sample/trust.json"))
+            }
+            Self::Family => (
+                include_str!("sample/family-bundle.json"),
+                include_str!("sample/family-trust.json"),
+            ),
+        };
+        Ok((Bundle::parse(bundle)?, Trust::parse(trust)?))
+    }
 }
 
 impl Specimen {
@@ -45,6 +62,8 @@ impl Specimen {
         // Drop consent receipts and revocation tokens: the real key signed them, and no forgery
         // needs them.
         records.retain(|it| it.link.is_some() && !matches!(it.event, Event::Consent { .. }));
+        // The first records of a tree may end partway through a cart's decisions.
+        while records.pop_if(|it| matches!(it.event, Event::ParentDecision(_))).is_some() {}
         for record in &mut records {
             if let Event::Revocation { jws } = &mut record.event {
                 *jws = None;
@@ -54,6 +73,9 @@ impl Specimen {
                 if claims.terms.cnf.is_some() {
                     // The agent signed for this very token, so a copy under another key would fail.
                     return Err(Unforgeable::Needs("a mandate that names no agent key"));
+                }
+                if revisions.is_empty() && claims.terms.policy.parent.is_some() {
+                    return Err(Unforgeable::Needs("the records of the budgets above your own"));
                 }
                 *jws = issuer.sign(MANDATE_TYP, &claims)?;
                 revisions.push((claims.terms.id, claims.terms.revision));

@@ -59,12 +59,28 @@ impl Default for History {
 impl History {
     /// A mandate, or its next revision.
     pub fn sign(&mut self, id: &str, policy: Policy, confirmation: Confirmation) {
+        self.issue(id, policy, confirmation, None);
+    }
+
+    /// The same, by another passkey than the history's own.
+    pub fn sign_as(&mut self, passkey: &Passkey, id: &str, policy: Policy) {
+        self.issue(id, policy, Confirmation::Passkey, Some(passkey));
+    }
+
+    fn issue(
+        &mut self,
+        id: &str,
+        policy: Policy,
+        confirmation: Confirmation,
+        by: Option<&Passkey>,
+    ) {
         let revision = self.mandates.get(id).map_or(1, |(terms, _)| terms.revision + 1);
         let terms = Terms::new(id.into(), revision, policy).unwrap();
         let nonce = Base64Url(self.new_id().into_bytes());
+        let by = by.unwrap_or(&self.passkey);
         let passkey = (confirmation == Confirmation::Passkey).then(|| PasskeyConsent {
-            assertion: self.touch(terms.challenge(&nonce).unwrap()),
-            public_key: self.passkey.public_key(),
+            assertion: self.touch(by, terms.challenge(&nonce).unwrap()),
+            public_key: by.public_key(),
             nonce,
             batch: Vec::new(),
         });
@@ -91,30 +107,21 @@ impl History {
         })
     }
 
-    /// `describe` sets the facts that no earlier record gives, such as the listings.
+    /// Every mandate above decides it too. `describe` sets the facts that no earlier record gives,
+    /// such as the listings.
     pub fn decide_cart(
         &mut self,
         mandate: &str,
         cart: Cart,
         describe: impl FnOnce(&mut Facts),
     ) -> Bought {
-        let (Terms { policy, revision, .. }, status) = self.mandates[mandate].clone();
         let (id, cents, now) = (self.new_id(), cart.total_cents, self.now);
-        let bounds = |period: Period| period.bounds(&self.zone, now).unwrap();
-        let limits = policy
-            .limits
-            .iter()
-            .map(|it| LimitUsage { period: it.period().and_then(bounds), ..LimitUsage::default() });
-        let mut facts = Facts {
-            status,
-            period: bounds(policy.budget.period),
-            intent: Intent::Consistent,
-            local_time: policy.schedule.as_ref().map(|_| self.zone.to_datetime(now)),
-            limits: limits.collect(),
-            ..Facts::new(now, Rail::Paypal, Vec::new())
-        };
+        let facts =
+            Facts { intent: Intent::Consistent, ..Facts::new(now, Rail::Paypal, Vec::new()) };
+        let mut facts = self.facts_under(mandate, facts);
         describe(&mut facts);
-        let cart_hash = Digest::of_json(&cart).unwrap();
+        let (Terms { policy, revision, .. }, _) = self.mandates[mandate].clone();
+        let (cart_hash, mut above) = (Digest::of_json(&cart).unwrap(), policy.parent.clone());
         let decided = Decided {
             purchase_id: id.clone(),
             revision,
@@ -129,6 +136,15 @@ impl History {
             closed_mandate: None,
             above: Vec::new(),
         };
+        while let Some(parent) = above {
+            let (Terms { policy, revision, .. }, _) = self.mandates[&parent].clone();
+            let facts = Facts { intent: Intent::Skipped, ..decided.facts.clone() };
+            let facts = self.facts_under(&parent, facts);
+            above = policy.parent.clone();
+            let theirs = Decided { revision, policy, facts, ..decided.clone() };
+            self.log(&parent, Event::ParentDecision(Box::new(theirs)));
+            self.now = now;
+        }
         self.log(mandate, Event::Decision(Box::new(decided)));
         let verdict = match &self.records.last().unwrap().event {
             Event::Decision(decided) => decided.verdict,
@@ -137,19 +153,58 @@ impl History {
         Bought { id, verdict, mandate: mandate.into(), cart_hash, cents }
     }
 
-    pub fn approve(&mut self, &Bought { ref id, ref mandate, cart_hash, .. }: &Bought) {
-        let (purchase_id, pay_with) = (id.clone(), PayWith::SavedWallet);
-        let challenge = approval_challenge(id, cart_hash, Some(pay_with)).unwrap();
-        let assertion = Some(self.touch(challenge));
-        let approval = Event::Approval {
+    /// `facts`, with the status, the periods and the local time of this mandate.
+    fn facts_under(&self, mandate: &str, facts: Facts) -> Facts {
+        let (Terms { policy, .. }, status) = &self.mandates[mandate];
+        let bounds = |period: Period| period.bounds(&self.zone, facts.now).unwrap();
+        let limits = policy
+            .limits
+            .iter()
+            .map(|it| LimitUsage { period: it.period().and_then(bounds), ..LimitUsage::default() });
+        Facts {
+            status: *status,
+            period: bounds(policy.budget.period),
+            local_time: policy.schedule.as_ref().map(|_| self.zone.to_datetime(facts.now)),
+            limits: limits.collect(),
+            ..facts
+        }
+    }
+
+    pub fn approve(&mut self, bought: &Bought) {
+        self.complete_approval(bought, None);
+    }
+
+    /// The last approval that it needs, by another passkey than the history's own.
+    pub fn approve_as(&mut self, passkey: &Passkey, bought: &Bought) {
+        self.complete_approval(bought, Some(passkey));
+    }
+
+    /// An approval after which more are needed.
+    pub fn approve_partly(&mut self, passkey: &Passkey, bought: &Bought) {
+        let (public_key, assertion) = (Some(passkey.public_key()), self.consent(passkey, bought));
+        self.follow(bought, |purchase_id| Event::PartialApproval {
             purchase_id,
-            cart_hash,
-            pay_with,
+            public_key,
+            assertion,
+        });
+    }
+
+    fn complete_approval(&mut self, bought: &Bought, by: Option<&Passkey>) {
+        let assertion = self.consent(by.unwrap_or(&self.passkey), bought);
+        self.follow(bought, |purchase_id| Event::Approval {
+            purchase_id,
+            cart_hash: bought.cart_hash,
+            pay_with: PayWith::SavedWallet,
             assertion,
             covers_pay_with: true,
-            public_key: None,
-        };
-        self.log(mandate, approval);
+            public_key: by.map(Passkey::public_key),
+        });
+    }
+
+    fn consent(&self, passkey: &Passkey, bought: &Bought) -> Option<Assertion> {
+        let challenge =
+            approval_challenge(&bought.id, bought.cart_hash, Some(PayWith::SavedWallet));
+        Some(self.touch(passkey, challenge.ok()?))
     }
 
     /// A charge and its capture.
@@ -202,8 +257,8 @@ impl History {
         self.now += SignedDuration::from_secs(1);
     }
 
-    fn touch(&self, challenge: Digest) -> Assertion {
-        self.passkey.sign(&Ceremony::new(&self.issuer.site, &challenge.0))
+    fn touch(&self, passkey: &Passkey, challenge: Digest) -> Assertion {
+        passkey.sign(&Ceremony::new(&self.issuer.site, &challenge.0))
     }
 
     /// As long as a UUID.

@@ -2,8 +2,11 @@
 
 use leptos::prelude::*;
 use procura_demo::{sample_specimen, specimen};
-use procura_engine::{Error, Result, mandate::known_zone};
-use procura_forgery::{Aid, Forgery, Specimen, Trial, Unforgeable};
+use procura_engine::{
+    Error, Result,
+    mandate::{Mandate, known_zone},
+};
+use procura_forgery::{Aid, Forgery, Sample, Specimen, Trial, Unforgeable};
 use procura_proof::audit::Report;
 use serde::Deserialize;
 
@@ -35,21 +38,31 @@ struct Attempt {
 pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let (engine, choice) = (&context.engine, url.query::<Choice>()?);
     let mandates = match context.account() {
-        Ok(account) => engine.mandates.list(account).await?,
+        Ok(account) => {
+            let mut budgets = engine.mandates.budgets(account).await?;
+            budgets.retain(|budget| budget.depth == 0);
+            [engine.mandates.list(account).await?, budgets].concat()
+        }
         Err(_) => Vec::new(),
     };
     let mandate = chosen(&mandates, &choice.mandate).cloned();
     let own = match &mandate {
-        Some(mandate) => specimen(engine, context.account()?, &mandate.id)
-            .await
-            .map(|copy| (copy, &mandate.agent_name)),
+        Some(mandate) => {
+            specimen(engine, context.account()?, &mandate.id).await.map(|copy| (copy, mandate))
+        }
         None => Err(PageRefusal::NoMandate.because("You have no mandate here")),
     };
     let (specimen, source) = match own {
-        Ok((copy, name)) => (copy, format!("This is a copy of your mandate for {name}.")),
-        Err(Error::Conflict(why)) => {
-            (sample_specimen()?, format!("{why}, so this is a copy of a recorded sample."))
+        Ok((copy, Mandate { agent_name: name, depth: 0, has_children: false, .. })) => {
+            (copy, format!("This is a copy of your mandate for {name}."))
         }
+        Ok((copy, Mandate { agent_name: name, .. })) => {
+            (copy, format!("This is a copy of “{name}”, with all that shares its budget."))
+        }
+        Err(Error::Conflict(why)) => (
+            sample_specimen(Sample::OneBuyer)?,
+            format!("{why}, so this is a copy of a recorded sample."),
+        ),
         Err(error) => return Err(error),
     };
     let attempt = choice.forgery.map(|name| attempt(&specimen, &name)).transpose()?;
@@ -60,7 +73,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     });
     let cards = cards.collect_view();
     let body = view! {
-        <Heading title="Break it" lead="Forge a copy of a log in six ways, and see which check of the offline verifier fails." />
+        <Heading title="Break it" lead="Forge a copy of a log in eight ways, and see which check of the offline verifier fails." />
         <MandateTabs mandates current=current.to_string() path="/break-it" />
         <TheCopy source control />
         <div class="grid items-start gap-6 lg:grid-cols-2">{cards}</div>
@@ -69,10 +82,10 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
 }
 
 fn attempt(specimen: &Specimen, name: &str) -> Result<Attempt> {
-    let forgery = name.parse().map_err(|_| Error::NotFound("forgery"))?;
+    let forgery: Forgery = name.parse().map_err(|_| Error::NotFound("forgery"))?;
     let (trial, lacking) = match specimen.try_forgery(forgery, known_zone) {
         Err(Unforgeable::Needs(what)) => {
-            (sample_specimen()?.try_forgery(forgery, known_zone), Some(what))
+            (sample_specimen(forgery.sample())?.try_forgery(forgery, known_zone), Some(what))
         }
         trial => (trial, None),
     };

@@ -9,7 +9,7 @@ pub struct Attack {
     pub forgeries: &'static [(Forgery, &'static str)],
 }
 
-pub const ATTACKS: [Attack; 6] = [
+pub const ATTACKS: [Attack; 8] = [
     Attack {
         title: "Edit an amount",
         story: "Someone with the file and no key raises one cart's total.",
@@ -48,5 +48,15 @@ pub const ATTACKS: [Attack; 6] = [
         title: "Turn a BLOCK into an ALLOW",
         story: "With the real key, the operator changes the verdict, the twelve results and the hold to match.",
         forgeries: &[(AllowBlocked, "Allow the blocked cart")],
+    },
+    Attack {
+        title: "A child that passes its parent",
+        story: "An agent's mandate allowed a cart, and the budget above it blocked it. With the real key, the operator drops the budget's decision and makes every figure agree.",
+        forgeries: &[(PassParent, "Leave the budget out")],
+    },
+    Attack {
+        title: "An approval by the wrong person",
+        story: "A cart needed a parent's approval as well as a teenager's. The operator passes off the teenager's real signature as enough.",
+        forgeries: &[(WrongApprover, "Let the wrong person approve")],
     },
 ];

@@ -7,9 +7,9 @@ use procura_engine::mandate::known_zone;
 use procura_forgery::{
     Aid,
     Forgery::{self, *},
-    Issuer,
+    Issuer, Sample,
 };
-use procura_proof::{bundle::Bundle, jws, trust::Trust};
+use procura_proof::{audit::Tally, bundle::Bundle, jws, trust::Trust};
 
 use serde_json::{Value, json};
 
@@ -48,7 +48,7 @@ async fn no_forgery_survives() {
     let mandate_seq = log.iter().position(|it| it.record.event.as_ref() == "mandate").unwrap();
     // The log begins with the shops, so records are counted from the mandate's.
     let fails = |check, after| format!("{check} fails at record {}", mandate_seq + after);
-    for &forgery in Forgery::ALL {
+    for &forgery in Forgery::ALL.iter().filter(|it| it.sample() == Sample::OneBuyer) {
         let forged = forgery.apply(&bundle, &issuer).unwrap();
         let outcome = |trust, kept: &[&str]| {
             check(&forged, trust, kept).failure.map_or("valid".into(), |it| it.headline())
@@ -63,6 +63,7 @@ async fn no_forgery_survives() {
             RewriteTotals | RewriteFact | CutTail | SwapPasskey | RelabelAsSession => {
                 "valid".into()
             }
+            PassParent | WrongApprover => unreachable!(),
         };
         assert_eq!(outcome(&trust, &[]), unaided, "{forgery:?}");
         match forgery.aid() {
@@ -81,7 +82,7 @@ async fn a_specimen_bears_no_signature_of_the_real_key_and_no_forgery_of_it_surv
     let (rig, buyer, _) = history().await;
     let specimen = procura_demo::specimen(&rig, &buyer.account, &buyer.mandate_id).await.unwrap();
     assert!(specimen.control(known_zone).ok);
-    for &forgery in Forgery::ALL {
+    for &forgery in Forgery::ALL.iter().filter(|it| it.sample() == Sample::OneBuyer) {
         let trial = specimen.try_forgery(forgery, known_zone).unwrap();
         assert!(!trial.aided.unwrap_or(trial.unaided).ok, "{forgery:?}");
     }
@@ -101,11 +102,16 @@ async fn a_specimen_bears_no_signature_of_the_real_key_and_no_forgery_of_it_surv
 #[tokio::test]
 async fn a_passkey_mandates_bundle_leaves_no_consent_unproven() {
     let (_, buyer, _) = history().await;
+    assert_eq!(record_sample(&buyer, "").await.unpinned_consents, 0);
+}
+
+pub async fn record_sample(buyer: &Buyer, prefix: &str) -> Tally {
     let (bundle, trust) = buyer.bundle(None).await;
     let tally = assert_valid(&bundle, &trust, &[]).tally;
-    assert_eq!([tally.session_consents, tally.session_approvals, tally.unpinned_consents], [0; 3]);
+    assert_eq!([tally.session_consents, tally.session_approvals], [0; 2]);
     if let Ok(dir) = std::env::var("PROCURA_SAMPLE_DIR") {
-        fs::write(format!("{dir}/bundle.json"), format!("{:#}\n", json!(bundle))).unwrap();
-        fs::write(format!("{dir}/trust.json"), format!("{:#}\n", json!(trust))).unwrap();
+        fs::write(format!("{dir}/{prefix}bundle.json"), format!("{:#}\n", json!(bundle))).unwrap();
+        fs::write(format!("{dir}/{prefix}trust.json"), format!("{:#}\n", json!(trust))).unwrap();
     }
+    tally
 }

@@ -48,14 +48,9 @@ impl Buyer {
         purchase: &Purchase,
         pay_with: PayWith,
     ) -> Option<Assertion> {
-        let request = self
-            .rig
-            .purchases
-            .approval_request(&self.account, purchase, pay_with)
-            .await
-            .unwrap()
-            .unwrap();
-        Some(self.touch(passkey, &request, 0))
+        // There is nothing to sign for someone whose approval is not awaited.
+        let request = self.rig.purchases.approval_request(&self.account, purchase, pay_with).await;
+        Some(self.touch(passkey, &request.ok()??, 0))
     }
 }
 

@@ -44,6 +44,12 @@ impl Policy {
             .max_by_key(|it| it.above_cents)
     }
 
+    /// Whether it names any passkey, as a signer's, a holder's or an approver's.
+    pub fn lists_keys(&self) -> bool {
+        let has_holder = self.holder.as_ref().is_some_and(|keys| !keys.is_empty());
+        has_holder || !self.signers.is_empty() || !self.approvals.is_empty()
+    }
+
     /// The limits alone, without the fields that the server fills in at signing.
     pub fn without_place(&self) -> Self {
         Self { parent: None, holder: None, signers: Vec::new(), ..self.clone() }

@@ -1,6 +1,6 @@
 //! A mandate's record: who signed it, and whether it may follow the revision before.
 
-use procura_gate::{MandateStatus, Policy};
+use procura_gate::MandateStatus;
 
 use super::{Chains, Check, Checked, Given, chain::InForce, delegation};
 use crate::{
@@ -83,10 +83,7 @@ pub(super) fn revise(
     given.tally.session_consents += u64::from(passkey.is_none());
     let is_pinned = |key: &PasskeyKey| pins.iter().any(|pin| pin.public_key == *key);
     given.tally.unpinned_consents += u64::from(passkey.as_ref().is_some_and(|key| !is_pinned(key)));
-    let Policy { signers, holder, approvals, .. } = &terms.policy;
-    let lists_keys =
-        !signers.is_empty() || !approvals.is_empty() || holder.iter().flatten().next().is_some();
-    given.tally.key_lists += u64::from(lists_keys);
+    given.tally.key_lists += u64::from(terms.policy.lists_keys());
     chain.in_force = Some(Box::new(InForce {
         revision: terms.revision,
         reference: MandateRef {

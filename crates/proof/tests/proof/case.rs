@@ -154,18 +154,32 @@ impl Case {
 
     /// Turns the whole log into the bundle of mandate `a`, which has all of the receipts.
     pub fn excerpt(&mut self) {
+        self.excerpt_of(&["a"], |_| true);
+    }
+
+    /// The bundle of the first of these mandates, with the others beneath it. The operator signs its
+    /// head for just the records whose place is `kept`.
+    pub fn excerpt_of(&mut self, mandates: &[&str], kept: impl Fn(u64) -> bool) {
         let leaves = self.leaves();
-        let own = |(_, line): &(usize, &str)| line.contains(r#""mandateId":"a""#);
+        let own = |(seq, _): &(usize, &str)| {
+            let link = self.history.records[*seq].link.as_ref();
+            link.is_some_and(|it| mandates.contains(&it.mandate_id.as_str())) && kept(*seq as u64)
+        };
         let own: Vec<_> = self.bundle.records.lines().enumerate().filter(own).collect();
+        let hashes = Vec::from_iter(own.iter().map(|(seq, _)| leaves[*seq]));
         let head = Head {
-            records_hash: None,
-            mandate_id: "a".into(),
+            records_hash: (mandates.len() > 1).then(|| root(&hashes)),
+            mandate_id: mandates[0].into(),
             record_count: own.len() as u64,
-            last_hash: leaves[own.last().unwrap().0],
+            last_hash: *hashes.last().unwrap(),
             tree_size: leaves.len() as u64,
             root_hash: root(&leaves),
         };
         self.bundle.head = self.history.issuer.sign(HEAD_TYP, &head).unwrap() + "\n";
+        let is_own =
+            |token: &&str| mandates.iter().any(|id| payload(token)["mandate"]["id"] == *id);
+        let receipts = self.bundle.receipts.lines().filter(is_own);
+        self.bundle.receipts = receipts.flat_map(|token| [token, "\n"]).collect();
         let proof = |(seq, _): &(usize, _)| json!(inclusion(*seq, &leaves)).to_string() + "\n";
         self.bundle.proofs = own.iter().map(proof).collect();
         self.bundle.records = own.iter().flat_map(|(_, line)| [line, "\n"]).collect();

@@ -113,7 +113,13 @@ fn spoilers(check: Check) -> Vec<Spoiler> {
             (Some(NEXT), |c| add(c, |c| c.history.sign("a", policy(json!({"currency": "EUR"})), Passkey))),
             (Some(REVISION), |c| c.set(REVISION, "/jws", c.record(MANDATE_A)["jws"].clone())),
         ],
-        MandateParent | BoundsParent => Vec::new(),
+        // `tree.rs` has the other ways to fail these two.
+        MandateParent => vec![(Some(NEXT), |c| add(c, |c| c.history.sign("c", policy(json!({"parent": "a"})), Session)))],
+        BoundsParent => vec![(Some(NEXT + 1), |c| add(c, |c| {
+            c.history.sign("c", policy(json!({"parent": "a"})), Passkey);
+            c.history.decide("c", Spices, 450);
+            c.history.records.remove(NEXT as usize + 1);
+        }))],
         MandatePolicy => vec![(Some(LAST_DECISION), |c| c.set(LAST_DECISION, "/policy", c.record(ALLOWED)["policy"].clone()))],
         MandateClosed => vec![
             (Some(ON_B), |c| c.reissue(MANDATE_B, |claims| claims["cnf"] = json!({"jwk": crate::issuer::jwk()}))),

@@ -15,4 +15,5 @@ mod passkey;
 mod published;
 mod receipt;
 mod record;
+mod tree;
 mod verifier;

@@ -1,6 +1,6 @@
 //! What the verifier accepts, and what it says.
 
-use procura_forgery::{Forgery, Specimen, sample};
+use procura_forgery::{Forgery, Specimen};
 use procura_gate::{Category::Spices, Verdict};
 use procura_proof::{
     audit::{explain, verify},
@@ -157,12 +157,12 @@ fn explain_tells_a_purchase_from_its_mandate_to_its_refund() {
 /// the readback or a record needs a new version. Before one, `make sample` records it again.
 #[test]
 fn the_recorded_bundle_still_verifies_and_every_forgery_of_it_fails() {
-    let (bundle, trust) = sample().unwrap();
-    let report = verify(bundle.streams(), &trust, &Kept::default(), |_| None);
-    assert!(report.ok, "{report}");
-    let specimen = Specimen::new(&bundle.records, &trust, [1; 32]).unwrap();
-    assert!(specimen.control(|_| None).ok);
     for forgery in Forgery::ALL {
+        let (bundle, trust) = forgery.sample().read().unwrap();
+        let report = verify(bundle.streams(), &trust, &Kept::default(), |_| None);
+        assert!(report.ok, "{report}");
+        let specimen = Specimen::new(&bundle.records, &trust, [1; 32]).unwrap();
+        assert!(specimen.control(|_| None).ok);
         let trial = specimen.try_forgery(*forgery, |_| None).unwrap();
         assert_eq!(trial.unaided.ok, forgery.aid().is_some(), "{forgery:?}");
         assert!(!trial.aided.unwrap_or(trial.unaided).ok, "{forgery:?}");

@@ -6,6 +6,7 @@ mod charges;
 mod ending;
 mod rupees;
 mod steps;
+mod tree;
 
 use std::collections::BTreeMap;
 
@@ -21,6 +22,7 @@ const BUDGET_CENTS: i64 = 9_000;
 struct Run {
     rig: Rig,
     calls: calls::Calls,
+    tree: tree::Tree,
     random: StdRng,
     terms: charges::Terms,
     buyers: Vec<Buyer>,
@@ -41,6 +43,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         let rig = Rig::start().await;
         let mut run = Run {
             calls: calls::Calls::new(&rig, seed).await,
+            tree: tree::Tree::new(&rig).await,
             rig,
             random: StdRng::seed_from_u64(seed),
             terms: charges::Terms::default(),
@@ -50,7 +53,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
             meant_to_return: BTreeMap::new(),
             tally,
         };
-        for _ in 0..3 {
+        for _ in 0..6 {
             run.add_buyer().await;
         }
         let in_rupees = run.rig.buyer(rupees()).await;
@@ -63,6 +66,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         run.wind_down().await;
         run.check_calls().await;
         run.check().await;
+        run.check_tree().await;
         run.check_tax().await;
         tally = run.tally;
     }
@@ -78,6 +82,11 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         "call ended blocked",
         "rupee sales",
         "late rupees",
+        "tree: paid",
+        "tree: refunded",
+        "tree: blocked from above",
+        "tree: approved by several",
+        "tree: changes above",
         "carts with tax",
         "carts with shipping",
         "carts with discount",
@@ -98,7 +107,10 @@ impl Run {
                 {"maxPurchases": 25, "per": "once", "eachMerchant": true, "then": "ask"},
             ]);
         }
-        let buyer = self.rig.buyer(fields).await;
+        let buyer = match self.everyone.len() % 2 {
+            0 => self.rig.buyer(fields).await,
+            _ => self.tree.new_buyer(fields, self.everyone.len() % 4 == 1).await,
+        };
         self.buyers.push(buyer.clone());
         self.everyone.push(buyer);
     }

@@ -47,6 +47,7 @@ impl Run {
             assert!(spent + held <= purchase.decision.policy.budget.amount_cents);
             self.purchases.push((buyer, purchase));
         }
+        self.stir_tree().await;
         for _ in 0..3 {
             let (operations, effects) = FAULTS.choose(&mut self.random).unwrap();
             let operation = *operations.choose(&mut self.random).unwrap();
@@ -86,6 +87,9 @@ impl Run {
     async fn act_before_capture(&mut self, buyer: &Buyer, purchase: &Purchase) -> Result<()> {
         let (rig, account, id) = (self.rig.clone(), &buyer.account, &purchase.id);
         match self.random.random_range(0..40) {
+            0..24 if !purchase.decision.above.is_empty() => {
+                self.approve_in_tree(buyer, purchase).await
+            }
             0..20 => buyer.approve(purchase).await,
             20..26 => {
                 let page = buyer.begin_checkout(purchase).await?;

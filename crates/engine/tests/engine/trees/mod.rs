@@ -2,6 +2,7 @@
 
 mod access;
 mod approvers;
+mod forgery;
 mod giving;
 mod limits;
 mod paying;

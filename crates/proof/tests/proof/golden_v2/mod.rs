@@ -49,7 +49,8 @@ fn it_verifies_whole() {
 
 #[test]
 fn every_code_is_reached_and_has_its_sentences() {
-    let mut unreached = BTreeSet::from_iter(Reason::VARIANTS.iter().copied());
+    let mut unreached =
+        BTreeSet::from_iter(Reason::VARIANTS.iter().copied().chain(["budget_above"]));
     for event in events() {
         let Event::Decision(decided) = event else { continue };
         for outcome in decided.outcomes() {
@@ -59,6 +60,14 @@ fn every_code_is_reached_and_has_its_sentences() {
         }
     }
     assert_eq!(Vec::from_iter(unreached), ["worded"], "only version 1 logs sentences");
+}
+
+#[test]
+fn it_has_the_records_of_a_tree() {
+    let has = |wanted: fn(&Event) -> bool| events().iter().any(wanted);
+    assert!(has(|it| matches!(it, Event::ParentDecision(_))));
+    assert!(has(|it| matches!(it, Event::PartialApproval { .. })));
+    assert!(has(|it| matches!(it, Event::Approval { public_key: Some(_), .. })));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use jiff::SignedDuration;
 use procura_gate::{AdjustmentKind::*, Category::*, *};
 use procura_proof::{bundle::FILES, mandate::Confirmation, record::Event};
-use procura_testkit::{Bought, History};
+use procura_testkit::{Bought, History, Passkey};
 use serde_json::{Value, json};
 
 use super::path;
@@ -31,6 +31,7 @@ fn write_the_golden_log() {
     }
     stopped(&mut log);
     counted(&mut log);
+    tree(&mut log);
 
     let mut bundle = log.issuer.seal(&log.records).unwrap();
     fs::create_dir_all(path("written")).unwrap();
@@ -45,12 +46,16 @@ fn write_the_golden_log() {
 }
 
 fn sign(log: &mut History, id: &str, fields: Value) {
+    log.sign(id, policy(fields), Confirmation::Passkey);
+}
+
+fn policy(fields: Value) -> Policy {
     let mut policy = json!({
         "version": 2, "currency": "USD", "timeZone": "Asia/Kolkata",
         "budget": {"amountCents": 60_000, "period": "month"},
     });
     policy.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    log.sign(id, serde_json::from_value(policy).unwrap(), Confirmation::Passkey);
+    serde_json::from_value(policy).unwrap()
 }
 
 fn decide(log: &mut History, id: &str, change: Change) -> Bought {
@@ -203,4 +208,41 @@ fn counted(log: &mut History) {
     log.now += SignedDuration::from_hours(1);
     decide(log, "counted", mixed);
     decide(log, "counted", mixed);
+}
+
+/// A budget with approvers, an allowance under it, and an agent's mandate that a second passkey revises.
+fn tree(log: &mut History) {
+    let [partner, teen, laptop] = [(); 3].map(|()| Passkey::es256());
+    let [owner_key, partner_key, teen_key, laptop_key] =
+        [&log.passkey, &partner, &teen, &laptop].map(|it| it.public_key().id());
+    let approvals = json!([
+        {"aboveCents": 1500, "need": 1, "approvers": [[partner_key]]},
+        {"aboveCents": 5000, "need": 2, "approvers": [[owner_key], [partner_key], [teen_key, laptop_key]]},
+        {"aboveCents": 9000, "need": 2, "approvers": [[partner_key], [teen_key, laptop_key]]},
+    ]);
+    sign(log, "family", json!({"holder": [owner_key], "approvals": approvals}));
+    let (held_by, no_toys) = (json!([teen_key, laptop_key]), json!({"deny": ["toys"]}));
+    sign(log, "allowance", json!({"parent": "family", "holder": held_by, "categories": no_toys}));
+    let mut snacks = json!({"parent": "allowance", "signers": held_by});
+    log.sign_as(&teen, "snacks", policy(snacks.clone()));
+
+    let paid = decide(log, "snacks", SAME);
+    log.pay(&paid);
+    decide(log, "snacks", |cart, facts| add(cart, facts, ("Kite", Toys), 100, 1));
+    let asked = decide(log, "snacks", SAME);
+    log.approve_as(&partner, &asked);
+    log.pay(&asked);
+    log.follow(&paid, refund(333));
+
+    snacks["approvals"] = json!([{"aboveCents": 0, "need": 1, "approvers": [held_by]}]);
+    log.sign_as(&laptop, "snacks", policy(snacks));
+    // The owner stands in for the teenager, who is one of only two approvers at this amount.
+    let large = decide(log, "snacks", |cart, facts| add(cart, facts, ("Saffron", Spices), 9000, 1));
+    log.approve_partly(&teen, &large);
+    log.approve_partly(&partner, &large);
+    let owner = std::mem::replace(&mut log.passkey, laptop);
+    log.approve_as(&owner, &large);
+    log.log("family", Event::Pause);
+    log.follow(&large, release);
+    decide(log, "snacks", SAME);
 }
