@@ -111,6 +111,11 @@ test("the sample stands in for what a visitor lacks, and the page says so", asyn
   await page.goto("/break-it");
   await link(page, "Widen the policy").click();
   await expect(page.getByTestId("trial")).toContainText(/recorded sample.*mandate\.passkey/s);
+  await link(page, "Leave the budget out").click();
+  await expect(page.getByTestId("trial")).toContainText(/budget above blocked.*bounds\.parent/s);
+  await link(page, "Let the wrong person approve").click();
+  await expect(page.getByTestId("trial")).toContainText(/two people.*bounds\.approval/s);
+  await picture(page, "break-it-family");
 });
 
 test.describe("with no JavaScript", () => {

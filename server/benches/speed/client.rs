@@ -46,10 +46,15 @@ impl Client {
         self.send(Request::post(path), body, StatusCode::OK).await.into_body()
     }
 
-    /// Every limit is set, so that each rule has work to do, and none is ever reached.
     pub async fn new_buyer(&mut self) -> Buyer {
+        self.new_buyer_under(None).await
+    }
+
+    /// Every limit is set, so that each rule has work to do, and none is ever reached.
+    pub async fn new_buyer_under(&mut self, parent: Option<&Buyer>) -> Buyer {
+        let parent_token = parent.map(|it| it.bearer.trim_start_matches("Bearer "));
         let most = 1_000_000_000;
-        let body = json!({"policy": {
+        let body = json!({"parentToken": parent_token, "policy": {
             "currency": "USD",
             "budget": {"amountCents": most, "period": "month"},
             "askAboveCents": most,

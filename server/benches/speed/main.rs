@@ -16,6 +16,7 @@ mod load;
 mod search;
 mod server;
 mod throughput;
+mod tree;
 
 use std::env;
 
@@ -54,6 +55,9 @@ async fn main() {
         }
         if wanted("growth") {
             growth::measure(kind).await;
+        }
+        if wanted("tree") {
+            tree::measure(kind).await;
         }
         if wanted("large") {
             large::measure(kind).await;

@@ -26,4 +26,5 @@ mod releases;
 mod resilience;
 mod running;
 mod seller_api;
+mod trees;
 mod walk;

@@ -43,7 +43,7 @@ impl Server {
             .into()
     }
 
-    fn ceremony(&self, challenge: &Value) -> Ceremony {
+    pub fn ceremony(&self, challenge: &Value) -> Ceremony {
         let party = RelyingParty { origin: self.origin.clone(), rp_id: "localhost".into() };
         Ceremony::new(&party, &challenge.as_str().unwrap().parse::<Base64Url>().unwrap().0)
     }

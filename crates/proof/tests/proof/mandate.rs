@@ -41,7 +41,7 @@ fn not_even_the_issuer_can_change_what_a_passkey_signed() {
         (|m| m.confirmation = Confirmation::Session, Some(Malformed)),
         (|m| m.passkey = None, Some(Malformed)),
         (|m| m.v = 2, Some(Malformed)),
-        (|m| m.terms.readback_version = 2, Some(Malformed)),
+        (|m| m.terms.readback_version = 3, Some(Malformed)),
         (|m| m.terms.policy.max_quantity = 6, Some(PolicyHash)),
         (|m| m.terms.readback.push('!'), Some(ReadbackHash)),
         (|m| { m.terms.policy = terms(9000).policy; m.terms.policy_hash = terms(9000).policy_hash }, Some(ReadbackText)),

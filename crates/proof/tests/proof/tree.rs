@@ -218,8 +218,9 @@ fn a_trees_bundle_holds_every_record_beneath_and_no_other() {
     assert_eq!(failure(&without_pause), None);
 
     assert_eq!(failure(&|case| case.excerpt_of(&TREE, |seq| seq != END - 1)), Some(BoundsParent));
-    assert_eq!(failure(&|case| case.excerpt_of(&TREE[..2], |_| true)), Some(BoundsParent));
-    assert_eq!(failure(&|case| case.excerpt_of(&TREE[..1], |_| true)), Some(BoundsParent));
+    // Without a child's records, the next cart's figures above it do not add up.
+    assert_eq!(failure(&|case| case.excerpt_of(&TREE[..2], |_| true)), Some(ReplayUsage));
+    assert_eq!(failure(&|case| case.excerpt_of(&TREE[..1], |_| true)), Some(ReplayUsage));
     assert_eq!(failure(&|case| case.excerpt_of(&["snacks", "a"], |_| true)), Some(LogHead));
     assert_eq!(
         failure(&|case| case.excerpt_of(&["snacks", "comics"], |_| true)),
