@@ -73,12 +73,14 @@ impl LimitCounters {
         let Some(since) = since else { return Ok(counters) };
         let (mut from, mut after_seq) = (since, -1_i64);
         loop {
+            // Without the inner limit, PostgreSQL reads and sorts all that is left for every page.
             let page = sql!(
                 concat!(
                     "SELECT p.decided_at, p.seq, p.kept_cents, r.line FROM (SELECT * FROM ",
                     own_and_beneath!(
                         "decided_at, seq, spent_cents + held_cents AS kept_cents",
-                        "mandate_id = $1 AND decided_at >= $2 AND seq > $3 AND counted = 1 AND ($4 = 0 OR committed_at IS NOT NULL)"
+                        "mandate_id = $1 AND decided_at >= $2 AND seq > $3 AND counted = 1 AND ($4 = 0 OR committed_at IS NOT NULL)
+                         ORDER BY decided_at, seq LIMIT $5"
                     ),
                     "ORDER BY decided_at, seq LIMIT $5) p JOIN log_records r ON r.seq = p.seq ORDER BY p.seq"
                 ),

@@ -1,19 +1,19 @@
 //! A purchase, from an agent's order through its decision and approval to its receipt.
 
 /// Selects from all that counts against a mandate: its own purchases, and those beneath it. Both
-/// tables go by `p`.
+/// tables go by `p`. The condition may end in a `LIMIT`, which then applies to each.
 macro_rules! own_and_beneath {
     ($columns:literal, $condition:literal) => {
         concat!(
-            "(SELECT ",
+            "(SELECT * FROM (SELECT ",
             $columns,
             " FROM purchases p WHERE ",
             $condition,
-            " UNION ALL SELECT ",
+            ") own UNION ALL SELECT * FROM (SELECT ",
             $columns,
             " FROM parent_holds p WHERE ",
             $condition,
-            ") p "
+            ") beneath) p "
         )
     };
 }
