@@ -64,6 +64,7 @@ mod spellings;
 mod staging;
 mod structure;
 mod together;
+mod trees;
 mod unchecked_intent;
 mod upload_form;
 mod webhook;

@@ -81,7 +81,9 @@ pub(super) fn revise(
 
     given.tally.mandates += u64::from(terms.revision == 1);
     given.tally.session_consents += u64::from(passkey.is_none());
-    given.tally.unpinned_consents += u64::from(passkey.is_some() && pins.is_empty());
+    let is_pinned = |key: &PasskeyKey| pins.iter().any(|pin| pin.public_key == *key);
+    given.tally.unpinned_consents += u64::from(passkey.as_ref().is_some_and(|key| !is_pinned(key)));
+    given.tally.key_lists += u64::from(terms.policy.lists_keys());
     chain.in_force = Some(Box::new(InForce {
         revision: terms.revision,
         reference: MandateRef {
