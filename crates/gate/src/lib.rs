@@ -35,7 +35,7 @@ pub use currency::{Currency, UnknownCurrency};
 pub use decision::{Decision, Finding, Rule, RuleResult, Verdict};
 pub use expiry::Expiry;
 pub use facts::{Facts, Intent, ListingFacts, MandateStatus, PaidCall, PeriodBounds, Usage};
-pub use form::PolicyForm;
+pub use form::{PolicyForm, TakenName};
 pub use goods::{Article, GoodsMatch, GoodsNamed};
 pub use limit_usage::{Countable, LimitCounter, LimitUsage};
 pub use money::{MAX_AMOUNT_CENTS, Money};

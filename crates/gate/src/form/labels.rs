@@ -14,7 +14,11 @@ impl PolicyForm {
     }
 
     pub fn row_label(list: &str, row: usize) -> String {
-        format!("{} {}", if list == "limits" { "Limit" } else { "Break" }, row.saturating_add(1))
+        format!(
+            "{} {}",
+            if list == "limits" { "Limit" } else { "Time away" },
+            row.saturating_add(1)
+        )
     }
 
     pub fn label_in_row(field: &str) -> &str {
@@ -24,7 +28,7 @@ impl PolicyForm {
             "per" => "Counted",
             "categories" | "goods" => "Only on these goods",
             "merchants" => "Only at these sellers",
-            "eachMerchant" => "For each seller apart",
+            "eachMerchant" => "Count each seller apart",
             "charge" => "What counts",
             "then" => "Past the limit",
             "from" => "First day",
@@ -47,6 +51,9 @@ fn plain_label(name: &str) -> &str {
         "askWindowMinutes" => "Count together for (minutes)",
         "goods.allow" => "Allow these goods",
         "goods.deny" => "Never these goods",
+        "goods.allowNone" => "Allow no goods but those that I choose here",
+        "merchants.allowNone" => "Allow no seller but those that I list here",
+        "schedule.days" => "Days",
         "merchants.allow" => "Only these sellers",
         "merchants.deny" => "Never these sellers",
         "merchants.names" => "A seller's name",
@@ -59,13 +66,13 @@ fn plain_label(name: &str) -> &str {
         "rails" => "Ways to pay",
         "tools" => "Paid tool calls",
         "maxQuantity" => "Most of one item",
-        "quantityAboveCents" => "Any number of one item up to",
+        "quantityAboveCents" => "Any quantity, if it costs at most",
         "priceTolerancePercent" => "Price tolerance (%)",
         "startsAt" => "Start date",
         "expiresAt" => "End date",
         "schedule.from" => "Each day from",
         "schedule.until" => "Each day until",
-        "schedule.except" => "Breaks",
+        "schedule.except" => "Times away",
         "limits" => "Further limits",
         "preferences" => "Preferences",
         "amountCents" => "The amount",

@@ -1,14 +1,21 @@
 //! A policy as the text of a form, with one named entry for each thing that a person can edit.
 
 mod labels;
+mod names;
 mod read;
+mod rows;
 mod show;
+mod taken_name;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Category, Rail, Weekday};
+use rows::row_of;
+pub use taken_name::TakenName;
 
 /// An entry named with this and a slug holds the name that the form shows for that seller. It keeps
 /// the name bound to the slug, even if another shop has taken the name since.
@@ -47,32 +54,18 @@ impl PolicyForm {
         format!("schedule.days.{}", day.as_ref())
     }
 
-    /// The numbers of the rows of a list that have entries: 2 for `limits[2].per`.
-    pub fn rows(&self, list: &str) -> BTreeSet<usize> {
-        self.0
-            .keys()
-            .filter_map(|name| row_of(name))
-            .filter(|it| it.0 == list)
-            .map(|it| it.1)
-            .collect()
+    /// Removes an entry, and returns it trimmed.
+    pub fn take(&mut self, name: &str) -> String {
+        self.0.remove(name).unwrap_or_default().trim().to_owned()
     }
 
-    /// Removes one row of a list, or all of them.
-    pub fn remove_rows(&mut self, list: &str, only: Option<usize>) {
-        self.0.retain(|name, _| {
-            !row_of(name).is_some_and(|(of, row, _)| of == list && only.is_none_or(|it| it == row))
-        });
+    /// The entries that hold anything. They read as the same policy as the whole form.
+    pub fn filled(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.0.iter().filter(|(_, text)| !text.is_empty())
     }
 
     /// The entries that no input shows, and that a page must send back as they are.
     pub fn hidden_entries(&self) -> impl Iterator<Item = (&String, &String)> {
         self.0.iter().filter(|(name, _)| name.starts_with(SELLER_PREFIX))
     }
-}
-
-/// `limits[2].per` as its list, row and field.
-fn row_of(name: &str) -> Option<(&str, usize, &str)> {
-    let (list, rest) = name.split_once('[')?;
-    let (row, field) = rest.split_once("].")?;
-    Some((list, row.parse().ok()?, field))
 }

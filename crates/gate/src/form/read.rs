@@ -7,11 +7,10 @@ use jiff::{
     tz::TimeZone,
 };
 
-use super::{PolicyForm, SELLER_PREFIX, row_of};
+use super::{PolicyForm, row_of};
 use crate::{
     AllowDeny, Budget, Category, Currency, DateRange, Expiry, Limit, Merchants, Per, Period,
     Policy, PolicyError, Rail, Schedule, Seller, Velocity, Weekday, parse_amount,
-    policy::is_seller_entry, slug_for, words,
 };
 
 type Read<T> = Result<T, PolicyError>;
@@ -39,11 +38,15 @@ impl PolicyForm {
             ask_when_new: self.is_ticked("merchants.askWhenNew"),
             ..Merchants::default()
         };
-        merchants.allow = some(self.sellers("merchants.allow", sellers, &mut merchants));
+        merchants.allow = some(self.sellers("merchants.allow", sellers, &mut merchants))
+            .or_else(|| self.is_ticked("merchants.allowNone").then(Vec::new));
         merchants.deny = self.sellers("merchants.deny", sellers, &mut merchants);
         let (limit_rows, limits) = self.limits(currency, sellers, &mut merchants)?;
         let (break_rows, except) = self.breaks()?;
         let wishes = self.get("preferences").lines().map(str::trim).filter(|it| !it.is_empty());
+        let (allowed, allowed_goods) = self.chosen("allow");
+        let (denied, denied_goods) = self.chosen("deny");
+        let max_quantity = self.count("maxQuantity")?.unwrap_or(base.max_quantity);
         let mut policy = Policy {
             time_zone: self.parse("timeZone", "")?.unwrap_or(base.time_zone),
             per_purchase_max_cents: amount("perPurchaseMaxCents")?.unwrap_or(budget.amount_cents),
@@ -51,21 +54,19 @@ impl PolicyForm {
             ask_above_cents: amount("askAboveCents")?,
             ask_window_minutes: self.count("askWindowMinutes")?.unwrap_or(base.ask_window_minutes),
             categories: AllowDeny {
-                allow: some(self.categories("allow")),
-                deny: self.categories("deny"),
+                allow: some(allowed).or_else(|| self.is_ticked("goods.allowNone").then(Vec::new)),
+                deny: denied,
             },
-            goods: AllowDeny {
-                allow: some(self.names("goods.allow")),
-                deny: self.names("goods.deny"),
-            },
+            goods: AllowDeny { allow: some(allowed_goods), deny: denied_goods },
             merchants,
             velocity: self.velocity(currency)?,
             max_purchases: self.count("maxPurchases")?,
             rails: some(rails.collect()).unwrap_or(base.rails),
             tools: some(self.names("tools")),
-            max_quantity: self.count("maxQuantity")?.unwrap_or(base.max_quantity),
+            max_quantity,
+            // Only the default quantity ignores trifling sums unasked.
             quantity_above_cents: amount("quantityAboveCents")?
-                .or(base.quantity_above_cents)
+                .or(base.quantity_above_cents.filter(|_| max_quantity == base.max_quantity))
                 .filter(|it| *it > 0),
             price_tolerance_percent: self
                 .count("priceTolerancePercent")?
@@ -111,39 +112,12 @@ impl PolicyForm {
         cents.transpose().map_err(|problem| PolicyError::new(name, problem))
     }
 
-    fn categories(&self, choice: &str) -> Vec<Category> {
-        Category::ALL
-            .iter()
-            .copied()
-            .filter(|it| self.get(&Self::category_entry(*it)) == choice)
-            .collect()
-    }
-
-    fn names(&self, name: &str) -> Vec<String> {
-        let names = self.get(name).split([',', ';', '\n']).map(str::trim);
-        names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
-    }
-
-    /// The policy's entries for the sellers typed here. Their names are added to `merchants`.
-    fn sellers(&self, name: &str, sellers: &[Seller], merchants: &mut Merchants) -> Vec<String> {
-        let shown = self
-            .hidden_entries()
-            .filter_map(|(entry, name)| Some((entry.strip_prefix(SELLER_PREFIX)?, name)));
-        let known =
-            Vec::from_iter(shown.chain(sellers.iter().map(|it| (it.slug.as_str(), &it.name))));
-        let entries = self.names(name).into_iter().map(|typed| {
-            let exact = known.iter().find(|(slug, name)| *slug == typed || **name == typed);
-            let (entry, name) =
-                match exact.or_else(|| known.iter().find(|(_, name)| words::same(name, &typed))) {
-                    Some((slug, name)) => ((*slug).to_owned(), (*name).clone()),
-                    None if typed.starts_with("0x") => return typed.to_ascii_lowercase(),
-                    None if is_seller_entry(&typed) => return typed,
-                    None => (slug_for(&typed), typed),
-                };
-            merchants.set_name(&entry, &name);
-            entry
-        });
-        entries.collect()
+    /// The categories and goods for `allow` or `deny`, whether picked or typed.
+    fn chosen(&self, choice: &str) -> (Vec<Category>, Vec<String>) {
+        let (typed, goods) = self.kinds(&format!("goods.{choice}"));
+        let is_chosen =
+            |it: &Category| self.get(&Self::category_entry(*it)) == choice || typed.contains(it);
+        (Category::ALL.iter().copied().filter(is_chosen).collect(), goods)
     }
 
     /// The limits, and the row that each is in.
@@ -156,23 +130,13 @@ impl PolicyForm {
         let (mut rows, mut limits) = (Vec::new(), Vec::new());
         for row in self.rows("limits") {
             let entry = |field: &str| format!("limits[{row}].{field}");
-            if ["amountCents", "maxPurchases", "goods", "merchants"]
+            if ["amountCents", "maxPurchases", "goods", "merchants", "eachMerchant", "charge"]
                 .iter()
                 .all(|it| self.get(&entry(it)).is_empty())
             {
                 continue;
             }
-            // One entry holds both: a name is a category if it is one's label.
-            let (mut categories, mut goods) = (Vec::new(), Vec::new());
-            for name in self.names(&entry("goods")) {
-                match Category::ALL
-                    .iter()
-                    .find(|it| [it.label(), it.as_ref()].iter().any(|it| words::same(it, &name)))
-                {
-                    Some(category) => categories.push(*category),
-                    None => goods.push(name),
-                }
-            }
+            let (categories, goods) = self.kinds(&entry("goods"));
             rows.push(row);
             limits.push(Limit {
                 amount_cents: self.amount(&entry("amountCents"), currency)?,

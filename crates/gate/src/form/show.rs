@@ -2,7 +2,10 @@
 
 use jiff::tz::TimeZone;
 
-use super::{PolicyForm, SELLER_PREFIX};
+use super::{
+    PolicyForm, SELLER_PREFIX,
+    names::{kinds_as_text, sellers_as_text},
+};
 use crate::{Budget, Category, Currency, Limit, Period, Policy, Rail, Schedule};
 
 impl PolicyForm {
@@ -25,6 +28,13 @@ impl PolicyForm {
         let (defaults, merchants) =
             (Policy::new(policy.currency, policy.budget), &policy.merchants);
         let trifling = policy.quantity_above_cents;
+        let usual_trifling =
+            defaults.quantity_above_cents.filter(|_| policy.max_quantity == defaults.max_quantity);
+        let (allowed, denied) = (policy.categories.allowed(), &policy.categories.deny);
+        // An allow list with nothing in it needs an entry of its own, or it would allow everything.
+        let allows_no_goods = policy.lists_allowed_goods()
+            && policy.goods.allowed().is_empty()
+            && allowed.iter().all(|category| denied.contains(category));
         let mut form = Self::default();
         form.fill(
             "",
@@ -43,21 +53,20 @@ impl PolicyForm {
                 ),
                 (
                     "quantityAboveCents",
-                    amount(
-                        Some(trifling.unwrap_or(0))
-                            .filter(|_| trifling != defaults.quantity_above_cents),
-                    ),
+                    amount(Some(trifling.unwrap_or(0)).filter(|_| trifling != usual_trifling)),
                 ),
                 ("perPurchaseMinCents", amount(policy.per_purchase_min_cents)),
                 ("askAboveCents", amount(policy.ask_above_cents)),
                 ("askWindowMinutes", count(Some(policy.ask_window_minutes))),
-                ("goods.allow", list(policy.goods.allowed())),
-                ("goods.deny", list(&policy.goods.deny)),
+                ("goods.allow", kinds_as_text(&[], policy.goods.allowed())),
+                ("goods.allowNone", tick(allows_no_goods)),
+                ("merchants.allowNone", tick(merchants.allow.as_ref().is_some_and(Vec::is_empty))),
+                ("goods.deny", kinds_as_text(&[], &policy.goods.deny)),
                 (
                     "merchants.allow",
-                    sellers(policy, merchants.allow.as_deref().unwrap_or_default()),
+                    sellers_as_text(policy, merchants.allow.as_deref().unwrap_or_default()),
                 ),
-                ("merchants.deny", sellers(policy, &merchants.deny)),
+                ("merchants.deny", sellers_as_text(policy, &merchants.deny)),
                 ("merchants.otherwise", Some(merchants.otherwise.as_ref().to_owned())),
                 ("merchants.askWhenNew", tick(merchants.ask_when_new)),
                 ("velocity.windowHours", count(policy.velocity.map(|it| it.window_hours))),
@@ -77,7 +86,9 @@ impl PolicyForm {
         );
         form.fill(
             SELLER_PREFIX,
-            merchants.names.iter().map(|(slug, name)| (slug.as_str(), Some(name.clone()))),
+            policy.seller_entries().map(|entry| {
+                (entry.as_str(), Some(merchants.names.get(entry).unwrap_or(entry).clone()))
+            }),
         );
         form.show_categories(policy);
         if policy.rails != [Rail::for_currency(policy.currency)] {
@@ -106,12 +117,8 @@ impl PolicyForm {
 
     fn show_categories(&mut self, policy: &Policy) {
         let (allowed, denied) = (policy.categories.allowed(), &policy.categories.deny);
-        // With nothing ticked the form would allow everything.
-        let allows_none = policy.lists_allowed_goods()
-            && policy.goods.allowed().is_empty()
-            && allowed.iter().all(|category| denied.contains(category));
         for category in Category::ALL {
-            if allows_none || denied.contains(category) {
+            if denied.contains(category) {
                 self.set(&Self::category_entry(*category), "deny");
             } else if allowed.contains(category) {
                 self.set(&Self::category_entry(*category), "allow");
@@ -136,33 +143,20 @@ impl PolicyForm {
     }
 
     fn show_limit(&mut self, policy: &Policy, row: usize, limit: &Limit) {
-        let kinds = limit
-            .categories
-            .iter()
-            .map(|it| it.label())
-            .chain(limit.goods.iter().map(String::as_str));
         self.fill(
             &format!("limits[{row}]."),
             [
                 ("amountCents", limit.amount_cents.map(|cents| policy.money(cents).decimal())),
                 ("maxPurchases", limit.max_purchases.map(|most| most.to_string())),
                 ("per", Some(limit.per.into())),
-                ("goods", Some(Vec::from_iter(kinds).join(", "))),
-                ("merchants", sellers(policy, &limit.merchants)),
+                ("goods", kinds_as_text(&limit.categories, &limit.goods)),
+                ("merchants", sellers_as_text(policy, &limit.merchants)),
                 ("eachMerchant", tick(limit.each_merchant)),
                 ("charge", limit.charge.map(|charge| charge.as_ref().to_owned())),
                 ("then", Some(limit.then.as_ref().to_owned())),
             ],
         );
     }
-}
-
-/// By name where there is one. A comma in a name is dropped, since commas separate the names.
-fn sellers(policy: &Policy, entries: &[String]) -> Option<String> {
-    let shown = entries
-        .iter()
-        .map(|entry| policy.merchants.names.get(entry).unwrap_or(entry).replace([',', ';'], ""));
-    Some(Vec::from_iter(shown).join(", "))
 }
 
 fn tick(on: bool) -> Option<String> {

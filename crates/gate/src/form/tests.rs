@@ -1,0 +1,168 @@
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::{Policy, Seller};
+
+fn policy(fields: Value) -> Policy {
+    let mut all = json!({"currency": "USD", "budget": {"amountCents": 6_000, "period": "month"}});
+    all.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    serde_json::from_value(all).unwrap()
+}
+
+fn shops(all: &[(&str, &str)]) -> Vec<Seller> {
+    all.iter().map(|&(slug, name)| Seller { slug: slug.into(), name: name.into() }).collect()
+}
+
+fn typed(entries: &[(&str, &str)]) -> PolicyForm {
+    let mut form = PolicyForm::blank();
+    form.set("budget.amountCents", "60");
+    entries.iter().for_each(|(name, text)| form.set(name, text));
+    form
+}
+
+/// As a browser sends it back: with CRLF for each line break, and without the empty entries.
+fn through_the_form(policy: &Policy, sellers: &[Seller]) -> Policy {
+    let (zone, mut sent) = (TimeZone::fixed(jiff::tz::offset(1)), PolicyForm::default());
+    for (name, text) in PolicyForm::in_zone(policy, &zone).filled() {
+        sent.set(name, text.replace('\n', "\r\n"));
+    }
+    sent.to_policy(&zone, sellers).unwrap()
+}
+
+#[test]
+fn every_field_survives_the_form() {
+    let policy = policy(json!({
+        "currency": "EUR", "budget": {"amountCents": 125_050, "period": "fortnight"}, "timeZone": "Europe/Paris",
+        "perPurchaseMaxCents": 9_000, "perPurchaseMinCents": 100, "askAboveCents": 0, "askWindowMinutes": 5,
+        "categories": {"allow": ["groceries", "pet"], "deny": ["alcohol"]},
+        "goods": {"allow": ["coffee", "toys"], "deny": ["energy drinks", "nuts"]},
+        "merchants": {
+            "allow": ["a", "b-c", "s", "j"], "deny": ["d", "twin"], "otherwise": "ask", "askWhenNew": true,
+            "names": {"a": "Smith, Jones; Co", "s": "Smith", "j": "Jones", "d": "Twin", "twin": "Twin"},
+        },
+        "velocity": {"windowHours": 24, "maxPurchases": 3, "maxAmountCents": 2_000}, "maxPurchases": 7,
+        "rails": ["paypal", "x402"], "tools": ["weather.lookup"], "maxQuantity": 2, "quantityAboveCents": 700,
+        "priceTolerancePercent": 10,
+        "startsAt": "2027-01-04T00:00:00+01:00", "expiresAt": "2027-01-31T23:59:59+01:00",
+        "schedule": {
+            "days": ["mon", "sat"], "from": "22:00", "until": "06:30",
+            "except": [{"from": "2027-01-10", "until": "2027-01-12"}, {"from": "2027-01-20", "until": "2027-01-20"}],
+        },
+        "limits": [
+            {"amountCents": 2_000, "maxPurchases": 2, "per": "week", "categories": ["books"], "goods": ["treats", "books"],
+             "merchants": ["a", "e"], "eachMerchant": true, "then": "ask"},
+            {"amountCents": 0, "per": "purchase", "charge": "shipping"},
+            {"amountCents": 500, "per": "item"},
+        ],
+        "preferences": ["organic, if possible", "no <b>plastic</b>"],
+    }));
+    assert_eq!(through_the_form(&policy, &[]), policy);
+}
+
+#[test]
+fn a_policy_of_version_1_keeps_its_meaning() {
+    // One shop is named as an entry is spelt, and must not take its place.
+    let sellers = shops(&[("staples-0908adf4", "staples"), ("ravi-spices", "Ravi's Spices")]);
+    for fields in [
+        json!({}),
+        json!({"maxQuantity": 2}),
+        json!({"merchants": {"allow": []}}),
+        json!({"merchants": {"allow": ["staples", "ravi-spices"], "deny": ["ravi-spices"]}}),
+        json!({"categories": {"allow": []}}),
+        json!({"categories": {"allow": ["groceries"]}}),
+        json!({"categories": {"allow": ["alcohol"], "deny": ["alcohol"]}}),
+    ] {
+        let policy = policy(fields);
+        assert_eq!(policy.version, 1);
+        assert_eq!(through_the_form(&policy, &sellers).normal_form(), policy.normal_form());
+    }
+}
+
+#[test]
+fn a_comma_inside_a_shops_name_does_not_split_it() {
+    let sellers = shops(&[("sj", "Smith, Jones & Co"), ("ravi-spices", "Ravi's Spices")]);
+    let form = typed(&[("merchants.deny", "ravis spices, smith, jones and co; Some Shop")]);
+    let policy = form.to_policy(&TimeZone::UTC, &sellers).unwrap();
+    assert_eq!(policy.merchants.deny, ["ravi-spices", "sj", "some-shop"]);
+}
+
+#[test]
+fn a_category_typed_among_goods_is_that_category() {
+    let policy = typed(&[("goods.deny", "Alcohol, nuts")]).to_policy(&TimeZone::UTC, &[]).unwrap();
+    assert_eq!(policy.categories.deny, [Category::Alcohol]);
+    assert_eq!(policy.goods.deny, ["nuts"]);
+}
+
+#[test]
+fn a_typed_quantity_is_exact() {
+    let trifling =
+        |form: PolicyForm| form.to_policy(&TimeZone::UTC, &[]).unwrap().quantity_above_cents;
+    assert!(trifling(typed(&[])).is_some());
+    assert_eq!(trifling(typed(&[("maxQuantity", "2")])), None);
+}
+
+#[test]
+fn rows_are_added_and_removed() {
+    let mut form = typed(&[]);
+    for amount in ["1", "2", "3"] {
+        let row = form.add_row("limits");
+        form.set(&format!("limits[{row}].amountCents"), amount);
+    }
+    for button in ["limits 1", "limits", "schedule.except", "nonsense", "limits x"] {
+        form.change_rows(button);
+    }
+    assert_eq!(Vec::from_iter(form.rows("limits")), [0, 1, 2]);
+    let policy = form.to_policy(&TimeZone::UTC, &[]).unwrap();
+    let amounts = Vec::from_iter(policy.limits.iter().map(|it| it.amount_cents));
+    assert_eq!((amounts, policy.schedule), (vec![Some(100), Some(300)], None));
+}
+
+#[test]
+fn an_allowance_stays_with_a_shop_whose_name_was_taken() {
+    let sellers = shops(&[("a-00000001", "Paper Co"), ("b-00000002", "Staples")]);
+    let allowing =
+        |slug: &str| policy(json!({"merchants": {"allow": [slug], "names": {slug: "Staples"}}}));
+    let unnamed = policy(json!({"merchants": {"allow": ["a-00000001"]}}));
+    let reread = allowing("b-00000002");
+    for (signed, words) in [(allowing("a-00000001"), None), (unnamed, Some(&reread.merchants))] {
+        assert!(through_the_form(&signed, &sellers).merchants.lists("a-00000001"));
+        let (taken, mut policy) =
+            (TakenName::all(&signed.merchants, words, &sellers), reread.clone());
+        assert!(taken[0].undo(&mut policy));
+        assert!(crate::readback(&policy).contains("only from “Paper Co”."));
+    }
+    assert_eq!(TakenName::all(&reread.merchants, None, &sellers), []);
+}
+
+#[test]
+fn amounts_are_read_as_people_type_them() {
+    for text in ["1250.50", " $1,250.50 ", "1.250,50", "USD 1250.5", "1 250,50 $"] {
+        let policy = typed(&[("budget.amountCents", text)]).to_policy(&TimeZone::UTC, &[]).unwrap();
+        assert_eq!(policy.budget.amount_cents, 125_050, "{text}");
+    }
+}
+
+#[test]
+fn a_bad_entry_is_named() {
+    let cases = [
+        ("budget.amountCents", "", "budget.amountCents"),
+        ("budget.amountCents", "€5", "budget.amountCents"),
+        ("askAboveCents", "-1", "askAboveCents"),
+        ("currency", "dollars", "currency"),
+        ("maxQuantity", "2.5", "maxQuantity"),
+        ("velocity.maxPurchases", "3", "velocity.windowHours"),
+        ("expiresAt", "31/01/2027", "expiresAt"),
+        ("goods.deny", "nuts!", "goods.deny"),
+        ("merchants.otherwise", "ask", "merchants.otherwise"),
+        ("schedule.from", "9", "schedule.from"),
+        ("schedule.except[3].from", "soon", "schedule.except[3].from"),
+        ("limits[4].goods", "treats", "limits[4].amountCents"),
+        ("limits[4].charge", "shipping", "limits[4].amountCents"),
+        ("limits[0].maxPurchases", "2", "limits[0].maxPurchases"),
+    ];
+    for (name, text, field) in cases {
+        let error = typed(&[(name, text)]).to_policy(&TimeZone::UTC, &[]).unwrap_err();
+        assert_eq!(error.field, field, "{name} = {text}");
+    }
+}
