@@ -4,6 +4,8 @@
 const TYPED = "procura-typed";
 /** After this long, the person has probably stopped the page from loading. */
 const SENDING_MS = 20_000;
+/** The server's own limit on a form in a URL, which proxies and referrers have room for. */
+const MAX_QUERY_CHARS = 3_000;
 /** Hidden fields that change with each load, and so do not tell one form from another. */
 const PER_LOAD = ["form_id", "earlier"];
 
@@ -38,9 +40,12 @@ addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
   if (isAction(form)) markSending(form);
   if (form.dataset.resumeAt !== undefined) {
-    const fields = [...new FormData(form, event.submitter)];
+    const fields = [...new FormData(form)].filter(([, value]) => value !== "");
     const query = new URLSearchParams(fields.map(([name, value]) => [name, String(value)]));
-    history.replaceState(null, "", `${form.dataset.resumeAt}&${query}`);
+    const pressed = event.submitter;
+    if (pressed instanceof HTMLButtonElement && pressed.name === "from") query.set("from", pressed.value);
+    if (String(query).length <= MAX_QUERY_CHARS)
+      history.replaceState(null, "", `${form.dataset.resumeAt}&${query}`);
   }
 });
 

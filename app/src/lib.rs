@@ -26,6 +26,7 @@ pub use {
     features::{
         dashboard::history::HistoryQuery,
         demo::simulation::{FaultSwitch, Simulation},
+        mandate::editor_form::review_url,
         seller::upload_form::UploadForm,
     },
     islands::{BundleCheck, BundleFiles, Place},

@@ -47,6 +47,7 @@ pub struct RequestContext {
 pub struct Redirect {
     to: Option<String>,
     flash: Option<Flash>,
+    pub(crate) status: StatusCode,
 }
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -57,11 +58,16 @@ pub struct Flash {
 
 impl Redirect {
     pub fn to(location: impl Into<String>) -> Self {
-        Self { to: Some(location.into()), flash: None }
+        Self { to: Some(location.into()), flash: None, status: StatusCode::SEE_OTHER }
     }
 
     pub fn back() -> Self {
-        Self { to: None, flash: None }
+        Self { to: None, flash: None, status: StatusCode::SEE_OTHER }
+    }
+
+    /// The browser posts the same form there.
+    pub fn reposting(location: &str) -> Self {
+        Self { status: StatusCode::TEMPORARY_REDIRECT, ..Self::to(location) }
     }
 
     pub fn saying(self, text: impl Into<String>) -> Self {
@@ -210,7 +216,7 @@ impl RequestContext {
     }
 
     pub fn redirect(&self, redirect: Redirect) -> Response {
-        (StatusCode::SEE_OTHER, self.leave(redirect)).into_response()
+        (redirect.status, self.leave(redirect)).into_response()
     }
 
     pub fn cookie_headers(&self) -> HeaderMap {

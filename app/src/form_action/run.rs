@@ -1,6 +1,6 @@
 //! Running an action, and answering with a redirect or with JSON.
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::HeaderMap;
 use leptos::prelude::ServerFnError;
 use procura_api::{error::status_of, retry_later::wants_page};
 use procura_engine::{Error, Result};
@@ -29,7 +29,7 @@ pub async fn form_action<F: Future<Output = Result<Redirect>>>(
         Err(error) if from_form => Redirect::back().failing(&error),
         Err(error) => return Ok(refuse(&context, &error)),
     };
-    respond_with(Some(StatusCode::SEE_OTHER), context.leave(redirect));
+    respond_with(Some(redirect.status), context.leave(redirect));
     Ok(Value::Null)
 }
 

@@ -5,7 +5,6 @@ mod bundle_check;
 mod bundle_drop;
 mod copy;
 mod editor;
-mod policy_fields;
 mod verifier;
 
 use leptos::prelude::*;
@@ -17,7 +16,7 @@ pub use {
     bundle_check::{BundleCheck, BundleFiles},
     bundle_drop::BundleDrop,
     copy::CopyButton,
-    editor::{Drafting, MandateEditor, Source},
+    editor::{Basis, Drafting, MandateEditor, Source},
     verifier::{Place, Verifier},
 };
 

@@ -11,7 +11,8 @@ pub fn Readback(
     let sentences = text.lines().enumerate().map(|(index, sentence)| {
         let mark =
             against.as_ref().filter(|(other, ..)| !other.lines().any(|line| line == sentence));
-        let weight = if index == 0 { "font-medium" } else { "" };
+        let weight =
+            if index == 0 || sentence.starts_with("Your agent") { "font-medium" } else { "" };
         let sentence = sentence.to_owned();
         match mark {
             Some((_, tone, word)) => view! {
@@ -25,4 +26,16 @@ pub fn Readback(
         }
     });
     view! { <ul class="space-y-0.5 text-sm leading-relaxed" data-testid="readback">{sentences.collect_view()}</ul> }
+}
+
+/// The person's wishes, apart from the sentences that are enforced. Nothing if there are none.
+#[component]
+pub fn Preferences(wishes: Vec<String>) -> impl IntoView {
+    (!wishes.is_empty()).then(|| view! {
+        <div class="border-edge/50 space-y-1.5 rounded-lg border border-dashed p-4" data-testid="preferences">
+            <p class="eyebrow">"Preferences, not enforced"</p>
+            <ul class="space-y-1 text-sm">{wishes.into_iter().map(|wish| view! { <li>{format!("“{wish}”")}</li> }).collect_view()}</ul>
+            <p class="note">"Your agent is told these wishes. Nothing checks that it follows them."</p>
+        </div>
+    })
 }

@@ -12,7 +12,7 @@ use procura_engine::{
     catalog::SearchHit,
     id::PurchaseId,
     mandate::Agent,
-    purchase::{Nonce, Order, Purchase, PurchaseResponse},
+    purchase::{LimitStanding, Nonce, Order, Purchase, PurchaseResponse},
 };
 use procura_gate::{MandateStatus, Policy, Verdict};
 use procura_proof::Digest;
@@ -119,9 +119,20 @@ pub struct MandateResponse {
     spent_cents: i64,
     held_cents: i64,
     remaining_cents: i64,
+    /// When the budget starts afresh. Absent if it never does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(format = DateTime)]
+    resets_at: Option<String>,
+    /// Every limit beside the budget, with what is left of it.
+    limits: Vec<LimitStanding>,
+    /// Set while the mandate has not started, or is outside its days or hours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_now: Option<String>,
+    /// The person's wishes. Follow them: no rule checks that you do.
+    preferences: Vec<String>,
 }
 
-/// The agent's mandate, and what is left of this period's budget.
+/// The agent's mandate, and what is left of this period's budget and of each limit.
 #[utoipa::path(get, path = "/mandate", security(("agentToken" = [])), responses((status = 200, description = "The mandate", body = MandateResponse)))]
 pub async fn mandate(
     State(engine): State<Engine>,
@@ -140,12 +151,18 @@ impl MandateResponse {
     pub async fn of(engine: &Engine, agent: &Agent) -> Result<Self, Error> {
         let mandate = agent.mandate().clone();
         let budget = engine.purchases.budget(&mandate).await?;
+        let limits = engine.purchases.limit_standings(&mandate).await?;
+        let not_now = mandate.why_not_now(engine.now())?;
         let terms = mandate.current.claims.terms;
         Ok(Self {
             mandate_hash: Digest::of(&mandate.current.jws).to_string(),
             mandate_id: mandate.id.to_string(),
             status: mandate.status,
             mandate_jws: mandate.current.jws,
+            resets_at: budget.period.map(|period| period.end.to_string()),
+            limits,
+            not_now,
+            preferences: terms.policy.preferences.clone(),
             policy: terms.policy,
             readback: terms.readback,
             spent_cents: budget.spent_cents.0,

@@ -8,7 +8,10 @@ use procura_proof::agent_key::AgentKey;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{error::ApiError, extract::Body};
+use crate::{
+    error::{ApiError, Choice},
+    extract::Body,
+};
 
 /// Give `text` or `policy`. In a policy only `currency` and `budget` are required.
 #[derive(Deserialize, ToSchema)]
@@ -43,7 +46,7 @@ pub async fn new_buyer(
     Body(request): Body<DemoRequest>,
 ) -> Result<(StatusCode, Json<DemoBuyer>), ApiError> {
     let policy = match (&request.text, request.policy) {
-        (Some(text), None) => demo.compile_words(text, "UTC").await?,
+        (Some(text), None) => policy_of(&demo, text).await?,
         (None, Some(policy)) => policy,
         _ => return Err(Error::invalid("body", "must have either text or policy").into()),
     };
@@ -60,4 +63,12 @@ pub async fn new_buyer(
         dashboard_url: demo.engine.identity.sign_in_link(&account, "/dashboard").await?,
     };
     Ok((StatusCode::CREATED, Json(buyer)))
+}
+
+async fn policy_of(demo: &Demo, text: &str) -> Result<Policy, ApiError> {
+    let compiled = demo.compile(text, "UTC").await?;
+    let choices =
+        compiled.choices.iter().cloned().map(|it| Choice { label: it.label, text: it.text });
+    let choices = choices.collect();
+    Demo::settled(compiled).map_err(|error| ApiError::from(error).offering(choices))
 }

@@ -28,14 +28,36 @@ struct Detail {
     /// The field at fault, if one is.
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
+    /// For a mandate's text that leaves a question open: one to three ways to settle it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    choices: Vec<Choice>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Choice {
+    /// What it changes.
+    pub label: String,
+    /// The whole mandate reworded, which leaves no question open.
+    pub text: String,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
         Self {
             status,
-            error: Detail { code, reason: code.to_owned(), message: message.into(), field: None },
+            error: Detail {
+                code,
+                reason: code.to_owned(),
+                message: message.into(),
+                field: None,
+                choices: Vec::new(),
+            },
         }
+    }
+
+    pub fn offering(mut self, choices: Vec<Choice>) -> Self {
+        self.error.choices = choices;
+        self
     }
 }
 

@@ -8,7 +8,7 @@ use procura_engine::{
     mandate::{MandateDraft, Signed, setting_in},
 };
 use procura_gate::{Policy, Rail};
-use procura_language::compile;
+use procura_language::{Compilation, compile};
 
 use crate::Demo;
 
@@ -28,10 +28,17 @@ impl Demo {
         Ok((account, signed))
     }
 
-    /// The policy that the words compile to, or the open questions as a refusal.
     pub async fn compile_words(&self, text: &str, zone_name: &str) -> Result<Policy> {
+        Self::settled(self.compile(text, zone_name).await?)
+    }
+
+    pub async fn compile(&self, text: &str, zone_name: &str) -> Result<Compilation> {
         let sellers = self.engine.catalogs.sellers(Viewer::PUBLIC).await?;
-        let compiled = compile(text, &setting_in(zone_name, self.engine.now(), sellers)?);
+        Ok(compile(text, &setting_in(zone_name, self.engine.now(), sellers)?))
+    }
+
+    /// The compiled policy, or the open questions as a refusal.
+    pub fn settled(compiled: Compilation) -> Result<Policy> {
         compiled.policy.ok_or_else(|| {
             Error::invalid(
                 "text",

@@ -31,7 +31,11 @@ fn compile_words(text: &str, time_zone: &str) -> Outcome {
     let compiled = compile(text, &setting_in(time_zone, Timestamp::now(), Vec::new())?);
     let assumptions = compiled.assumptions.iter().map(|text| format!("Assumed: {text}"));
     let questions = compiled.questions.iter().map(|text| format!("Question: {text}"));
-    let lines: Vec<String> =
-        compiled.readback.iter().cloned().chain(assumptions).chain(questions).collect();
+    let wishes = compiled.policy.iter().flat_map(|policy| &policy.preferences);
+    let wishes = wishes.map(|text| format!("Preference, not enforced: {text}"));
+    let choices = compiled.choices.iter().map(|it| format!("Choice: {}\n  {}", it.label, it.text));
+    let readback = compiled.readback.iter().cloned();
+    let lines =
+        Vec::from_iter(readback.chain(wishes).chain(assumptions).chain(questions).chain(choices));
     Report::of(compiled.policy.is_some(), lines.join("\n"), &compiled)
 }

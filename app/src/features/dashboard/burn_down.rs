@@ -39,7 +39,7 @@ pub fn BurnDownChart(
         policy.money(held)
     );
     let format = match policy.budget.period {
-        Period::Day => "%H:%M",
+        Period::Hour | Period::Day => "%H:%M",
         // Two of the three ticks could fall on one date.
         _ if end - start < THREE_DAYS_SECS => "%a %H:%M",
         _ => "%-d %b",

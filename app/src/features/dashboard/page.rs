@@ -12,6 +12,7 @@ use crate::{
     features::mandate::{
         components::{BudgetMeter, MandateTabs, NoMandate, StatusBadge, chosen, why_no_carts},
         keep_evidence::KeepEvidence,
+        limits::{limits_left, not_now},
     },
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
@@ -33,6 +34,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     query.mandate = mandate.id.to_string();
     let (budget, burn_down) =
         (engine.purchases.budget(&mandate).await?, engine.purchases.burn_down(&mandate).await?);
+    let (limits, not_now) = (limits_left(engine, &mandate).await?, not_now(engine, &mandate)?);
     let waiting = engine.purchases.awaiting_approval(account).await?;
     let no_address = address_notice(&context, &mandate).await?;
     let ledger = purchase_history(&context, "Ledger", "/dashboard", query).await?;
@@ -54,11 +56,13 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
                         <h2 class="min-w-0 text-lg"><a href=href class="hover:underline">{mandate.agent_name}</a></h2>
                         <StatusBadge status expired />
                     </div>
+                    {not_now}
                     <BudgetMeter policy budget />
                 </section>
                 <Waiting purchases=waiting />
             </div>
             <Panel title="Burn-down" class="flex flex-col">{chart}</Panel>
+            {limits.map(|limits| view! { <Panel title="Limits" class="lg:col-span-2">{limits}</Panel> })}
         </LiveRegion>
         {ledger}
         {evidence}

@@ -160,8 +160,7 @@ async fn draft_mandate(#[server(flatten)] fields: Map<String, Value>) -> Reply {
         let form: PolicyForm = serde_json::from_value(fields.into())
             .map_err(|_| Error::invalid("The form", "must hold only text"))?;
         let (engine, account) = (&context.engine, context.account_or_new_visitor().await?);
-        let query = serde_urlencoded::to_string(&form).map_err(Error::internal)?;
-        let as_typed = Redirect::to(format!("/mandates/review?edit=1&{query}"));
+        let as_typed = Redirect::reposting("/mandates/review?edit=1");
         let zone_name = Some(form.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
         let sellers = engine.catalogs.sellers((&account).into()).await?;
         let Ok(setting) = setting_in(zone_name, engine.now(), sellers) else { return Ok(as_typed) };

@@ -12,6 +12,7 @@ use crate::{
         badge::Badge,
         panel::{ActionButton, Empty, Tabs},
         passkey_form::ConfirmedButton,
+        when::When,
     },
     layout::problem::TourButton,
     ui::{Glyph, Tone},
@@ -79,6 +80,7 @@ pub fn BudgetMeter(policy: Policy, budget: BudgetStatus) -> impl IntoView {
             <div class="flex flex-wrap gap-x-6 gap-y-1 text-sm">
                 <Legend dot="bg-accent" name="Spent" amount=amount(budget.spent_cents.0) />
                 <Legend dot="bg-accent/40" name="On hold" amount=amount(budget.held_cents.0) />
+                {budget.period.map(|period| view! { <p class="text-muted">"Starts afresh "<When at=period.end /></p> })}
             </div>
         </div>
     }

@@ -13,6 +13,7 @@ use super::{
     components::{BudgetMeter, MandateControls, StatusBadge, why_no_carts},
     connect::{AgentKeyNote, ConnectAgent},
     keep_evidence::KeepEvidence,
+    limits::{limits_left, not_now},
     notices::notices,
     tokens::Tokens,
 };
@@ -25,13 +26,14 @@ use crate::{
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Callout, Glyph, Readback, Tone},
+    ui::{Callout, Glyph, Preferences, Readback, Tone},
 };
 
 pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
     let (engine, account) = (&context.engine, context.account()?);
     let mandate = engine.mandates.get(account, &url.id().into()).await?;
     let budget = engine.purchases.budget(&mandate).await?;
+    let (limits, not_now) = (limits_left(engine, &mandate).await?, not_now(engine, &mandate)?);
     let filter = HistoryFilter { mandate_id: Some(mandate.id.clone()), ..HistoryFilter::default() };
     let purchases = engine.purchases.history(account, &filter, 3).await?.purchases;
     let (id, status, policy) = (mandate.id.clone(), mandate.status, mandate.policy().clone());
@@ -69,7 +71,9 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
             <div class="min-w-0 space-y-6">
                 <LiveRegion id="standing" class="card space-y-4">
                     <StatusBadge status expired />
+                    {not_now}
                     <BudgetMeter policy budget />
+                    {limits}
                 </LiveRegion>
                 <SignedTerms revision=mandate.current />
                 {evidence}
@@ -94,6 +98,7 @@ fn SignedTerms(revision: Revision) -> impl IntoView {
                 <span class="note">{format!("Revision {}", terms.revision)}</span>
             </div>
             <Readback text=terms.readback />
+            <Preferences wishes=terms.policy.preferences />
             {terms.cnf.map(|binding| view! { <AgentKeyNote key=binding.jwk /> })}
             <Disclosure id="mandate-token" label="The signed mandate"><ReceiptToken jws=revision.jws /></Disclosure>
         </Panel>

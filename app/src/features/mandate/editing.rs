@@ -7,14 +7,14 @@ use procura_engine::{
     llm::{ModelDraft, ModelUse},
     mandate::{Mandate, MandateDraft, Replaces, setting_in},
 };
-use procura_gate::PolicyForm;
+use procura_gate::{Policy, PolicyForm, TakenName};
 use procura_language::{Setting, compile};
 use procura_proof::agent_key::AgentKey;
 
-use super::signing::signing_page;
+use super::{editor_form::EditorForm, signing::signing_page};
 use crate::{
     components::{model_draft::DraftNotice, panel::Heading},
-    islands::{Drafting, MandateEditor, Source},
+    islands::{Basis, Drafting, MandateEditor, Source},
     layout::{
         page::{Page, PageUrl},
         problem::error_in_words,
@@ -36,15 +36,14 @@ pub async fn write(context: RequestContext, _: PageUrl) -> Result<Page> {
         context.account()?;
     }
     let setting = setting(&context, "UTC").await?;
-    let drafting = Drafting::read(Source::Words, String::new(), PolicyForm::blank(), &setting);
+    let drafting = Drafting::read(Source::Words, String::new(), PolicyForm::blank(), &setting, &[]);
     let agent_name = engine.mandates.unused_agent_name(context.account().ok(), "My agent").await?;
-    Ok(editor_page(&context, drafting, agent_name, setting, None, Opening::Fresh))
+    Ok(editor_page(&context, drafting, agent_name, setting, Basis::default(), Opening::Fresh))
 }
 
 pub async fn change(context: RequestContext, url: PageUrl) -> Result<Page> {
     let mandate = context.engine.mandates.get(context.account()?, &url.id().into()).await?;
-    let replaces = Some(mandate.id.to_string());
-    edit_from(context, mandate, replaces).await
+    edit_from(context, mandate, true).await
 }
 
 /// A new mandate, with a budget of its own, that starts from an old one's terms.
@@ -56,93 +55,83 @@ pub async fn copy(context: RequestContext, url: PageUrl) -> Result<Page> {
         mandate.agent_name =
             engine.mandates.unused_agent_name(Some(account), &mandate.agent_name).await?;
     }
-    edit_from(context, mandate, None).await
+    edit_from(context, mandate, false).await
 }
 
-async fn edit_from(
-    context: RequestContext,
-    mandate: Mandate,
-    replaces: Option<String>,
-) -> Result<Page> {
+async fn edit_from(context: RequestContext, mandate: Mandate, replaces: bool) -> Result<Page> {
     let setting = setting(&context, &mandate.policy().time_zone).await?;
-    let words = mandate.current.words.clone().unwrap_or_default();
-    // "For two weeks" means another day now, so the old text is used only if it still compiles to this policy.
-    let same = compile(&words, &setting).policy.as_ref() == Some(mandate.policy());
-    let form = PolicyForm::in_zone(mandate.policy(), &setting.zone);
-    let mut drafting =
-        Drafting::read(if same { Source::Words } else { Source::Fields }, words, form, &setting);
+    let (words, mut policy) =
+        (mandate.current.words.clone().unwrap_or_default(), mandate.policy().clone());
+    policy.name_sellers(&setting.sellers);
+    // "For two weeks" means another day now, and "groceries" more than it did in version 1, so the
+    // old text decides only if it still compiles to this policy.
+    let same = compile(&words, &setting).policy.is_some_and(|it| says_the_same(&it, &policy));
+    let (form, basis) =
+        (PolicyForm::in_zone(&policy, &setting.zone), basis(&mandate, replaces, &setting));
+    let source = if same { Source::Words } else { Source::Fields };
+    let mut drafting = Drafting::read(source, words, form, &setting, &basis.taken_names);
     drafting.agent_key = mandate.agent_key().map(AgentKey::to_string).unwrap_or_default();
-    Ok(editor_page(&context, drafting, mandate.agent_name, setting, replaces, Opening::Resumed))
+    Ok(editor_page(&context, drafting, mandate.agent_name, setting, basis, Opening::Resumed))
+}
+
+fn basis(mandate: &Mandate, replaces: bool, setting: &Setting) -> Basis {
+    let reread = mandate.current.words.as_ref().and_then(|words| compile(words, setting).policy);
+    let reread = reread.as_ref().map(|policy| &policy.merchants);
+    let taken_names = TakenName::all(&mandate.policy().merchants, reread, &setting.sellers);
+    Basis { mandate_id: Some(mandate.id.to_string()), replaces, taken_names }
 }
 
 /// Shows the draft for signing, or the editor again with its errors.
 pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
-    let mut form: PolicyForm = url.query()?;
-    let mut opening = Opening::Resumed;
-    if !form.get("draft").is_empty() {
+    let mut sent = use_context::<PolicyForm>().map_or_else(|| url.query(), Ok)?;
+    let (mandates, mut opening) = (&context.engine.mandates, Opening::Resumed);
+    if !sent.get("draft").is_empty() {
         let ModelDraft { model, content, warnings } =
-            context.engine.mandates.mandate_draft(context.account()?, form.get("draft")).await?;
-        (form, opening) = (content, Opening::Drafted { model, warnings });
-        form.set("from", "fields");
-        form.set("edit", "1");
+            mandates.mandate_draft(context.account()?, sent.get("draft")).await?;
+        (sent, opening) = (content, Opening::Drafted { model, warnings });
+        sent.set("from", "fields");
+        sent.set("edit", "1");
     }
-    let old = match form.get("replaces") {
-        "" => None,
-        id => Some(context.engine.mandates.get(context.account()?, &id.into()).await?),
+    let EditorForm { source, words, agent_name, agent_key, based_on, replaces, edit, fields } =
+        EditorForm::read(sent.clone())?;
+    let old = match based_on {
+        Some(id) => Some(mandates.get(context.account()?, &id).await?),
+        None => None,
     };
-    let zone_name = Some(form.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
+    let zone_name = Some(fields.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
     let (setting, zone_problem) = match setting(&context, zone_name).await {
         Ok(setting) => (setting, None),
         Err(error) => (setting(&context, "UTC").await?, Some(error)),
     };
-    let source = if form.get("from") == "fields" { Source::Fields } else { Source::Words };
-    let (agent_name, back_to_edit) =
-        (form.get("agentName").to_owned(), !form.get("edit").is_empty());
-    let mut drafting = Drafting::read(source, form.get("words").to_owned(), form.clone(), &setting);
-    let agent_key = read_agent_key(form.get("agentKey"));
+    let basis = old.as_ref().map(|old| basis(old, replaces, &setting)).unwrap_or_default();
+    let old = old.filter(|_| replaces);
+    let mut drafting = Drafting::read(source, words, fields, &setting, &basis.taken_names);
+    if matches!(opening, Opening::Drafted { .. }) {
+        drafting.keep_allowances(&basis.taken_names, &setting);
+    }
+    let agent_key = read_agent_key(&agent_key);
     // A key that was refused is not shown again, since it may be a private one.
     drafting.agent_key = agent_key.iter().flatten().map(AgentKey::to_string).collect();
     let draft = draft(&drafting, &agent_name, old.as_ref(), &setting);
-    let (problem, draft) = match agent_key {
-        Ok(agent_key) => (zone_problem, draft.map(|draft| MandateDraft { agent_key, ..draft })),
-        Err(error) => (Some(error), None),
-    };
-    let checked = match (problem, draft) {
-        (Some(error), _) => Err(error),
-        (None, Some(draft)) => context
-            .engine
-            .mandates
-            .check_draft(context.account().ok(), &draft)
-            .await
-            .map(|()| Some(draft)),
-        (None, None) if drafting.questions.is_empty() => {
+    let checked = match (agent_key, zone_problem, draft) {
+        (Err(error), ..) | (_, Some(error), _) => Err(error),
+        (Ok(agent_key), None, Some(draft)) => {
+            let draft = MandateDraft { agent_key, ..draft };
+            mandates.check_draft(context.account().ok(), &draft).await.map(|()| Some(draft))
+        }
+        (.., None) if drafting.questions.is_empty() && drafting.problems.is_empty() => {
             Err(PageRefusal::EmptyMandate.because("What may the agent spend? Try “$50 a week”."))
         }
-        (None, None) => Ok(None),
+        (.., None) => Ok(None),
     };
     match checked {
-        Ok(Some(draft)) if !back_to_edit => {
-            let query = serde_urlencoded::to_string(&form).map_err(Error::internal)?;
-            return signing_page(
-                &context,
-                draft,
-                drafting.assumptions,
-                old,
-                format!("/mandates/review?edit=1&{query}"),
-            )
-            .await;
+        Ok(Some(draft)) if !edit => {
+            return signing_page(&context, draft, drafting.assumptions, old, sent).await;
         }
         Ok(_) => {}
-        Err(error) => drafting.questions.push(error_in_words(&error)),
+        Err(error) => drafting.problems.push(error_in_words(&error)),
     }
-    Ok(editor_page(
-        &context,
-        drafting,
-        agent_name,
-        setting,
-        old.map(|mandate| mandate.id.into()),
-        opening,
-    ))
+    Ok(editor_page(&context, drafting, agent_name, setting, basis, opening))
 }
 
 async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
@@ -156,13 +145,19 @@ fn draft(
     old: Option<&Mandate>,
     setting: &Setting,
 ) -> Option<MandateDraft> {
-    let policy = drafting.policy.clone()?;
+    let mut policy = drafting.policy.clone()?;
     // Words are kept only while they still say what the policy does.
-    let words = Some(drafting.words.clone())
-        .filter(|words| compile(words, setting).policy.as_ref() == Some(&policy));
+    let words = Some(drafting.words.clone()).filter(|words| {
+        compile(words, setting).policy.is_some_and(|it| says_the_same(&it, &policy))
+    });
+    policy.name_sellers(&setting.sellers);
     let replaces =
         old.map(|old| Replaces { id: old.id.clone(), revision: old.current.claims.terms.revision });
     Some(MandateDraft { replaces, ..MandateDraft::new(agent_name, policy, words) })
+}
+
+fn says_the_same(one: &Policy, other: &Policy) -> bool {
+    one.normal_form() == other.normal_form() && one.preferences == other.preferences
 }
 
 fn read_agent_key(text: &str) -> Result<Option<AgentKey>> {
@@ -175,20 +170,20 @@ fn editor_page(
     start: Drafting,
     agent_name: String,
     setting: Setting,
-    replaces: Option<String>,
+    basis: Basis,
     opening: Opening,
 ) -> Page {
     let model = context.engine.llm.model_for(ModelUse::Mandate).map(str::to_owned);
-    let (title, lead) = match replaces {
-        None if model.is_some() => (
+    let (title, lead) = match basis.replaces {
+        false if model.is_some() => (
             "Write a mandate",
             "Say it as you would to a person. A grammar reads it as you type. A model reads it only if the grammar cannot, and you ask.",
         ),
-        None => (
+        false => (
             "Write a mandate",
             "Say it as you would to a person. No model reads it, and words that cannot be enforced become a question.",
         ),
-        Some(_) => (
+        true => (
             "Change the mandate",
             "You will see the old and the new side by side before you sign. Spending so far still counts.",
         ),
@@ -203,6 +198,6 @@ fn editor_page(
     };
     Page::new(
         title,
-        view! { <Heading title lead />{notice}<MandateEditor start agent_name sellers replaces fresh model /> },
+        view! { <Heading title lead />{notice}<MandateEditor start agent_name sellers basis fresh model /> },
     )
 }

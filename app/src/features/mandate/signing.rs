@@ -6,9 +6,10 @@ use procura_engine::{
     mandate::{Mandate, MandateDraft},
     purchase::Disallowed,
 };
-use procura_gate::readback;
+use procura_gate::{PolicyForm, readback};
+use procura_proof::mandate::Terms;
 
-use super::connect::AgentKeyNote;
+use super::{connect::AgentKeyNote, editor_form::KeepEditing, trial::Trial};
 use crate::{
     components::{
         panel::{ActionButton, Heading, Panel},
@@ -16,7 +17,7 @@ use crate::{
     },
     layout::page::Page,
     request_context::RequestContext,
-    ui::{Callout, Hidden, Readback, Tone},
+    ui::{Callout, Hidden, Preferences, Readback, Tone},
 };
 
 pub async fn signing_page(
@@ -24,7 +25,7 @@ pub async fn signing_page(
     draft: MandateDraft,
     assumptions: Vec<String>,
     old: Option<Mandate>,
-    edit_href: String,
+    form: PolicyForm,
 ) -> Result<Page> {
     let (new_text, draft_json) = (readback(&draft.policy), serde_json::to_string(&draft)?);
     let passkeys = context.engine.site.supports_passkeys();
@@ -35,11 +36,13 @@ pub async fn signing_page(
         ),
         Err(_) => (context.is_demo(), Vec::new()),
     };
+    let tried = context.engine.purchases.try_draft(context.account().ok(), &draft).await?;
+    let wishes = draft.policy.preferences;
     let key_dropped =
         draft.agent_key.is_none() && old.as_ref().is_some_and(|old| old.agent_key().is_some());
     let (width, texts) = match old {
-        None => ("mx-auto max-w-2xl", view! { <Panel title=format!("Mandate for {}", draft.agent_name)><Readback text=new_text /></Panel> }.into_any()),
-        Some(old) => ("", view! { <Comparison old=old.current.claims.terms.readback new=new_text /> }.into_any()),
+        None => ("mx-auto max-w-2xl", view! { <Panel title=format!("Mandate for {}", draft.agent_name)><Readback text=new_text /><Preferences wishes /></Panel> }.into_any()),
+        Some(old) => ("", view! { <Comparison old=old.current.claims.terms new=new_text wishes /> }.into_any()),
     };
     let body = view! {
         <div class=format!("space-y-6 {width}")>
@@ -53,7 +56,8 @@ pub async fn signing_page(
             {(!assumptions.is_empty()).then(|| view! {
                 <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
             })}
-            <Signature draft_json passkeys session edit_href />
+            <Trial tried />
+            <Signature draft_json passkeys session form />
         </div>
     };
     Ok(Page::new("Review and sign", body))
@@ -77,24 +81,20 @@ fn Released(released: Vec<Disallowed>) -> impl IntoView {
 }
 
 #[component]
-fn Comparison(old: String, new: String) -> impl IntoView {
+fn Comparison(old: Terms, new: String, wishes: Vec<String>) -> impl IntoView {
+    let (old, old_wishes) = (old.readback, old.policy.preferences);
     let (removed, added) = ((new.clone(), Tone::Bad, "Old"), (old.clone(), Tone::Good, "New"));
     view! {
         <div class="grid gap-4 md:grid-cols-2">
-            <Panel title="Now"><Readback text=old against=removed /></Panel>
-            <Panel title="After the change"><Readback text=new against=added /></Panel>
+            <Panel title="Now"><Readback text=old against=removed /><Preferences wishes=old_wishes /></Panel>
+            <Panel title="After the change"><Readback text=new against=added /><Preferences wishes /></Panel>
         </div>
     }
 }
 
 /// `passkeys`: this origin can use them. `session`: confirming without one is allowed.
 #[component]
-fn Signature(
-    draft_json: String,
-    passkeys: bool,
-    session: bool,
-    edit_href: String,
-) -> impl IntoView {
+fn Signature(draft_json: String, passkeys: bool, session: bool, form: PolicyForm) -> impl IntoView {
     let explanation = match (passkeys, session) {
         (true, true) => {
             "A passkey proves to anyone that you agreed, and is then needed for approvals. Without one, the mandate says that it was only confirmed in this browser."
@@ -119,7 +119,7 @@ fn Signature(
                     "Confirm without a passkey"
                 </ActionButton>
             })}
-            <a href=edit_href class="btn">"Keep editing"</a>
+            <KeepEditing form />
         </div>
         <p class="note">{explanation}</p>
     }

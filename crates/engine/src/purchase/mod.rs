@@ -25,8 +25,11 @@ mod refusal;
 mod response;
 mod single_item;
 mod snapshot;
+mod standing;
 mod state;
 mod stored;
+mod trial;
+mod trial_examples;
 mod usage;
 
 use std::sync::Arc;
@@ -60,9 +63,11 @@ pub(crate) use quote::{PriceSource, Quote, QuoteSource};
 pub use refusal::PurchaseRefusal;
 pub use response::PurchaseResponse;
 pub use single_item::LineProblem;
+pub use standing::LimitStanding;
 pub use state::PurchaseState;
 pub use stored::Purchase;
 pub(crate) use stored::select_purchases;
+pub use trial::TriedCart;
 pub(crate) use usage::usages;
 
 pub struct Purchases {

@@ -51,7 +51,8 @@ pub struct Share {
 impl<'a> PeriodSpend<'a> {
     pub fn of(mandate: &'a Mandate, period: Option<PeriodBounds>, now: Timestamp) -> Self {
         let (start, end) = period.map_or((mandate.created_at, now), |it| (it.start, it.end));
-        let span_millis = (end.as_millisecond() - start.as_millisecond()).max(DAY_MILLIS);
+        let shortest = if period.is_some() { MOST_STEPS } else { DAY_MILLIS };
+        let span_millis = (end.as_millisecond() - start.as_millisecond()).max(shortest);
         Self {
             mandate_id: &mandate.id,
             since: period.map_or(Timestamp::UNIX_EPOCH, |period| period.start),
