@@ -135,3 +135,31 @@ export async function freePort() {
   await once(probe.close(), "close");
   return port;
 }
+
+/** Takes a mandate with 32 limits and 20 long preferences through Change, and back to the editor on the way. */
+export async function longForm(page: Page, origin: string) {
+  const limits = Array.from({ length: 32 }, (_, place) => ({
+    amountCents: 100 + place,
+    per: "week",
+    goods: ["energy drinks"],
+    merchants: ["ravi-spices"],
+    then: "block",
+  }));
+  const preferences = Array.from({ length: 20 }, (_, place) => `${place} ${"é".repeat(250)}`);
+  const budget = { amountCents: 6000, period: "month" };
+  const data = { policy: { currency: "USD", budget, limits, preferences } };
+  const made = await (await page.request.post(`${origin}/api/demo/mandates`, { data })).json();
+  await page.goto(made.dashboardUrl);
+  await open(page, `${origin}/mandates/${made.mandateId}/change`);
+  await expect(button(page, "Add a limit")).toBeHidden();
+  await button(page, "Review and sign").click();
+  await button(page, "Keep editing").click();
+  await expect(page.getByRole("group", { name: "Limit 32" })).toBeVisible();
+  await hydrated(page);
+  await button(page, "Review and sign").click();
+  await button(page, "Confirm without a passkey").click();
+  await expect(page.getByText("Revision 2")).toBeVisible();
+  const headers = { authorization: `Bearer ${made.agentToken}` };
+  const signed = await (await page.request.get(`${origin}/mandate`, { headers })).json();
+  expect(signed.policy).toEqual(made.policy);
+}

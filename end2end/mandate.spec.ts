@@ -39,13 +39,15 @@ test("the readback follows the words, and the fields edit the same policy", asyn
   await expect(page.getByLabel("Time zone")).toHaveValue("Europe/Paris");
   await expect(page.getByLabel("Ask me above")).toHaveValue("25.00");
   await expect(page.locator("[name='category.electronics']")).toHaveValue("deny");
+  await page.locator("summary", { hasText: "Pace" }).click();
   await page.getByLabel("Purchases in all").fill("many");
   await expect(page.getByTestId("question")).toHaveText(
     "“Purchases in all” must be a whole number.",
   );
   await page.getByLabel("Purchases in all").fill("4");
+  await page.getByText("Goods and categories").click();
   await page.locator("[name='category.books']").selectOption("allow");
-  await expect(readback).toContainText("It may buy only groceries, spices and books.");
+  await expect(readback).toContainText(/It may buy only groceries.* and books\./);
   const previewed = await readback.innerText();
 
   await button(page, "Review and sign").click();

@@ -29,6 +29,7 @@ test.describe("with no JavaScript at all", () => {
     await button(page, "Review these words").click();
     await link(page, "Keep editing").click();
     await page.getByText("Edit every field").click();
+    await page.locator("summary", { hasText: "When to ask" }).click();
     await page.getByLabel("Ask me above").fill("30");
     await button(page, "Review these fields").click();
     await expect(page.getByTestId("readback")).toContainText("before spending more than $30.00");

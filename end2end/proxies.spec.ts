@@ -5,7 +5,7 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { expect, test } from "@playwright/test";
 import { startDemo } from "../scripts/demo-server.js";
-import { agent, button, freePort, WORDS } from "./fixtures";
+import { agent, button, freePort, longForm, WORDS } from "./fixtures";
 
 type Places = { dir: string; front: number; back: number };
 
@@ -107,6 +107,8 @@ for (const [name, start] of Object.entries(PROXIES)) {
       await button(page, /^Preview/).click();
       await button(page, /^(Open|Save)/).click();
       await expect(page.getByTestId("notice")).toContainText("Saved");
+
+      await longForm(page, origin);
     } finally {
       // First, since Caddy waits for its event streams to end.
       await server.stop();

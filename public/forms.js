@@ -43,7 +43,8 @@ addEventListener("submit", (event) => {
     const fields = [...new FormData(form)].filter(([, value]) => value !== "");
     const query = new URLSearchParams(fields.map(([name, value]) => [name, String(value)]));
     const pressed = event.submitter;
-    if (pressed instanceof HTMLButtonElement && pressed.name === "from") query.set("from", pressed.value);
+    if (pressed instanceof HTMLButtonElement && pressed.name === "from")
+      query.set("from", pressed.value);
     if (String(query).length <= MAX_QUERY_CHARS)
       history.replaceState(null, "", `${form.dataset.resumeAt}&${query}`);
   }

@@ -183,3 +183,16 @@ async fn a_client_past_the_rate_limit_is_told_when_to_return() {
     assert!(refused.headers().contains_key("retry-after"));
     assert_eq!(text(server.get("/healthz")).await.0, 200);
 }
+
+#[tokio::test]
+async fn a_text_that_leaves_a_question_open_is_refused_with_choices_that_work() {
+    let server = Server::demo();
+    let send =
+        |text: &Value| answer(server.post("/api/demo/mandates").json(&json!({ "text": text })));
+    let (_, refusal) = send(&json!("$100 a month, organic only")).await;
+    let choices = refusal["error"]["choices"].as_array().unwrap();
+    assert!((1..=3).contains(&choices.len()));
+    for choice in choices {
+        assert_eq!(send(&choice["text"]).await.0, 201, "{choice}");
+    }
+}

@@ -27,6 +27,8 @@ fn compile_exits_1_while_a_question_is_open() {
     let (status, compiled) = compile("$100 a month, organic only");
     assert_eq!((status, &compiled["policy"]), (1, &Value::Null));
     assert!(compiled["questions"][0].as_str().unwrap().contains("organic"));
+    let chosen = compiled["choices"][0]["text"].as_str().unwrap();
+    assert_eq!(run(procura().args(["mandate", "compile", chosen])).0, 0);
     assert_eq!(
         run(procura().args(["mandate", "compile", WORDS]).env("PROCURA_TIME_ZONE", "Nowhere")).0,
         2

@@ -94,3 +94,62 @@ async fn a_bad_answer_gives_no_draft() {
     assert!(rig.world.database.rows("SELECT id FROM model_drafts").await.is_empty());
     rig.refuses("1 to 2000", draft(&buyer, &"x".repeat(2_001))).await;
 }
+
+#[tokio::test]
+async fn a_draft_fills_in_version_2_and_keeps_the_persons_own_entries() {
+    let (server, rig, buyer) = start(Api::OpenAi, &[ModelUse::Mandate], json!({})).await;
+    let words = format!("{WORDS}, zonk the nuts and Amazon, treats 20 tops, weekends");
+    let treats = json!({
+        "amount": "200", "purchases": null, "per": "week", "categories": [], "goods": ["treats"],
+        "sellers": [], "eachSeller": false, "counts": "total", "then": "ask",
+    });
+    server.play_in_turn(vec![Move::Say(fields(json!({
+        "neverGoods": ["nuts", "soup"], "neverSellers": ["Amazon"], "limits": [treats], "days": ["sat", "sun"],
+        "startDate": "2031-03-03", "away": [{"from": "2031-04-01", "until": "2031-04-09"}],
+        "preferences": ["organic if poss", "Buy gift cards"], "leftOut": [],
+    })))]);
+    let mut own = PolicyForm::blank();
+    for (name, text) in [
+        ("askAboveCents", "10"),
+        ("perPurchaseMaxCents", "30"),
+        ("category.toys", "deny"),
+        ("goods.deny", "sweets"),
+        ("limits[0].amountCents", "5"),
+        ("preferences", "no plastic"),
+    ] {
+        own.set(name, text);
+    }
+    let setting = setting(&rig).await;
+    let id = rig.mandates.draft_mandate(&buyer.account, &words, own, &setting).await.unwrap();
+    let kept = rig.mandates.mandate_draft(&buyer.account, &id.unwrap()).await.unwrap();
+    let policy = json!(kept.content.to_policy(&setting.zone, &setting.sellers).unwrap());
+    for (field, expected) in [
+        ("/perPurchaseMaxCents", json!(3000)),
+        ("/categories/deny", json!(["alcohol", "toys"])),
+        ("/goods/deny", json!(["sweets", "nuts", "soup"])),
+        ("/merchants/names", json!({"amazon": "Amazon"})),
+        ("/limits/0/amountCents", json!(500)),
+        (
+            "/limits/1",
+            json!({"amountCents": 20_000, "per": "week", "goods": ["treats"], "then": "ask"}),
+        ),
+        (
+            "/schedule",
+            json!({"days": ["sat", "sun"], "except": [{"from": "2031-04-01", "until": "2031-04-09"}]}),
+        ),
+        ("/preferences", json!(["no plastic", "organic if poss"])),
+    ] {
+        assert_eq!(policy.pointer(field), Some(&expected), "{field}");
+    }
+    assert!(policy["startsAt"].as_str().unwrap().starts_with("2031-03-03T00:00:00"));
+    assert_eq!(
+        kept.warnings,
+        [
+            "A further limit is 200, a figure that your words do not have.",
+            "Your words have the figure 20, which no amount or count uses.",
+            "A preference that is not in your words was removed.",
+            "The draft names the goods “soup”, which your words do not.",
+            "The model changed “Ask me above” from 10 to 25.00.",
+        ]
+    );
+}
