@@ -135,6 +135,7 @@ test("the dashboard shows every kind of limit, and a mandate that has not starte
     budget: { amountCents: 6000, period: "hour" },
     limits: [
       { amountCents: 2000, maxPurchases: 4, per: "quarter", eachMerchant: true },
+      // biome-ignore lint/suspicious/noThenProperty: it is a field of the policy.
       { amountCents: 1500, per: "item", then: "ask" },
     ],
     velocity: { windowHours: 24, maxPurchases: 3 },

@@ -143,7 +143,6 @@ export async function longForm(page: Page, origin: string) {
     per: "week",
     goods: ["energy drinks"],
     merchants: ["ravi-spices"],
-    then: "block",
   }));
   const preferences = Array.from({ length: 20 }, (_, place) => `${place} ${"é".repeat(250)}`);
   const budget = { amountCents: 6000, period: "month" };
