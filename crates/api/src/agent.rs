@@ -11,7 +11,7 @@ use procura_engine::{
     Engine, Error,
     catalog::SearchHit,
     id::PurchaseId,
-    mandate::Agent,
+    mandate::{Agent, StoppedAbove},
     purchase::{Nonce, Order, Purchase, PurchaseResponse},
 };
 use procura_gate::{MandateStatus, Policy, Verdict};
@@ -118,7 +118,13 @@ pub struct MandateResponse {
     readback: String,
     spent_cents: i64,
     held_cents: i64,
+    /// Of this mandate alone. A budget above may have less left.
     remaining_cents: i64,
+    /// The rules of a budget above also decide each cart. Its figures are never given.
+    draws_on_budget: bool,
+    /// Set while a budget above blocks every cart, whatever `status` says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped_above: Option<StoppedAbove>,
 }
 
 /// The agent's mandate, and what is left of this period's budget.
@@ -140,6 +146,7 @@ impl MandateResponse {
     pub async fn of(engine: &Engine, agent: &Agent) -> Result<Self, Error> {
         let mandate = agent.mandate().clone();
         let budget = engine.purchases.budget(&mandate).await?;
+        let stopped_above = engine.mandates.stopped_above(&mandate).await?;
         let terms = mandate.current.claims.terms;
         Ok(Self {
             mandate_hash: Digest::of(&mandate.current.jws).to_string(),
@@ -151,6 +158,8 @@ impl MandateResponse {
             spent_cents: budget.spent_cents.0,
             held_cents: budget.held_cents.0,
             remaining_cents: budget.remaining_cents.0,
+            draws_on_budget: mandate.depth > 0,
+            stopped_above,
         })
     }
 }

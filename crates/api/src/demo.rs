@@ -19,6 +19,9 @@ pub struct DemoRequest {
     /// An Ed25519 or P-256 public key. Each purchase then needs a closed mandate.
     #[schema(value_type = Option<Object>)]
     agent_jwk: Option<AgentKey>,
+    /// The agent token of a demo mandate to draw on. Its limits then apply too, its buyer's wallet
+    /// pays, and `text` is read in its time zone.
+    parent_token: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,19 +40,29 @@ pub struct DemoBuyer {
 #[utoipa::path(post, path = "/api/demo/mandates", request_body = DemoRequest, responses(
     (status = 201, description = "The new buyer's mandate", body = DemoBuyer),
     (status = 400, description = "The policy is not valid, or the text leaves a question open", body = ApiError),
+    (status = 401, description = "parentToken is not valid", body = ApiError),
+    (status = 409, description = "Nothing can draw on that parent", body = ApiError),
 ))]
 pub async fn new_buyer(
     State(demo): State<Demo>,
     Body(request): Body<DemoRequest>,
 ) -> Result<(StatusCode, Json<DemoBuyer>), ApiError> {
+    let parent = match &request.parent_token {
+        Some(token) => Some(demo.engine.mandates.agent(token).await?),
+        None => None,
+    };
+    let zone_name = parent.as_ref().map_or("UTC", |it| &it.mandate().policy().time_zone);
     let policy = match (&request.text, request.policy) {
-        (Some(text), None) => demo.compile_words(text, "UTC").await?,
+        (Some(text), None) => demo.compile_words(text, zone_name).await?,
         (None, Some(policy)) => policy,
         _ => return Err(Error::invalid("body", "must have either text or policy").into()),
     };
     let draft = MandateDraft::new(DEMO_AGENT, policy, request.text);
-    let (account, signed) =
-        demo.new_buyer(MandateDraft { agent_key: request.agent_jwk, ..draft }).await?;
+    let draft = MandateDraft { agent_key: request.agent_jwk, ..draft };
+    let (account, signed) = match &parent {
+        Some(parent) => demo.new_buyer_under(parent, draft).await?,
+        None => demo.new_buyer(draft).await?,
+    };
     let terms = signed.mandate.current.claims.terms;
     let buyer = DemoBuyer {
         mandate_id: terms.id,

@@ -5,7 +5,7 @@ use procura_engine::{
     catalog::Viewer,
     id::new_id,
     identity::{Account, DeliveryAddress},
-    mandate::{MandateDraft, Signed, setting_in},
+    mandate::{Agent, MandateDraft, Signed, setting_in},
 };
 use procura_gate::{Policy, Rail};
 use procura_language::compile;
@@ -28,6 +28,19 @@ impl Demo {
         Ok((account, signed))
     }
 
+    /// The same, for a visitor who has no wallet, and draws on the mandate of another's agent.
+    pub async fn new_buyer_under(
+        &self,
+        parent: &Agent,
+        draft: MandateDraft,
+    ) -> Result<(Account, Signed)> {
+        self.engine.mandates.check_draft(None, &draft).await?;
+        let account = self.new_visitor().await?;
+        self.give_address(&account).await?;
+        let signed = self.engine.mandates.confirm_under(&account, parent, draft).await?;
+        Ok((account, signed))
+    }
+
     /// The policy that the words compile to, or the open questions as a refusal.
     pub async fn compile_words(&self, text: &str, zone_name: &str) -> Result<Policy> {
         let sellers = self.engine.catalogs.sellers(Viewer::PUBLIC).await?;
@@ -43,7 +56,7 @@ impl Demo {
     /// Gives the visitor a wallet and an address. Against PayPal's sandbox only a person can
     /// approve a wallet, so there the buyer has none.
     pub(crate) async fn equip(&self, account: &Account) -> Result<()> {
-        let Engine { identity, payments, site, .. } = &self.engine;
+        let Engine { payments, site, .. } = &self.engine;
         if let Some(payer) = &self.payer
             && payments.wallet(account).await?.is_none()
         {
@@ -53,6 +66,11 @@ impl Demo {
             let wallet = wallets.finish_wallet_link(&link.setup_id).await?;
             payments.save_guest_wallet(account, &wallet.token, wallet.label.as_deref()).await?;
         }
+        self.give_address(account).await
+    }
+
+    pub(crate) async fn give_address(&self, account: &Account) -> Result<()> {
+        let identity = &self.engine.identity;
         if identity.delivery_address(account).await?.is_none() {
             identity.save_guest_address(account, demo_address()).await?;
         }

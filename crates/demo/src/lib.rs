@@ -3,6 +3,7 @@
 
 pub mod attacks;
 mod buyer;
+mod household;
 mod refusal;
 mod sellers;
 mod specimen;

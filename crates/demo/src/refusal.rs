@@ -2,6 +2,7 @@
 
 procura_engine::refusals! {
     DemoRefusal {
+        HouseholdNeedsNoPasskey: Forbidden,
         TooLittleToCopy: Conflict,
     }
 }

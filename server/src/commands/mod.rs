@@ -16,6 +16,7 @@ mod razorpay;
 pub mod receipt;
 pub mod serve;
 mod serve_options;
+mod test_clock;
 
 use std::{
     fs::File,

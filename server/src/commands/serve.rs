@@ -153,6 +153,7 @@ async fn serve(options: Options, as_json: bool) -> Outcome {
         payout_delay: SignedDuration::from_hours(payout_delay_hours.into()),
         model,
         notifier,
+        clock: super::test_clock::clock(options.simulator),
         ..Config::new(&options.data_dir, origin)
     })
     .await?;

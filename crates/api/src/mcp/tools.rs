@@ -35,7 +35,7 @@ pub fn all() -> Vec<Tool> {
     // Spending cannot be undone, so a client may want to confirm it.
     let spends = || writes().destructive(true).open_world(true);
     vec![
-        tool::<Nothing>("get_mandate", "What the person allows you to buy, and how much of the budget is left.")
+        tool::<Nothing>("get_mandate", "What the person allows you to buy, and how much of the budget is left. With `drawsOnBudget`, a budget above may allow less, and with `stoppedAbove` it allows nothing.")
             .annotate(reads()),
         tool::<Search>("search_catalog", "Up to 20 listings across sellers, best fit first and then cheapest. One that the mandate would block says why, as `forbidden`.")
             .annotate(reads()),

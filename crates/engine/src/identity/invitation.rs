@@ -42,8 +42,8 @@ pub struct Invitation {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Invited {
-    account_id: AccountId,
+pub(super) struct Invited {
+    pub account_id: AccountId,
 }
 
 impl OneTimeToken for Invited {

@@ -22,6 +22,11 @@ impl Identity {
 }
 
 impl MemberNames {
+    pub(crate) fn with(mut self, more: Vec<(AccountId, String)>) -> Self {
+        Arc::make_mut(&mut self.0).extend(more);
+        self
+    }
+
     /// `None` for a guest, who has no name.
     pub fn of(&self, id: &AccountId) -> Option<&str> {
         self.0.get(id).map(String::as_str)

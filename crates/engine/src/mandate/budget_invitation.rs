@@ -2,11 +2,13 @@
 //! accepted. An invitation lets nothing be spent.
 
 use jiff::Timestamp;
+use procura_gate::Policy;
+use procura_proof::Digest;
 
 use super::{MandateDraft, MandateRefusal, Mandates};
 use crate::{
     Error, Result,
-    db::{Conn, FromRow, Row},
+    db::{Conn, FromRow, Row, Tx},
     id::{AccountId, new_id},
     identity::{Account, INVITATION_LIFE},
     token::{new_token, token_hash},
@@ -25,6 +27,7 @@ pub struct BudgetInvitation {
     /// The account name of whoever accepted.
     pub invitee_name: Option<String>,
     pub expires_at: Timestamp,
+    token_hash: String,
 }
 
 /// Only the token's hash is stored, so the link cannot be read again.
@@ -32,6 +35,8 @@ pub struct BudgetInvitation {
 pub struct BudgetLink {
     pub name: String,
     pub token: String,
+    /// The same for all links that were made together, so that a browser can keep many in one cookie.
+    pub seed: String,
 }
 
 macro_rules! select_invitations {
@@ -53,46 +58,7 @@ impl Mandates {
         names: &[String],
     ) -> Result<Vec<BudgetLink>> {
         let mut tx = self.db.begin().await?;
-        let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
-        if open.len() + names.len() > MAX_OPEN_INVITATIONS {
-            return Err(MandateRefusal::TooManyInvitations.because(format!(
-                "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
-            )));
-        }
-        let mut taken = Vec::from_iter(open.iter().map(|it| it.draft.agent_name.to_lowercase()));
-        let mut links = Vec::new();
-        for name in names.iter().map(|name| name.trim()) {
-            let draft = MandateDraft {
-                agent_name: name.to_owned(),
-                replaces: None,
-                agent_key: None,
-                holder_id: None,
-                ..draft.clone()
-            };
-            // Checked as if the giver held it, so that it fails now and not after it is accepted.
-            MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() }
-                .prepare(tx.conn(), account, now)
-                .await?;
-            if taken.contains(&name.to_lowercase()) {
-                return Err(MandateRefusal::AgentNameTaken
-                    .because(format!("“{name}” has an invitation already.")));
-            }
-            taken.push(name.to_lowercase());
-            let token = new_token("");
-            let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
-            sql!(
-                insert,
-                new_id(),
-                account.id,
-                token_hash(&token),
-                serde_json::to_string(&draft)?,
-                now
-            )
-            .run(tx.conn())
-            .await?;
-            links.push(BudgetLink { name: name.to_owned(), token });
-        }
-        tx.mark_changed(&account.id);
+        let links = invite(&mut tx, account, draft, names).await?;
         tx.commit().await?;
         Ok(links)
     }
@@ -124,6 +90,7 @@ impl Mandates {
         )
         .run(tx.conn())
         .await?;
+        tx.void_link(&invitation.token_hash).await?;
         tx.mark_changed(&invitation.giver_id);
         tx.commit().await?;
         Ok(invitation)
@@ -132,13 +99,61 @@ impl Mandates {
     pub async fn withdraw_budget_invitation(&self, account: &Account, id: &str) -> Result<()> {
         let mut tx = self.db.begin().await?;
         let delete =
-            sql!("DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2", id, account.id);
-        if delete.run(tx.conn()).await? == 0 {
-            return Err(Error::NotFound("invitation"));
-        }
+            "DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2 RETURNING token_hash";
+        let deleted: Option<(String,)> = sql!(delete, id, account.id).optional(tx.conn()).await?;
+        tx.void_link(&deleted.ok_or(Error::NotFound("invitation"))?.0).await?;
         tx.mark_changed(&account.id);
         tx.commit().await
     }
+}
+
+pub(super) async fn invite(
+    tx: &mut Tx,
+    account: &Account,
+    draft: &MandateDraft,
+    names: &[String],
+) -> Result<Vec<BudgetLink>> {
+    let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
+    if open.len() + names.len() > MAX_OPEN_INVITATIONS {
+        return Err(MandateRefusal::TooManyInvitations.because(format!(
+                "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
+            )));
+    }
+    let mut taken = Vec::from_iter(open.iter().map(|it| it.draft.agent_name.to_lowercase()));
+    let (seed, mut links) = (new_token(""), Vec::new());
+    for name in names.iter().map(|name| name.trim()) {
+        let mut draft = MandateDraft {
+            agent_name: name.to_owned(),
+            replaces: None,
+            agent_key: None,
+            holder_id: None,
+            ..draft.clone()
+        };
+        // Checked as if the giver held it, so that it fails now and not after it is accepted.
+        let prepared = MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() }
+            .prepare(tx.conn(), account, now)
+            .await?;
+        draft.policy =
+            Policy { holder: Some(Vec::new()), signers: Vec::new(), ..prepared.terms.policy };
+        if taken.contains(&name.to_lowercase()) {
+            return Err(MandateRefusal::AgentNameTaken
+                .because(format!("“{name}” has an invitation already.")));
+        }
+        taken.push(name.to_lowercase());
+        let id = new_id();
+        let token = link_token(&seed, &id);
+        let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
+        sql!(insert, id, account.id, token_hash(&token), serde_json::to_string(&draft)?, now)
+            .run(tx.conn())
+            .await?;
+        links.push(BudgetLink { name: name.to_owned(), token, seed: seed.clone() });
+    }
+    tx.mark_changed(&account.id);
+    Ok(links)
+}
+
+fn link_token(seed: &str, invitation_id: &str) -> String {
+    Digest::of(format!("{seed} {invitation_id}")).to_string()
 }
 
 async fn open_invitations(conn: &mut Conn, giver_id: &AccountId) -> Result<Vec<BudgetInvitation>> {
@@ -172,6 +187,13 @@ pub(super) async fn accepted(
     Ok(all.into_iter().min_by_key(|it| it.draft.agent_name != name).map(|it| it.id))
 }
 
+impl BudgetInvitation {
+    /// Its link's token, if it was made from this [seed](BudgetLink::seed).
+    pub fn token_from(&self, seed: &str) -> Option<String> {
+        Some(link_token(seed, &self.id)).filter(|it| token_hash(it).to_string() == self.token_hash)
+    }
+}
+
 impl FromRow for BudgetInvitation {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
@@ -180,6 +202,7 @@ impl FromRow for BudgetInvitation {
             giver_name: row.get("giver_name")?,
             draft: MandateDraft { holder_id: row.get("invitee_id")?, ..row.json("draft")? },
             invitee_name: row.get("invitee_name")?,
+            token_hash: row.get("token_hash")?,
             expires_at: row.get::<Timestamp>("created_at")?.checked_add(INVITATION_LIFE)?,
         })
     }

@@ -84,6 +84,7 @@ impl Mandates {
         let words_hash = draft.words.as_ref().map(|words| salted_hash(&words_salt, words));
         tx.log_for(&id, Cents::ZERO, Event::Mandate { jws, words_hash }).await?;
         if let Some(earlier) = &earlier {
+            earlier.settle_request(tx, &draft.policy).await?;
             self.holds.release_disallowed(tx, earlier, &draft).await?;
         }
         let (mandate, mut agent_token) = (Mandate::load(tx.conn(), &id).await?, None);

@@ -7,7 +7,7 @@ use procura_proof::mandate::{AgentBinding, Terms};
 
 use super::{
     Mandate, MandateDraft, MandateRefusal, Person, Replaces, budget_invitation,
-    people::resolve_approvers,
+    budget_requirement::require_may_sign_topmost, people::resolve_approvers,
 };
 use crate::{
     Error, Result,
@@ -88,6 +88,10 @@ impl MandateDraft {
             holder_id.is_some(),
         )
         .await?;
+
+        if parent.is_none() {
+            require_may_sign_topmost(conn, &account.id).await?;
+        }
 
         let (mut invitation_id, mut holder) = (None, None);
         if let Some(holder_id) = &holder_id {

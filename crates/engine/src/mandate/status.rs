@@ -9,7 +9,10 @@ use procura_proof::{
 use serde::Serialize;
 use strum::{AsRefStr, EnumString};
 
-use super::{Mandate, MandateRefusal, Mandates, Overseen, Rank};
+use super::{
+    Mandate, MandateRefusal, Mandates, Overseen, Rank, budget_request::delete_request,
+    budget_requirement::require_may_sign_topmost,
+};
 use crate::{
     Error, Result,
     amount::Cents,
@@ -37,6 +40,7 @@ pub enum PauseReason {
     PasskeyRemoved,
     RefundFees,
     FailedPayments,
+    BudgetRequired,
 }
 
 stored_by_name!(PauseReason);
@@ -156,6 +160,7 @@ impl Mandates {
         if mandate.status == MandateStatus::Revoked {
             return Ok(());
         }
+        delete_request(tx.conn(), &mandate.id).await?;
         mandate.set_status(tx, MandateStatus::Revoked, None, Event::Revocation { jws }).await?;
         self.holds.release_all(tx, mandate, ReleaseReason::MandateRevoked).await
     }
@@ -209,6 +214,9 @@ impl Mandate {
         }
         if restored_at(tx.conn()).await?.is_some() {
             return Err(MandateRefusal::RestoreUnreconciled.because("This server was restored from a backup. Mandates stay paused until the operator has reconciled."));
+        }
+        if self.depth == 0 {
+            require_may_sign_topmost(tx.conn(), &self.account_id).await?;
         }
         self.set_status(tx, MandateStatus::Active, None, Event::Resume).await
     }

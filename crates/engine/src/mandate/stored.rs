@@ -87,12 +87,23 @@ impl Mandates {
             Some(account) => self.list(account).await?,
             None => Vec::new(),
         };
-        let mut names =
-            std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base} {number}")));
-        Ok(names
-            .find(|name| !taken.iter().any(|m| m.agent_name.eq_ignore_ascii_case(name)))
-            .unwrap_or_default())
+        Ok(unused_name(base, &taken))
     }
+
+    /// The same, among the budgets that the account has given.
+    pub async fn unused_budget_name(&self, account: &Account, base: &str) -> Result<String> {
+        let mut taken = Mandate::unrevoked(&mut *self.db.read().await?, Some(&account.id)).await?;
+        taken.retain(|it| it.holder_id.is_some());
+        Ok(unused_name(base, &taken))
+    }
+}
+
+fn unused_name(base: &str, taken: &[Mandate]) -> String {
+    let mut names =
+        std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base} {number}")));
+    names
+        .find(|name| !taken.iter().any(|m| m.agent_name.eq_ignore_ascii_case(name)))
+        .unwrap_or_default()
 }
 
 impl Mandate {

@@ -141,7 +141,10 @@ impl Membership {
                 return Err(MembershipRefusal::NoUnusedLink
                     .because("They have joined, and have no unused link."));
             }
-            Restriction::Demote => member.operator = false,
+            Restriction::Demote => {
+                save(tx, &Profile { operator: false, ..member }).await?;
+                return self.mandates.enforce_budget_requirement(tx).await.map(drop);
+            }
             Restriction::StopSelling => member.may_sell = false,
         }
         save(tx, &member).await

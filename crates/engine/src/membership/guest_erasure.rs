@@ -6,7 +6,7 @@ use crate::{
     catalog::erase_shops,
     db::Tx,
     id::AccountId,
-    identity::{mark_guest_erased, require_guest},
+    identity::{hosted_guests, mark_guest_erased, require_guest},
     llm::erase_model_drafts,
     mandate::{Mandate, erase_mandate_text},
     purchase::erase_purchase_text,
@@ -14,7 +14,15 @@ use crate::{
 };
 
 impl Membership {
+    /// The made-up people of their household go with them.
     pub async fn erase_guest(&self, tx: &mut Tx, id: &AccountId) -> Result<()> {
+        for hosted in hosted_guests(tx.conn(), id).await? {
+            self.erase_one_guest(tx, &hosted).await?;
+        }
+        self.erase_one_guest(tx, id).await
+    }
+
+    async fn erase_one_guest(&self, tx: &mut Tx, id: &AccountId) -> Result<()> {
         require_guest(tx.conn(), id).await?;
         for mandate in Mandate::unrevoked(tx.conn(), Some(id)).await? {
             self.mandates.revoke(tx, &mandate, None).await?;

@@ -148,7 +148,7 @@ impl Purchases {
             "cart_total",
             "member",
         ])?;
-        let members = self.identity.member_names(account).await?;
+        let members = self.mandates.known_names(account).await?;
         let (purchases, account, filter) = (self.clone(), account.clone(), filter.clone());
         Download::start(header, HistoryRows { purchases, account, filter, members }).await
     }

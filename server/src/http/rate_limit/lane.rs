@@ -12,21 +12,25 @@ use tokio::{
 /// A queue lets 50 requests a second through.
 const PACE: Duration = Duration::from_millis(20);
 
-const STOP_ACTIONS: [&str; 7] = [
+const STOP_ACTIONS: [&str; 9] = [
     "/actions/change-status",
     "/actions/decline",
     "/actions/end-session",
+    "/actions/require-budgets",
     "/actions/restrict-member",
     "/actions/revoke-credential",
     "/actions/revoke-seller-token",
     "/actions/unlink-wallet",
+    "/actions/withdraw-invitation",
 ];
 /// The pages that hold those actions. Without a session, each is the sign-in page.
-const STOP_PAGES: [&str; 13] = [
+const STOP_PAGES: [&str; 15] = [
     "/account",
     "/account/passkeys/{id}/remove",
     "/approvals",
     "/approvals/{id}",
+    "/budgets",
+    "/budgets/{id}",
     "/dashboard",
     "/mandates",
     "/mandates/{id}",
@@ -37,12 +41,13 @@ const STOP_PAGES: [&str; 13] = [
     "/seller/settings",
     "/wallet",
 ];
-const SIGN_IN_ROUTES: [&str; 9] = [
+const SIGN_IN_ROUTES: [&str; 10] = [
     "/actions/begin-joining",
     "/actions/begin-sign-in",
     "/actions/finish-joining",
     "/actions/finish-rejoining",
     "/actions/finish-sign-in",
+    "/invitation/{id}",
     "/join/{id}",
     "/rejoin/{id}",
     "/sign-in",
