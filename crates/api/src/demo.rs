@@ -8,7 +8,10 @@ use procura_proof::agent_key::AgentKey;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{error::ApiError, extract::Body};
+use crate::{
+    error::{ApiError, Choice},
+    extract::Body,
+};
 
 /// Give `text` or `policy`. In a policy only `currency` and `budget` are required.
 #[derive(Deserialize, ToSchema)]
@@ -53,7 +56,7 @@ pub async fn new_buyer(
     };
     let zone_name = parent.as_ref().map_or("UTC", |it| &it.mandate().policy().time_zone);
     let policy = match (&request.text, request.policy) {
-        (Some(text), None) => demo.compile_words(text, zone_name).await?,
+        (Some(text), None) => policy_of(&demo, text, zone_name).await?,
         (None, Some(policy)) => policy,
         _ => return Err(Error::invalid("body", "must have either text or policy").into()),
     };
@@ -73,4 +76,12 @@ pub async fn new_buyer(
         dashboard_url: demo.engine.identity.sign_in_link(&account, "/dashboard").await?,
     };
     Ok((StatusCode::CREATED, Json(buyer)))
+}
+
+async fn policy_of(demo: &Demo, text: &str, zone_name: &str) -> Result<Policy, ApiError> {
+    let compiled = demo.compile(text, zone_name).await?;
+    let choices =
+        compiled.choices.iter().cloned().map(|it| Choice { label: it.label, text: it.text });
+    let choices = choices.collect();
+    Demo::settled(compiled).map_err(|error| ApiError::from(error).offering(choices))
 }
