@@ -17,3 +17,5 @@ CREATE TABLE budget_requirement (
 -- Set for a made-up person in the demo: the visitor with whom they are erased.
 ALTER TABLE accounts ADD COLUMN host_id TEXT;
 CREATE INDEX accounts_by_host ON accounts (host_id) WHERE host_id IS NOT NULL;
+
+CREATE INDEX budget_invitations_by_invitee ON budget_invitations (invitee_id) WHERE invitee_id IS NOT NULL;

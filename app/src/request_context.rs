@@ -12,6 +12,7 @@ use procura_engine::{
     Engine, Error, Result,
     catalog::SellerAccess,
     identity::{Account, SESSION_LIFE, Session, SignIn},
+    mandate::BudgetInvitation,
     purchase::{Purchase, PurchaseState},
 };
 
@@ -28,6 +29,7 @@ const AGENT_TOKEN_COOKIE: &str = "procura_agent_token";
 const TOKEN_LIFE: SignedDuration = SignedDuration::from_mins(30);
 const SELLER_TOKEN_COOKIE: &str = "procura_seller_token";
 const INVITATION_COOKIE: &str = "procura_invitation";
+const LINK_SEED_COOKIE: &str = "procura_budget_links";
 const MAX_INVITATIONS: usize = 30;
 const MAX_FLASH_CHARS: usize = 400;
 const PAYMENT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
@@ -138,21 +140,28 @@ impl RequestContext {
 
     /// For signing out, so that the browser's next user finds nothing.
     pub fn forget_tokens(&self) {
-        for name in [SESSION_COOKIE, AGENT_TOKEN_COOKIE, SELLER_TOKEN_COOKIE, INVITATION_COOKIE] {
+        for name in [
+            SESSION_COOKIE,
+            AGENT_TOKEN_COOKIE,
+            SELLER_TOKEN_COOKIE,
+            INVITATION_COOKIE,
+            LINK_SEED_COOKIE,
+        ] {
             self.set_cookie(name, String::new(), SignedDuration::ZERO);
         }
     }
 
     pub fn keep_invitation(&self, url: &str) {
         let newest = url.rsplit('/').take(1);
-        let tokens: Vec<_> = newest.chain(self.invitation_tokens()).take(MAX_INVITATIONS).collect();
+        let tokens: Vec<_> =
+            newest.chain(self.listed_in(INVITATION_COOKIE)).take(MAX_INVITATIONS).collect();
         self.set_cookie(INVITATION_COOKIE, tokens.join("."), TOKEN_LIFE);
     }
 
     /// The name and the link of each unused invitation that this browser just made, newest first.
     pub async fn invitations(&self) -> Vec<(String, String)> {
         let mut invitations = Vec::new();
-        for token in self.invitation_tokens().take(MAX_INVITATIONS) {
+        for token in self.listed_in(INVITATION_COOKIE).take(MAX_INVITATIONS) {
             let name = self.engine.identity.invited(token).await.ok().and_then(|it| it.name);
             let url = self.engine.site.url(&format!("/join/{token}"));
             invitations.extend(name.map(|name| (name, url)));
@@ -160,8 +169,23 @@ impl RequestContext {
         invitations
     }
 
-    fn invitation_tokens(&self) -> impl Iterator<Item = &str> {
-        self.cookies.get(INVITATION_COOKIE).into_iter().flat_map(|cookie| cookie.value().split('.'))
+    pub fn keep_link_seed(&self, seed: &str) {
+        let seeds =
+            [seed].into_iter().chain(self.listed_in(LINK_SEED_COOKIE)).take(MAX_INVITATIONS);
+        self.set_cookie(LINK_SEED_COOKIE, Vec::from_iter(seeds).join("."), TOKEN_LIFE);
+    }
+
+    /// The invitation's link, if this browser just made it and it can still be accepted.
+    pub fn budget_link(&self, invitation: &BudgetInvitation) -> Option<String> {
+        let mut seeds = self.listed_in(LINK_SEED_COOKIE).take(MAX_INVITATIONS);
+        let token = seeds.find_map(|seed| invitation.token_from(seed))?;
+        let open =
+            invitation.draft.holder_id.is_none() && self.engine.now() <= invitation.expires_at;
+        open.then(|| self.engine.site.url(&format!("/invitation/{token}")))
+    }
+
+    fn listed_in(&self, cookie: &str) -> impl Iterator<Item = &str> {
+        self.cookies.get(cookie).into_iter().flat_map(|cookie| cookie.value().split('.'))
     }
 
     /// Gives a payment a moment to finish, so that a page without wasm shows how it ended.

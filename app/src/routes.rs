@@ -9,8 +9,8 @@ use leptos_router::{
 
 use crate::{
     features::{
-        account, approval, dashboard, demo, mandate, operator, purchase, seller, shopper, verify,
-        wallet,
+        account, approval, budget, dashboard, demo, mandate, operator, purchase, seller, shopper,
+        verify, wallet,
     },
     layout::{
         frame::Section::*,
@@ -41,6 +41,12 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/mandates/:id/change") ssr=ssr() view=|| page(Mandates, mandate::editing::change) />
                 <Route path=path!("/mandates/:id/copy") ssr=ssr() view=|| page(Mandates, mandate::editing::copy) />
                 <Route path=path!("/mandates/:id/revoke") ssr=ssr() view=|| page(Mandates, mandate::revoking::revoke) />
+                <Route path=path!("/mandates/:id/sign-again") ssr=ssr() view=|| page(Mandates, mandate::signing::sign_again) />
+                <Route path=path!("/budgets") ssr=ssr() view=|| page(Budgets, budget::overview::list) />
+                <Route path=path!("/budgets/new") ssr=ssr() view=|| page(Budgets, mandate::editing::give) />
+                <Route path=path!("/budgets/sign") ssr=ssr() view=|| page(Budgets, budget::signing::review) />
+                <Route path=path!("/budgets/:id") ssr=ssr() view=|| page(Budgets, budget::detail::show) />
+                <Route path=path!("/invitation/:id") ssr=ssr() view=|| page(Public, budget::accepting::show) />
                 <Route path=path!("/shop") ssr=ssr() view=|| page(Shopping, shopper::page::load) />
                 <Route path=path!("/gate") ssr=ssr() view=|| page(Gate, purchase::try_cart::load) />
                 <Route path=path!("/approvals") ssr=ssr() view=|| page(Approvals, approval::pages::all) />

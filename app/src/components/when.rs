@@ -4,13 +4,16 @@ use jiff::{Timestamp, tz::TimeZone};
 use leptos::prelude::*;
 use procura_engine::{Engine, Result, identity::Account};
 
-/// The zone of the person's newest mandate, or UTC if they have none.
+/// The zone of the person's newest mandate or else of their budget, or UTC if they have none.
 #[derive(Clone)]
 pub struct ViewerZone(TimeZone);
 
 impl ViewerZone {
     pub async fn of(engine: &Engine, account: &Account) -> Result<Self> {
-        let mandates = engine.mandates.list(account).await?;
+        let mut mandates = engine.mandates.list(account).await?;
+        if mandates.is_empty() {
+            mandates = engine.mandates.budgets(account).await?;
+        }
         Ok(Self(mandates.first().map_or(TimeZone::UTC, |mandate| mandate.zone())))
     }
 }

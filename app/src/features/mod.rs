@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod approval;
+pub mod budget;
 pub mod dashboard;
 pub mod demo;
 pub mod mandate;

@@ -16,7 +16,7 @@ pub use {
     bundle_check::{BundleCheck, BundleFiles},
     bundle_drop::BundleDrop,
     copy::CopyButton,
-    editor::{Basis, Drafting, MandateEditor, Source},
+    editor::{Basis, Drafting, HeldBudget, MandateEditor, Placement, Recipient, Source},
     verifier::{Place, Verifier},
 };
 

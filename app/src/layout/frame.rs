@@ -20,6 +20,7 @@ pub enum Section {
     BreakIt,
     Dashboard,
     Mandates,
+    Budgets,
     Shopping,
     Gate,
     Approvals,
@@ -41,7 +42,7 @@ pub enum Section {
 const ROLES: [(&str, &[Section]); 4] = {
     use Section::*;
     [
-        ("Buyer", &[Dashboard, Mandates, Shopping, Gate, Approvals, Wallet]),
+        ("Buyer", &[Dashboard, Mandates, Budgets, Shopping, Gate, Approvals, Wallet]),
         ("Seller", &[Seller, Statement, Shops, SellerSettings]),
         ("Operator", &[Operator, Disputes, Books, Prices, Models, Faults, People]),
         ("Verify", &[Verify, BreakIt]),
@@ -56,6 +57,7 @@ impl Section {
             Self::BreakIt => ("/break-it", "Break it"),
             Self::Dashboard => ("/dashboard", "Dashboard"),
             Self::Mandates => ("/mandates", "Mandates"),
+            Self::Budgets => ("/budgets", "Budgets"),
             Self::Shopping => ("/shop", "Shop"),
             Self::Gate => ("/gate", "Gate"),
             Self::Approvals => ("/approvals", "Approvals"),
@@ -217,15 +219,21 @@ fn RoleNav(
 ) -> impl IntoView {
     let class = match sections.len() {
         ..=2 => "flex gap-8",
-        _ => "flex justify-between gap-2 sm:justify-start sm:gap-8",
+        _ => "flex justify-between gap-2 sm:justify-start sm:gap-6 md:gap-8",
     };
     let links = sections.into_iter().map(move |target| {
         let count = (target == Section::Approvals && waiting > 0).then(|| view! {
             <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
         });
+        // On a phone, Budgets is a tab of Mandates.
+        let narrow = match (target, section) {
+            (Section::Budgets, _) => "max-sm:hidden",
+            (Section::Mandates, Section::Budgets) => "max-sm:border-accent max-sm:text-ink",
+            _ => "",
+        };
         view! {
             <a href=target.path() aria-current=(target == section).then_some("page")
-                class="text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex items-center gap-1 border-b-2 border-transparent py-3 text-[0.8125rem] font-medium sm:text-sm">
+                class=format!("{narrow} text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex items-center gap-1 border-b-2 border-transparent py-3 text-[0.8125rem] font-medium sm:text-sm")>
                 {target.entry().1}
                 {count}
             </a>

@@ -54,7 +54,7 @@ pub fn Welcome(demo: bool, section: Section, front_door: bool) -> impl IntoView 
         ),
         (true, false) => (
             "This page is private",
-            "Only its owner can open it. Use the passkey that signed the mandate, the browser in which it was written, or the sign-in code on its approvals page.",
+            "Only its owner can open it. Use one of your passkeys, the browser in which the mandate was written, or the sign-in code on its approvals page.",
         ),
     };
     view! {

@@ -27,16 +27,19 @@ async fn finish_joining(
     #[server(default)] invitation: String,
     #[server(default)] ceremony: String,
     #[server(default)] credential: String,
+    #[server(default)] budget: bool,
 ) -> Reply {
     form_action(|context| async move {
         if credential.is_empty() {
             return Err(needs_script());
         }
-        context
-            .sign_in(
-                context.engine.identity.finish_joining(&invitation, &ceremony, &credential).await?,
-            )
-            .await?;
+        let joined =
+            context.engine.identity.finish_joining(&invitation, &ceremony, &credential).await?;
+        context.sign_in(joined.clone()).await?;
+        // The same link also offers a budget.
+        if budget {
+            context.engine.mandates.accept_budget(&joined.account, &invitation).await?;
+        }
         Ok(Redirect::to("/dashboard").saying("Your passkey is saved, and you are signed in."))
     })
     .await

@@ -41,7 +41,7 @@ pub async fn show(context: RequestContext, _: PageUrl) -> Result<Page> {
         <div class="grid items-start gap-6 lg:grid-cols-2">
             <Panel title="Passkeys">
                 <ul class="rows">{passkeys}</ul>
-                <p class="note">"A second passkey, on another device, gets you in if you lose the first. Adding one asks for a passkey that you have already. A mandate answers only to the passkey that signed it."</p>
+                <p class="note">"A second passkey, on another device, gets you in if you lose the first. Adding one asks for a passkey that you have already. A mandate lists the passkeys that you had when you signed it, and its page offers to add a newer one."</p>
                 <PasskeyForm ceremony="add" action="add-passkey" label="Add a passkey" />
             </Panel>
             <Panel title="Browsers"><LiveRegion id="sessions"><ul class="rows">{sessions}</ul></LiveRegion></Panel>

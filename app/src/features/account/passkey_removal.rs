@@ -24,7 +24,7 @@ pub async fn remove_passkey(context: RequestContext, url: PageUrl) -> Result<Pag
     let about_mandates = match mandates.len() {
         0 => "No mandate depends on it.",
         _ => {
-            "These mandates answer to it alone. They will be paused, and can never be resumed or changed. You can sign a copy of each with another passkey."
+            "It signed these, so they will be paused. Another passkey that one lists can resume it. If it lists no other, you can only sign a copy."
         }
     };
     let mandates = mandates.into_iter().map(|mandate| {

@@ -25,6 +25,9 @@ pub struct HistoryQuery {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub all: bool,
     pub mandate: String,
+    /// A budget, for the purchases of all that draws on it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub beneath: String,
     q: String,
     verdict: String,
     state: String,
@@ -38,7 +41,7 @@ impl HistoryQuery {
             value.map_err(|_| Error::invalid(name, "is not one of the choices"))
         }
         Ok(HistoryFilter {
-            beneath: None,
+            beneath: given::<String>("beneath", &self.beneath)?.map(Into::into),
             as_operator: self.all,
             mandate_id: given::<String>("mandate", &self.mandate)?.map(Into::into),
             verdict: given("verdict", &self.verdict)?,
@@ -56,13 +59,13 @@ impl HistoryQuery {
 pub async fn purchase_history(
     context: &RequestContext,
     title: &'static str,
-    path: &'static str,
+    path: &str,
     query: HistoryQuery,
 ) -> Result<AnyView> {
     let page =
         context.engine.purchases.history(context.account()?, &query.filter()?, PAGE_SIZE).await?;
-    let members = match query.all {
-        true => context.engine.identity.member_names(context.account()?).await?,
+    let members = match query.all || !query.beneath.is_empty() {
+        true => context.engine.mandates.known_names(context.account()?).await?,
         false => Default::default(),
     };
     let link = |before| format!("{path}?{}#ledger", query.at(before));
@@ -79,7 +82,7 @@ pub async fn purchase_history(
                 <h2 class="text-lg">{title}</h2>
                 <a href=format!("/ledger.csv?{}", query.at(None)) class="btn"><Icon glyph=Glyph::DOWNLOAD />"Export CSV"</a>
             </div>
-            <Filters path query />
+            <Filters path=path.to_owned() query />
             <LiveRegion id="ledger-rows" class="space-y-4">{rows}<Pager newest older /></LiveRegion>
         </section>
     }
@@ -87,7 +90,7 @@ pub async fn purchase_history(
 }
 
 #[component]
-fn Filters(path: &'static str, query: HistoryQuery) -> impl IntoView {
+fn Filters(path: String, query: HistoryQuery) -> impl IntoView {
     let verdicts = [Verdict::Allow, Verdict::Ask, Verdict::Block]
         .map(|verdict| (verdict.as_ref().to_owned(), verdict.as_ref().to_owned()));
     let states = PurchaseState::ALL

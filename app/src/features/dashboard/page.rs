@@ -9,10 +9,13 @@ use super::{
 };
 use crate::{
     components::panel::{Heading, LiveRegion, Panel},
+    features::budget::to_do::budget_news,
     features::mandate::{
-        components::{BudgetMeter, MandateTabs, NoMandate, StatusBadge, chosen, why_no_carts},
+        components::{BudgetMeter, MandateTabs, NoMandate, chosen, why_no_carts},
+        controls::status_badge,
         keep_evidence::KeepEvidence,
         limits::{limits_left, not_now},
+        notices::notices,
     },
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
@@ -25,11 +28,12 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let (engine, account) = (&context.engine, context.account()?);
     let mut query: HistoryQuery = url.query()?;
     let mandates = engine.mandates.list(account).await?;
+    let news = budget_news(&context, mandates.is_empty()).await?;
     let Some(mandate) = chosen(&mandates, &query.mandate).cloned() else {
         return Ok(Page::new(
             "Dashboard",
-            view! { <Heading title="Dashboard" /><NoMandate demo=engine.site.admits_guests() /> },
-        ));
+            view! { <Heading title="Dashboard" />{news}<NoMandate demo=engine.site.admits_guests() /> },
+        ).live());
     };
     query.mandate = mandate.id.to_string();
     let (budget, burn_down) =
@@ -39,14 +43,16 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     let no_address = address_notice(&context, &mandate).await?;
     let ledger = purchase_history(&context, "Ledger", "/dashboard", query).await?;
     let (now, zone, policy) = (engine.now(), mandate.zone(), mandate.policy().clone());
-    let (status, expired, href) =
-        (mandate.status, mandate.has_expired(now), format!("/mandates/{}", mandate.id));
+    let overseen = engine.mandates.overseen(account, &mandate.id).await?;
+    let (badge, notices) = (status_badge(&context, &overseen), notices(&context, &overseen).await?);
+    let href = format!("/mandates/{}", mandate.id);
     let gate = format!("/gate?mandate={}", mandate.id);
     let to_gate = if why_no_carts(&mandate).is_some() { "Watch the gate" } else { "Send a cart" };
     let evidence = view! { <KeepEvidence mandate_id=mandate.id.to_string() passkey=mandate.current.claims.passkey.is_some() /> };
     let chart = view! { <BurnDownChart burn_down policy=policy.clone() now zone /> };
     let body = view! {
         <Heading title="Dashboard"><a href=gate class="btn">{to_gate}</a></Heading>
+        {news}
         <MandateTabs mandates current=mandate.id.into() path="/dashboard" />
         <LiveRegion id="no-address" class="empty:hidden">{no_address}</LiveRegion>
         <LiveRegion id="overview" class="grid gap-6 lg:grid-cols-[2fr_3fr]">
@@ -54,8 +60,9 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
                 <section class="card space-y-4">
                     <div class="flex items-center justify-between gap-3">
                         <h2 class="min-w-0 text-lg"><a href=href class="hover:underline">{mandate.agent_name}</a></h2>
-                        <StatusBadge status expired />
+                        {badge}
                     </div>
+                    {notices}
                     {not_now}
                     <BudgetMeter policy budget />
                 </section>

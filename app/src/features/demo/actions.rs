@@ -15,7 +15,7 @@ use crate::{
 
 #[server(name = StartTourForm, prefix = "/actions", endpoint = "start-tour")]
 async fn start_tour(#[server(default)] zone: String, #[server(default)] passkey: String) -> Reply {
-    let tour = StartTour { zone: if time_zone(&zone).is_ok() { zone } else { "UTC".to_owned() } };
+    let tour = StartTour { zone: zone_or_utc(zone) };
     if passkey == REQUEST {
         return challenge(Ok(tour)).await;
     }
@@ -29,6 +29,22 @@ async fn start_tour(#[server(default)] zone: String, #[server(default)] passkey:
         Ok(Redirect::to(format!("/tour/{}", signed.mandate.id)))
     })
     .await
+}
+
+#[server(prefix = "/actions", endpoint = "start-household")]
+async fn start_household(#[server(default)] zone: String) -> Reply {
+    form_action(|context| async move {
+        let (demo, visitor) = (demo()?, context.account_or_new_visitor().await?);
+        let family = demo.start_household(&visitor, &zone_or_utc(zone)).await?;
+        Ok(Redirect::to(format!("/budgets/{family}")).saying(
+            "This is your demo household. The partner and the teenager are made up. Their carts went through the real gate, and one is for you to approve.",
+        ))
+    })
+    .await
+}
+
+fn zone_or_utc(name: String) -> String {
+    if time_zone(&name).is_ok() { name } else { "UTC".to_owned() }
 }
 
 #[server(prefix = "/actions", endpoint = "enter")]

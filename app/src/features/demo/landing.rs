@@ -5,6 +5,7 @@ use procura_demo::DEMO_WORDS;
 use procura_engine::Result;
 
 use super::{
+    household::household_button,
     questions::Questions,
     sample::{Sample, SampleCart},
 };
@@ -22,6 +23,7 @@ use crate::{
 
 pub async fn load(context: RequestContext, _: PageUrl) -> Result<Page> {
     let demo = context.is_demo();
+    let household = household_button(&context).await?;
     let Sample { story, carts } = Sample::read()?;
     let body = view! {
         <div class="space-y-20 pb-8 sm:space-y-28">
@@ -31,6 +33,14 @@ pub async fn load(context: RequestContext, _: PageUrl) -> Result<Page> {
                 <TraceSteps story />
             </Chapter>
             {demo.then(|| view! { <Roles /> })}
+            {household.map(|button| view! {
+                <Chapter title="Share a budget" lead="For a family or an office.">
+                    <div class="card space-y-4">
+                        <p class="leading-relaxed">"Give each person a share of one total, in the same plain words. They sign mandates for their own agents and need no wallet. You see all that they buy, and they see nothing of each other."</p>
+                        {button}
+                    </div>
+                </Chapter>
+            })}
             <Chapter title="Fair questions" lead="What Procura guards against, and what it does not.">
                 <Questions />
                 <p class="mt-8"><a href="/attacks" class="link">"See hostile listings meet an agent that obeys them"</a></p>

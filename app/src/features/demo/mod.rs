@@ -5,6 +5,7 @@ pub mod attacks;
 pub mod break_it;
 pub mod faults;
 pub mod forgeries;
+pub mod household;
 pub mod landing;
 pub mod questions;
 pub mod sample;

@@ -2,14 +2,16 @@
 
 use leptos::prelude::*;
 use procura_engine::{
-    Error,
+    Error, Result,
     id::{CredentialId, MandateId},
-    mandate::{AddCredential, ResumeMandate, Signed, Stop, setting_in},
+    mandate::{AddCredential, MandateDraft, ResumeMandate, Signed, Stop, setting_in},
 };
 use procura_gate::PolicyForm;
 use serde_json::{Map, Value};
 
 use crate::{
+    components::browse::counted,
+    features::budget::signing::accepted_drafts,
     form_action::{
         confirming::confirmed_form_action,
         run::{Reply, assertion_field, form_action, json_action, json_field},
@@ -19,22 +21,47 @@ use crate::{
 };
 
 #[server(prefix = "/actions", endpoint = "confirm-mandate")]
-async fn confirm_mandate(#[server(default)] draft: String) -> Reply {
+async fn confirm_mandate(
+    #[server(default)] draft: String,
+    #[server(default)] invitations: String,
+) -> Reply {
     form_action(|context| async move {
-        let draft = json_field("draft", &draft)?;
-        let account = context.account_or_new_visitor().await?;
-        Ok(show(&context, context.engine.mandates.confirm_mandate(&account, draft).await?))
+        let drafts = drafts(&context, &draft, &invitations).await?;
+        let (account, mut signed) = (context.account_or_new_visitor().await?, Vec::new());
+        for draft in drafts {
+            signed.push(context.engine.mandates.confirm_mandate(&account, draft).await?);
+        }
+        Ok(show(&context, signed))
     })
     .await
 }
 
 #[server(prefix = "/actions", endpoint = "begin-signing")]
-async fn begin_signing(#[server(default)] draft: String) -> Reply {
+async fn begin_signing(
+    #[server(default)] draft: String,
+    #[server(default)] invitations: String,
+) -> Reply {
     json_action(|context| async move {
-        let draft = json_field("draft", &draft)?;
-        context.engine.mandates.begin_signing(&context.account_or_new_visitor().await?, draft).await
+        let drafts = drafts(&context, &draft, &invitations).await?;
+        context
+            .engine
+            .mandates
+            .begin_signing_all(&context.account_or_new_visitor().await?, drafts)
+            .await
     })
     .await
+}
+
+/// A form holds one draft, or the ids of accepted invitations.
+async fn drafts(
+    context: &RequestContext,
+    draft: &str,
+    invitations: &str,
+) -> Result<Vec<MandateDraft>> {
+    match invitations {
+        "" => Ok(vec![json_field("draft", draft)?]),
+        ids => accepted_drafts(context, ids).await,
+    }
 }
 
 #[server(prefix = "/actions", endpoint = "finish-signing")]
@@ -51,7 +78,7 @@ async fn finish_signing(
             context
                 .engine
                 .mandates
-                .finish_signing(context.account()?, &ceremony, assertion)
+                .finish_signing_all(context.account()?, &ceremony, assertion)
                 .await?,
         ))
     })
@@ -83,7 +110,10 @@ async fn change_status(
         let stop =
             change.parse().map_err(|_| Error::invalid("change", "must be pause or revoke"))?;
         context.engine.mandates.stop(account, &id, stop).await?;
+        let is_budget = context.engine.mandates.overseen(account, &id).await?.mandate.holder_id.is_some();
         Ok(match stop {
+            Stop::Pause if is_budget => Redirect::back().saying("Paused. Every cart beneath it is blocked until it is resumed, and waiting ones were released."),
+            Stop::Revoke if is_budget => Redirect::to(format!("/budgets/{id}")).saying("Revoked. No agent beneath it can buy any more, and its purchases stay on record."),
             Stop::Pause => Redirect::back().saying(
                 "Paused. Every cart is blocked until you resume, and waiting ones were released.",
             ),
@@ -105,7 +135,7 @@ async fn resume_mandate(
         Ok(ResumeMandate { mandate_id: id }),
         |context, confirmed| async move {
             context.engine.mandates.resume(confirmed).await?;
-            Ok(Redirect::back().saying("Resumed. The agent may buy again."))
+            Ok(Redirect::back().saying("Resumed."))
         },
     )
     .await
@@ -140,15 +170,27 @@ async fn revoke_credential(
     .await
 }
 
-fn show(context: &RequestContext, signed: Signed) -> Redirect {
-    let page = Redirect::to(format!("/mandates/{}", signed.mandate.id));
-    match signed.agent_token {
-        Some(token) => {
-            context.keep_agent_token(token);
-            page.saying("The mandate is signed. Give your agent its token.")
+fn show(context: &RequestContext, signed: Vec<Signed>) -> Redirect {
+    let Signed { mandate, agent_token } = match <[Signed; 1]>::try_from(signed) {
+        Ok([only]) => only,
+        Err(all) => {
+            let done = format!("{} are signed.", counted(all.len() as u64, "budget"));
+            return Redirect::to("/budgets").saying(done);
         }
-        None => page.saying(
+    };
+    let (mandate_page, budget_page) =
+        (format!("/mandates/{}", mandate.id), format!("/budgets/{}", mandate.id));
+    match (agent_token, mandate.holder_id.is_some()) {
+        (Some(token), _) => {
+            context.keep_agent_token(token);
+            Redirect::to(mandate_page).saying("The mandate is signed. Give your agent its token.")
+        }
+        (None, false) => Redirect::to(mandate_page).saying(
             "The change is signed. The agent keeps its token, and spending so far still counts.",
+        ),
+        (None, true) if mandate.revision() == 1 => Redirect::to(budget_page).saying("The budget is signed."),
+        (None, true) => Redirect::to(budget_page).saying(
+            "The change is signed, and applies at once to all beneath. Spending so far still counts.",
         ),
     }
 }

@@ -1,53 +1,26 @@
-//! A mandate's status, budget and controls.
+//! What is left of a mandate's budget, and the ways to pick a mandate.
 
 use leptos::prelude::*;
-use procura_engine::{
-    mandate::{Mandate, SignerStatus},
-    purchase::BudgetStatus,
-};
+use procura_engine::{mandate::Mandate, purchase::BudgetStatus};
 use procura_gate::{Currency, MandateStatus, Policy};
 
 use crate::{
     components::{
-        badge::Badge,
-        panel::{ActionButton, Empty, Tabs},
-        passkey_form::ConfirmedButton,
+        panel::{Empty, Tabs},
         when::When,
     },
-    layout::problem::TourButton,
-    ui::{Glyph, Tone},
+    layout::{frame::Section, problem::TourButton},
+    ui::Glyph,
 };
 
+/// A phone's navigation has no room for Budgets, so there the two lists share one entry.
 #[component]
-pub fn StatusBadge(status: MandateStatus, expired: bool) -> impl IntoView {
-    let (tone, glyph, text) = match status {
-        MandateStatus::Revoked => (Tone::Bad, Glyph::CROSS, "Revoked"),
-        _ if expired => (Tone::Quiet, Glyph::DASH, "Ended"),
-        MandateStatus::Paused => (Tone::Wait, Glyph::CLOCK, "Paused"),
-        MandateStatus::Active => (Tone::Good, Glyph::CHECK, "Active"),
+pub fn KindTabs(current: Section) -> impl IntoView {
+    let tab = |(text, section): (&str, Section)| {
+        (text.to_owned(), section.path().to_owned(), section == current)
     };
-    view! { <Badge tone glyph text /> }
-}
-
-#[component]
-pub fn MandateControls(id: String, status: MandateStatus, signer: SignerStatus) -> impl IntoView {
-    let usable = signer == SignerStatus::Usable;
-    let (change, revoke) = (format!("/mandates/{id}/change"), format!("/mandates/{id}/revoke"));
-    let toggle = match status {
-        MandateStatus::Revoked => return None,
-        MandateStatus::Active => {
-            let fields = vec![("id", id), ("change", "pause".to_owned())];
-            Some(view! { <ActionButton action="change-status" fields>"Pause"</ActionButton> }.into_any())
-        }
-        MandateStatus::Paused => usable.then(|| {
-            view! { <ConfirmedButton action="resume-mandate" fields=vec![("id", id)]>"Resume"</ConfirmedButton> }.into_any()
-        }),
-    };
-    Some(view! {
-        {usable.then(|| view! { <a href=change class="btn">"Change"</a> })}
-        {toggle}
-        <a href=revoke class="btn btn-danger">"Revoke"</a>
-    })
+    let tabs = [("Agents", Section::Mandates), ("Budgets", Section::Budgets)].map(tab).to_vec();
+    view! { <div class="sm:hidden"><Tabs label="Kinds of mandate" tabs /></div> }
 }
 
 /// Why a cart built on a page could never pass under this mandate.

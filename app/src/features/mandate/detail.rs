@@ -1,20 +1,17 @@
 //! One mandate's page.
 
 use leptos::prelude::*;
-use procura_engine::{
-    Result,
-    mandate::{Revision, SignerStatus},
-    purchase::HistoryFilter,
-};
-use procura_gate::{MandateStatus, Rail};
+use procura_engine::{Result, mandate::Revision, purchase::HistoryFilter};
+use procura_gate::MandateStatus;
 use procura_proof::mandate::Confirmation;
 
 use super::{
-    components::{BudgetMeter, MandateControls, StatusBadge, why_no_carts},
+    components::{BudgetMeter, why_no_carts},
     connect::{AgentKeyNote, ConnectAgent},
+    controls::{controls, may_sign, status_badge},
     keep_evidence::KeepEvidence,
     limits::{limits_left, not_now},
-    notices::notices,
+    notices::{new_passkey_notice, notices, wallet_notice},
     tokens::Tokens,
 };
 use crate::{
@@ -22,32 +19,37 @@ use crate::{
         badge::Badge,
         panel::{Disclosure, Heading, LiveRegion, Panel},
     },
+    features::budget::detail::{link_up, overseen_page},
     features::purchase::{decision::DecisionFeed, receipt_token::ReceiptToken},
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Callout, Glyph, Preferences, Readback, Tone},
+    ui::{Glyph, Preferences, Readback, Tone},
 };
 
 pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
     let (engine, account) = (&context.engine, context.account()?);
-    let mandate = engine.mandates.get(account, &url.id().into()).await?;
+    let overseen = engine.mandates.overseen(account, &url.id().into()).await?;
+    let mandate = overseen.mandate.clone();
+    if mandate.holder_id.is_some() || mandate.account_id != account.id {
+        return overseen_page(&context, &overseen, &url).await;
+    }
     let budget = engine.purchases.budget(&mandate).await?;
     let (limits, not_now) = (limits_left(engine, &mandate).await?, not_now(engine, &mandate)?);
     let filter = HistoryFilter { mandate_id: Some(mandate.id.clone()), ..HistoryFilter::default() };
     let purchases = engine.purchases.history(account, &filter, 3).await?.purchases;
     let (id, status, policy) = (mandate.id.clone(), mandate.status, mandate.policy().clone());
-    let (expired, usable) = (mandate.has_expired(engine.now()), status != MandateStatus::Revoked);
-    let needs_wallet = usable
-        && engine.payments.saves_wallets(Rail::for_currency(policy.currency))
-        && engine.payments.wallet(account).await?.is_none();
+    let usable = status != MandateStatus::Revoked;
     let (token, origin, gate) =
         (context.agent_token(&id).await, engine.site.origin(), format!("/gate?mandate={id}"));
-    let (signer, credentials) = (
-        engine.mandates.signer_status(context.account()?, &mandate).await?,
-        engine.mandates.credentials(&mandate).await?,
-    );
-    let (can_add, notices) = (usable && signer == SignerStatus::Usable, notices(&mandate, signer));
+    let (can_add, credentials) =
+        (may_sign(&context, &overseen).await?, engine.mandates.credentials(&mandate).await?);
+    let (badge, controls) =
+        (status_badge(&context, &overseen), controls(&context, &overseen).await?);
+    let (up, notices) = (link_up(&context, &overseen).await?, notices(&context, &overseen).await?);
+    let advice =
+        [new_passkey_notice(&context, &mandate).await?, wallet_notice(&context, &mandate).await?];
+    let beneath = mandate.has_children.then(|| format!("/budgets/{id}"));
     let takes_carts = can_add && why_no_carts(&mandate).is_none();
     let connect = can_add
         .then(|| view! { <ConnectAgent mandate_id=id.to_string() origin token takes_carts /> });
@@ -56,26 +58,24 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
     let no_address = address_notice(&context, &mandate).await?.filter(|_| usable);
     let evidence = view! { <KeepEvidence mandate_id=id.to_string() passkey=mandate.current.claims.passkey.is_some() /> };
     let body = view! {
+        {up}
         <Heading title=mandate.agent_name>
             {takes_carts.then(|| view! { <a href=gate class="btn btn-primary max-sm:w-full">"Send a cart"</a> })}
-            <MandateControls id=id.to_string() status signer />
+            {controls}
         </Heading>
-        {notices}
+        <LiveRegion id="notices" class="empty:hidden">{notices}</LiveRegion>
         {no_address}
-        {needs_wallet.then(|| view! {
-            <Callout tone=Tone::Info>
-                <p>"No wallet is saved, so every purchase will wait for you. " <a href="/wallet" class="link">"Save a PayPal wallet"</a></p>
-            </Callout>
-        })}
+        {advice}
         <div class="grid items-start gap-6 lg:grid-cols-2">
             <div class="min-w-0 space-y-6">
                 <LiveRegion id="standing" class="card space-y-4">
-                    <StatusBadge status expired />
+                    {badge}
                     {not_now}
                     <BudgetMeter policy budget />
                     {limits}
+                    {beneath.map(|href| view! { <p><a href=href class="link text-sm">"See what draws on it"</a></p> })}
                 </LiveRegion>
-                <SignedTerms revision=mandate.current />
+                <SignedTerms revision=mandate.current signer=None />
                 {evidence}
             </div>
             <div class="min-w-0 space-y-6">{connect}{tokens}<DecisionFeed purchases /></div>
@@ -84,19 +84,25 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
     Ok(Page::new("Mandate", body).live())
 }
 
+/// `signer` names whoever signed it, if that is not the viewer.
 #[component]
-fn SignedTerms(revision: Revision) -> impl IntoView {
+pub fn SignedTerms(revision: Revision, signer: Option<String>) -> impl IntoView {
     let (tone, glyph, text) = match revision.claims.confirmation {
         Confirmation::Passkey => (Tone::Info, Glyph::KEY, "Signed with a passkey"),
         Confirmation::Session => (Tone::Quiet, Glyph::INFO, "Confirmed in a browser session"),
     };
     let terms = revision.claims.terms;
+    let title =
+        signer.as_ref().map_or("What you signed".to_owned(), |name| format!("What {name} signed"));
+    let you =
+        signer.map(|name| view! { <p class="note">{format!("“You” here means {name}.")}</p> });
     view! {
-        <Panel title="What you signed">
+        <Panel title>
             <div class="actions">
                 <Badge tone glyph text />
                 <span class="note">{format!("Revision {}", terms.revision)}</span>
             </div>
+            {you}
             <Readback text=terms.readback />
             <Preferences wishes=terms.policy.preferences />
             {terms.cnf.map(|binding| view! { <AgentKeyNote key=binding.jwk /> })}

@@ -11,10 +11,18 @@ use procura_gate::{Policy, PolicyForm, TakenName};
 use procura_language::{Setting, compile};
 use procura_proof::agent_key::AgentKey;
 
-use super::{editor_form::EditorForm, signing::signing_page};
+use super::{
+    editor_form::{EditorForm, KeepEditing},
+    placement::{placed, placement_of, placement_of_copy, read_placement},
+    signing::signing_page,
+};
 use crate::{
     components::{model_draft::DraftNotice, panel::Heading},
-    islands::{Basis, Drafting, MandateEditor, Source},
+    features::budget::{
+        giving::{giving_page, read_names},
+        to_do::budget_news,
+    },
+    islands::{Basis, Drafting, MandateEditor, Placement, Recipient, Source},
     layout::{
         page::{Page, PageUrl},
         problem::error_in_words,
@@ -30,15 +38,48 @@ enum Opening {
     Drafted { model: String, warnings: Vec<String> },
 }
 
-pub async fn write(context: RequestContext, _: PageUrl) -> Result<Page> {
-    let engine = &context.engine;
-    if !engine.site.admits_guests() {
-        context.account()?;
+pub async fn write(context: RequestContext, url: PageUrl) -> Result<Page> {
+    start(context, url.query()?).await
+}
+
+/// A budget, which is for other people unless the address says otherwise.
+pub async fn give(context: RequestContext, url: PageUrl) -> Result<Page> {
+    let mut query: PolicyForm = url.query()?;
+    if query.get("for").is_empty() {
+        query.set("for", "people");
     }
-    let setting = setting(&context, "UTC").await?;
-    let drafting = Drafting::read(Source::Words, String::new(), PolicyForm::blank(), &setting, &[]);
-    let agent_name = engine.mandates.unused_agent_name(context.account().ok(), "My agent").await?;
-    Ok(editor_page(&context, drafting, agent_name, setting, Basis::default(), Opening::Fresh))
+    start(context, query).await
+}
+
+async fn start(context: RequestContext, mut query: PolicyForm) -> Result<Page> {
+    let (mandates, placement) =
+        (&context.engine.mandates, read_placement(&context, &mut query).await?);
+    if !context.is_demo() {
+        let must_draw = mandates.must_draw_on_budget(context.account()?).await?.is_some();
+        if must_draw && placement.budgets.is_empty() {
+            let news = budget_news(&context, true).await?;
+            return Ok(Page::new(
+                "A budget comes first",
+                view! { <Heading title="A budget comes first" />{news} },
+            )
+            .live());
+        }
+    }
+    let (setting, mut form) = (setting(&context, "UTC").await?, PolicyForm::blank());
+    placement.set_defaults(&mut form);
+    let drafting = Drafting::read(Source::Words, String::new(), form, &setting, &[]);
+    let agent_name = match placement.recipient {
+        Recipient::Agent => mandates.unused_agent_name(context.account().ok(), "My agent").await?,
+        Recipient::Oneself | Recipient::People => String::new(),
+    };
+    Ok(editor_page(
+        &context,
+        drafting,
+        (agent_name, placement),
+        setting,
+        Basis::default(),
+        Opening::Fresh,
+    ))
 }
 
 pub async fn change(context: RequestContext, url: PageUrl) -> Result<Page> {
@@ -52,8 +93,10 @@ pub async fn copy(context: RequestContext, url: PageUrl) -> Result<Page> {
     let mut mandate = engine.mandates.get(account, &url.id().into()).await?;
     // The original keeps its name until it is revoked.
     if mandate.status != procura_gate::MandateStatus::Revoked {
-        mandate.agent_name =
-            engine.mandates.unused_agent_name(Some(account), &mandate.agent_name).await?;
+        mandate.agent_name = match mandate.holder_id {
+            Some(_) => engine.mandates.unused_budget_name(account, &mandate.agent_name).await?,
+            None => engine.mandates.unused_agent_name(Some(account), &mandate.agent_name).await?,
+        };
     }
     edit_from(context, mandate, false).await
 }
@@ -71,7 +114,18 @@ async fn edit_from(context: RequestContext, mandate: Mandate, replaces: bool) ->
     let source = if same { Source::Words } else { Source::Fields };
     let mut drafting = Drafting::read(source, words, form, &setting, &basis.taken_names);
     drafting.agent_key = mandate.agent_key().map(AgentKey::to_string).unwrap_or_default();
-    Ok(editor_page(&context, drafting, mandate.agent_name, setting, basis, Opening::Resumed))
+    let placement = match replaces {
+        true => placement_of(&mandate),
+        false => placement_of_copy(&context, &mandate).await?,
+    };
+    Ok(editor_page(
+        &context,
+        drafting,
+        (mandate.agent_name, placement),
+        setting,
+        basis,
+        Opening::Resumed,
+    ))
 }
 
 fn basis(mandate: &Mandate, replaces: bool, setting: &Setting) -> Basis {
@@ -92,13 +146,18 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
         sent.set("from", "fields");
         sent.set("edit", "1");
     }
-    let EditorForm { source, words, agent_name, agent_key, based_on, replaces, edit, fields } =
+    let EditorForm { source, words, agent_name, agent_key, based_on, replaces, edit, mut fields } =
         EditorForm::read(sent.clone())?;
     let old = match based_on {
         Some(id) => Some(mandates.get(context.account()?, &id).await?),
         None => None,
     };
-    let zone_name = Some(fields.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
+    let mut placement = read_placement(&context, &mut fields).await?;
+    if let Some(changed) = old.as_ref().filter(|_| replaces) {
+        placement = placement_of(changed);
+    }
+    let zone_name = Some(fields.get("timeZone")).filter(|name| !name.is_empty());
+    let zone_name = zone_name.or(placement.budget().map(|it| &*it.time_zone)).unwrap_or("UTC");
     let (setting, zone_problem) = match setting(&context, zone_name).await {
         Ok(setting) => (setting, None),
         Err(error) => (setting(&context, "UTC").await?, Some(error)),
@@ -116,8 +175,7 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
     let checked = match (agent_key, zone_problem, draft) {
         (Err(error), ..) | (_, Some(error), _) => Err(error),
         (Ok(agent_key), None, Some(draft)) => {
-            let draft = MandateDraft { agent_key, ..draft };
-            mandates.check_draft(context.account().ok(), &draft).await.map(|()| Some(draft))
+            placed(&context, &placement, MandateDraft { agent_key, ..draft }).await.map(Some)
         }
         (.., None) if drafting.questions.is_empty() && drafting.problems.is_empty() => {
             Err(PageRefusal::EmptyMandate.because("What may the agent spend? Try “$50 a week”."))
@@ -125,16 +183,21 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
         (.., None) => Ok(None),
     };
     match checked {
+        Ok(Some(draft)) if !edit && placement.recipient == Recipient::People => {
+            let names = read_names(&placement.names);
+            return giving_page(&context, draft, names, drafting.assumptions, sent).await;
+        }
         Ok(Some(draft)) if !edit => {
-            return signing_page(&context, draft, drafting.assumptions, old, sent).await;
+            let back = view! { <KeepEditing form=sent /> }.into_any();
+            return signing_page(&context, draft, drafting.assumptions, old, back).await;
         }
         Ok(_) => {}
         Err(error) => drafting.problems.push(error_in_words(&error)),
     }
-    Ok(editor_page(&context, drafting, agent_name, setting, basis, opening))
+    Ok(editor_page(&context, drafting, (agent_name, placement), setting, basis, opening))
 }
 
-async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
+pub async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
     let viewer = context.account().map_or(Viewer::PUBLIC, Viewer::from);
     setting_in(zone_name, context.engine.now(), context.engine.catalogs.sellers(viewer).await?)
 }
@@ -156,8 +219,10 @@ fn draft(
     Some(MandateDraft { replaces, ..MandateDraft::new(agent_name, policy, words) })
 }
 
-fn says_the_same(one: &Policy, other: &Policy) -> bool {
-    one.normal_form() == other.normal_form() && one.preferences == other.preferences
+/// What the server fills in at signing is left out, since no words say it.
+pub fn says_the_same(one: &Policy, other: &Policy) -> bool {
+    one.without_place().normal_form() == other.without_place().normal_form()
+        && one.preferences == other.preferences
 }
 
 fn read_agent_key(text: &str) -> Result<Option<AgentKey>> {
@@ -168,13 +233,25 @@ fn read_agent_key(text: &str) -> Result<Option<AgentKey>> {
 fn editor_page(
     context: &RequestContext,
     start: Drafting,
-    agent_name: String,
+    (agent_name, placement): (String, Placement),
     setting: Setting,
     basis: Basis,
     opening: Opening,
 ) -> Page {
     let model = context.engine.llm.model_for(ModelUse::Mandate).map(str::to_owned);
     let (title, lead) = match basis.replaces {
+        false if placement.recipient == Recipient::People => (
+            "Give a budget",
+            "Each person signs mandates under it for their own agents, needs no wallet, and can never exceed it.",
+        ),
+        false if placement.recipient == Recipient::Oneself => (
+            "Set a total",
+            "For a family or a company. You then give each person a budget under it, and together they can never exceed it.",
+        ),
+        true if placement.recipient != Recipient::Agent => (
+            "Change the budget",
+            "You will see the old and the new side by side before you sign. The change applies at once to all beneath it.",
+        ),
         false if model.is_some() => (
             "Write a mandate",
             "Say it as you would to a person. A grammar reads it as you type. A model reads it only if the grammar cannot, and you ask.",
@@ -198,6 +275,6 @@ fn editor_page(
     };
     Page::new(
         title,
-        view! { <Heading title lead />{notice}<MandateEditor start agent_name sellers basis fresh model /> },
+        view! { <Heading title lead />{notice}<MandateEditor start agent_name placement sellers basis fresh model /> },
     )
 }

@@ -3,6 +3,7 @@
 mod actions;
 pub mod components;
 pub mod connect;
+pub mod controls;
 pub mod detail;
 pub mod editing;
 pub mod editor_form;
@@ -10,6 +11,7 @@ pub mod keep_evidence;
 pub mod limits;
 pub mod notices;
 pub mod overview;
+mod placement;
 pub mod revoking;
 pub mod signing;
 pub mod tokens;

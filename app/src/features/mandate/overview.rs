@@ -1,19 +1,19 @@
 //! The list of a buyer's mandates.
 
 use leptos::prelude::*;
-use procura_engine::{
-    Result,
-    mandate::{Mandate, SignerStatus},
-    purchase::BudgetStatus,
-};
+use procura_engine::{Result, id::MandateId};
 
 use super::{
-    components::{BudgetMeter, MandateControls, NoMandate, StatusBadge},
+    components::{BudgetMeter, KindTabs, NoMandate},
+    controls::{controls, status_badge},
     notices::notices,
 };
 use crate::{
     components::panel::{Heading, LiveRegion},
-    layout::page::{Page, PageUrl},
+    layout::{
+        frame::Section,
+        page::{Page, PageUrl},
+    },
     request_context::RequestContext,
 };
 
@@ -21,13 +21,11 @@ pub async fn list(context: RequestContext, _: PageUrl) -> Result<Page> {
     let engine = &context.engine;
     let mut cards = Vec::new();
     for mandate in engine.mandates.list(context.account()?).await? {
-        let (budget, expired) =
-            (engine.purchases.budget(&mandate).await?, mandate.has_expired(engine.now()));
-        let signer = engine.mandates.signer_status(context.account()?, &mandate).await?;
-        cards.push(view! { <MandateCard mandate budget expired signer /> }.into_any());
+        cards.push(card(&context, &mandate.id).await?);
     }
     let (empty, demo) = (cards.is_empty(), engine.site.admits_guests());
     let body = view! {
+        <KindTabs current=Section::Mandates />
         <Heading title="Mandates" lead="One for each agent. Pausing or revoking takes effect at once.">
             {(!empty).then(|| view! { <a href="/mandates/new" class="btn btn-primary">"Write a mandate"</a> })}
         </Heading>
@@ -37,27 +35,24 @@ pub async fn list(context: RequestContext, _: PageUrl) -> Result<Page> {
     Ok(Page::new("Mandates", body).live())
 }
 
-#[component]
-fn MandateCard(
-    mandate: Mandate,
-    budget: BudgetStatus,
-    expired: bool,
-    signer: SignerStatus,
-) -> impl IntoView {
-    let notices = notices(&mandate, signer);
-    let (policy, status) = (mandate.policy().clone(), mandate.status);
-    view! {
+async fn card(context: &RequestContext, id: &MandateId) -> Result<AnyView> {
+    let overseen = context.engine.mandates.overseen(context.account()?, id).await?;
+    let (badge, controls) = (status_badge(context, &overseen), controls(context, &overseen).await?);
+    let (notices, mandate) = (notices(context, &overseen).await?, overseen.mandate);
+    let (policy, budget) =
+        (mandate.policy().clone(), context.engine.purchases.budget(&mandate).await?);
+    Ok(view! {
         <article class="card flex flex-col gap-5" data-testid="mandate">
             <div class="flex-1 space-y-2">
                 <div class="flex items-center justify-between gap-3">
                     <h2 class="min-w-0 text-lg"><a href=format!("/mandates/{}", mandate.id) class="link">{mandate.agent_name}</a></h2>
-                    <StatusBadge status expired />
+                    {badge}
                 </div>
                 {mandate.current.words.map(|words| view! { <p class="note line-clamp-3">{format!("“{words}”")}</p> })}
             </div>
             {notices}
             <BudgetMeter policy budget />
-            <div class="actions"><MandateControls id=mandate.id.into() status signer /></div>
+            <div class="actions">{controls}</div>
         </article>
-    }
+    }.into_any())
 }

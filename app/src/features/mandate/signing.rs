@@ -6,43 +6,63 @@ use procura_engine::{
     mandate::{Mandate, MandateDraft},
     purchase::Disallowed,
 };
-use procura_gate::{PolicyForm, readback};
+use procura_gate::readback;
 use procura_proof::mandate::Terms;
 
-use super::{connect::AgentKeyNote, editor_form::KeepEditing, trial::Trial};
+use super::{connect::AgentKeyNote, trial::Trial};
 use crate::{
     components::{
         panel::{ActionButton, Heading, Panel},
         passkey_form::PasskeyForm,
     },
-    layout::page::Page,
+    layout::page::{Page, PageUrl},
     request_context::RequestContext,
     ui::{Callout, Hidden, Preferences, Readback, Tone},
 };
 
+/// Signs the same terms again, so that they list the passkeys that everyone has now.
+pub async fn sign_again(context: RequestContext, url: PageUrl) -> Result<Page> {
+    let mandate = context.engine.mandates.get(context.account()?, &url.id().into()).await?;
+    let note =
+        "No limit changes. The new revision lists the passkeys that each person in it has now.";
+    let href = format!("/mandates/{}", mandate.id);
+    let back = view! { <a href=href class="btn">"Not now"</a> }.into_any();
+    signing_page(&context, mandate.same_again(), vec![note.to_owned()], Some(mandate), back).await
+}
+
+/// `back` is the way out without signing.
 pub async fn signing_page(
     context: &RequestContext,
     draft: MandateDraft,
     assumptions: Vec<String>,
     old: Option<Mandate>,
-    form: PolicyForm,
+    back: AnyView,
 ) -> Result<Page> {
-    let (new_text, draft_json) = (readback(&draft.policy), serde_json::to_string(&draft)?);
-    let passkeys = context.engine.site.supports_passkeys();
-    let (session, released) = match context.account() {
-        Ok(account) => (
-            context.engine.identity.profile(account).await?.confirms_by_session(),
-            context.engine.purchases.carts_released_by(account, &draft).await?,
-        ),
-        Err(_) => (context.is_demo(), Vec::new()),
+    let policy = context.engine.mandates.policy_to_sign(context.account().ok(), &draft).await?;
+    let new_text = readback(&policy);
+    let signature = signature(context, ("draft", serde_json::to_string(&draft)?), back).await?;
+    let released = match context.account() {
+        Ok(account) => context.engine.purchases.carts_released_by(account, &draft).await?,
+        Err(_) => Vec::new(),
+    };
+    let title = match policy.holder {
+        Some(_) => format!("Budget: {}", draft.agent_name),
+        None => format!("Mandate for {}", draft.agent_name),
     };
     let tried = context.engine.purchases.try_draft(context.account().ok(), &draft).await?;
     let wishes = draft.policy.preferences;
     let key_dropped =
         draft.agent_key.is_none() && old.as_ref().is_some_and(|old| old.agent_key().is_some());
     let (width, texts) = match old {
-        None => ("mx-auto max-w-2xl", view! { <Panel title=format!("Mandate for {}", draft.agent_name)><Readback text=new_text /><Preferences wishes /></Panel> }.into_any()),
-        Some(old) => ("", view! { <Comparison old=old.current.claims.terms new=new_text wishes /> }.into_any()),
+        None => (
+            "mx-auto max-w-2xl",
+            view! { <Panel title><Readback text=new_text /><Preferences wishes /></Panel> }
+                .into_any(),
+        ),
+        Some(old) => (
+            "",
+            view! { <Comparison old=old.current.claims.terms new=new_text wishes /> }.into_any(),
+        ),
     };
     let body = view! {
         <div class=format!("space-y-6 {width}")>
@@ -57,7 +77,7 @@ pub async fn signing_page(
                 <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
             })}
             <Trial tried />
-            <Signature draft_json passkeys session form />
+            {signature}
         </div>
     };
     Ok(Page::new("Review and sign", body))
@@ -92,26 +112,34 @@ fn Comparison(old: Terms, new: String, wishes: Vec<String>) -> impl IntoView {
     }
 }
 
-/// `passkeys`: this origin can use them. `session`: confirming without one is allowed.
-#[component]
-fn Signature(draft_json: String, passkeys: bool, session: bool, form: PolicyForm) -> impl IntoView {
+/// The buttons that sign what `field` holds, with `other` beside them.
+pub async fn signature(
+    context: &RequestContext,
+    field: (&'static str, String),
+    other: AnyView,
+) -> Result<AnyView> {
+    let passkeys = context.engine.site.supports_passkeys();
+    let session = match context.account() {
+        Ok(account) => context.engine.identity.profile(account).await?.confirms_by_session(),
+        Err(_) => context.is_demo(),
+    };
     let explanation = match (passkeys, session) {
         (true, true) => {
             "A passkey proves to anyone that you agreed, and is then needed for approvals. Without one, the mandate says that it was only confirmed in this browser."
         }
         (true, false) => {
-            "Your passkey proves to anyone that you agreed. Approvals and changes then need the same one."
+            "Your passkey proves to anyone that you agreed. Any passkey that you have now can later approve under it, or change it."
         }
         (false, _) => {
             "Passkeys need https and a host name, or localhost. The mandate will say that it was only confirmed in this browser."
         }
     };
-    let fields = vec![("draft", draft_json.clone())];
-    view! {
+    let (fields, (name, value)) = (vec![field.clone()], field);
+    Ok(view! {
         <div class="flex flex-wrap items-start gap-3 max-sm:*:w-full">
             {passkeys.then(|| view! {
                 <PasskeyForm ceremony="mandate" action="finish-signing" label="Sign with a passkey">
-                    <Hidden name="draft" value=draft_json />
+                    <Hidden name value />
                 </PasskeyForm>
             })}
             {session.then(|| view! {
@@ -119,8 +147,8 @@ fn Signature(draft_json: String, passkeys: bool, session: bool, form: PolicyForm
                     "Confirm without a passkey"
                 </ActionButton>
             })}
-            <KeepEditing form />
+            {other}
         </div>
         <p class="note">{explanation}</p>
-    }
+    }.into_any())
 }

@@ -11,7 +11,10 @@ use crate::{
         passkey_form::{ConfirmedButton, ConfirmedForm},
         when::When,
     },
-    features::dashboard::history::{HistoryQuery, purchase_history},
+    features::{
+        budget::requirement::requirement_panel,
+        dashboard::history::{HistoryQuery, purchase_history},
+    },
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
     ui::{Callout, Hidden, Tone},
@@ -55,6 +58,7 @@ pub async fn overview(context: RequestContext, url: PageUrl) -> Result<Page> {
         .filter(|_| !engine.site.admits_guests())
         .map(|at| view! { <Restored at /> });
     let ahead = engine.ops.log_ahead_until().await?.map(|until| view! { <LogAhead until /> });
+    let requirement = requirement_panel(&context, false).await?;
     let body = view! {
         <Heading title="Operations" lead>
             <ActionButton action="reconcile-now">"Reconcile now"</ActionButton>
@@ -69,6 +73,7 @@ pub async fn overview(context: RequestContext, url: PageUrl) -> Result<Page> {
                 {(unlisted > 0).then(|| view! { <p class="note">{format!("And {unlisted} more, which appear as these are dealt with.")}</p> })}
             </LiveRegion>
         </Panel>
+        {requirement}
         {purchases}
         <Panel title="Payment jobs"><LiveRegion id="jobs"><JobList jobs members /></LiveRegion></Panel>
     };

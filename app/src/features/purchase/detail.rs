@@ -41,7 +41,7 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
     };
     let no_address = (own && no_address).then(|| view! { <NoAddress orders=1 /> });
     let after = sale.map(|sale| view! { <AfterPayment sale /> });
-    let members = engine.identity.member_names(context.account()?).await?;
+    let members = engine.mandates.known_names(context.account()?).await?;
     // A server operator can open this page too, and cannot answer.
     let answering = match engine.purchases.approval_status(context.account()?, &purchase.id).await {
         Err(Error::NotFound(_)) => None,

@@ -17,11 +17,20 @@ use crate::{
 
 pub async fn load(context: RequestContext, _: PageUrl) -> Result<Page> {
     let simulated = context.engine.payments.is_simulated();
+    let held = context.engine.mandates.usable_budgets(context.account()?).await?;
+    let own_id = &context.account()?.id;
+    let text = match held.iter().any(|it| it.payer_id != *own_id) {
+        true => {
+            "You need none for a budget that you were given, since its giver pays. Save one only to spend your own money."
+        }
+        false => {
+            "You agree once on PayPal's page, and nothing is charged. Until then, every purchase waits for you."
+        }
+    };
     let state = match context.engine.payments.wallet(context.account()?).await? {
         Some(wallet) => view! { <Saved wallet simulated /> }.into_any(),
         None => view! {
-            <Empty glyph=Glyph::WALLET title="No wallet saved"
-                text="You agree once on PayPal's page, and nothing is charged. Until then, every purchase waits for you.">
+            <Empty glyph=Glyph::WALLET title="No wallet saved" text>
                 <ConfirmedButton action="link-wallet" class="btn-primary">"Save a PayPal wallet"</ConfirmedButton>
             </Empty>
         }

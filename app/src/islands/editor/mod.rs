@@ -3,6 +3,7 @@
 mod drafting;
 mod fields;
 mod inputs;
+mod placement;
 mod questions;
 mod rows;
 
@@ -14,9 +15,12 @@ use super::{
     browser_now,
     browser_zone::{browser_zone, browser_zone_name},
 };
-use crate::ui::{Callout, Glyph, Hidden, Icon, Labelled, Preferences, Readback, TextArea, Tone};
+use crate::ui::{Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
 pub use drafting::{Basis, Drafting, Source};
-use {fields::PolicyFields, inputs::Binding, questions::Questions};
+#[cfg(feature = "ssr")]
+pub use placement::HeldBudget;
+pub use placement::{Placement, Recipient};
+use {fields::PolicyFields, inputs::Binding, placement::PlacementFields, questions::Questions};
 
 const EXAMPLES: [&str; 3] = [
     "$60 a month on groceries and spices, ask me above $25, never electronics",
@@ -24,12 +28,13 @@ const EXAMPLES: [&str; 3] = [
     "$100 in total for books, always ask me first",
 ];
 
-/// A `fresh` draft takes the browser's zone.
+/// A `fresh` draft takes its budget's zone, or else the browser's.
 /// `model` names the one that can be asked to read the words.
 #[island]
 pub fn MandateEditor(
     start: Drafting,
     agent_name: String,
+    placement: Placement,
     sellers: Vec<Seller>,
     basis: Basis,
     fresh: bool,
@@ -39,7 +44,13 @@ pub fn MandateEditor(
     let (first_words, by_fields) = (start.words.clone(), start.source == Source::Fields);
     let Basis { mandate_id, replaces, taken_names } = basis;
     let agent_key = start.agent_key.clone();
-    let state = RwSignal::new(start);
+    let (recipient, state) = (placement.recipient, RwSignal::new(start));
+    let placement = RwSignal::new(placement);
+    let (label, review) = match recipient {
+        Recipient::Agent => ("What may your agent buy?", "Review and sign"),
+        Recipient::Oneself => ("What may be bought under it?", "Review and sign"),
+        Recipient::People => ("What may each person buy?", "Review and invite"),
+    };
     let form = Memo::new(move |_| state.read().form.clone());
     let awake = RwSignal::new(false);
     let (sellers, taken_names) = (StoredValue::new(sellers), StoredValue::new(taken_names));
@@ -67,10 +78,22 @@ pub fn MandateEditor(
         if fresh {
             let mut form = form.get_untracked();
             form.set("timeZone", browser_zone_name().as_deref().unwrap_or("UTC"));
+            placement.read_untracked().set_defaults(&mut form);
             update(Source::Words, form);
         }
         awake.set(true);
     });
+    let moved = Callback::new(move |()| {
+        let mut form = form.get_untracked();
+        placement.read_untracked().set_defaults(&mut form);
+        let source = state.read_untracked().source;
+        update(source, form);
+    });
+    let preview = move || {
+        let mut drafting = state.get();
+        drafting.policy.iter_mut().for_each(|policy| placement.read().apply(policy));
+        view! { <Preview drafting /> }
+    };
     let source = move || if state.read().source == Source::Fields { "fields" } else { "words" };
     let understood = move || state.read().questions.is_empty();
     let shows_examples = move || {
@@ -88,7 +111,7 @@ pub fn MandateEditor(
             <button name="from" value=source class="sr-only" tabindex="-1" aria-hidden="true" disabled=move || !awake.get()></button>
             {mandate_id.map(|id| view! { <Hidden name=if replaces { "replaces" } else { "copies" } value=id /> })}
             <div class="card space-y-5 lg:col-span-3">
-                <TextArea name="words" label="What may your agent buy?" value=first_words rows=4
+                <TextArea name="words" label value=first_words rows=4
                     class="text-lg leading-relaxed sm:text-lg" placeholder="Say how much, how often, on what, and when to ask you."
                     node_ref=words_box on:input=move |_| update(Source::Words, form.get_untracked()) />
                 <div aria-live="polite" class="empty:hidden">{questions}</div>
@@ -100,19 +123,13 @@ pub fn MandateEditor(
                             on:click=move |_| use_words.run(example.to_owned())>{example}</button>
                     })}
                 </div>
-                <Labelled label=PolicyForm::label("agentName")>
-                    <input name="agentName" value=agent_name required class="field sm:max-w-xs" />
-                </Labelled>
-                <Labelled label="Agent's public key (optional)">
-                    <input name="agentKey" value=agent_key autocomplete="off" spellcheck="false" aria-describedby="agent-key-help" class="field" />
-                </Labelled>
-                <p id="agent-key-help" class="note -mt-3">"Paste an Ed25519 or P-256 JWK, and a leaked token buys nothing: the agent must also sign each purchase."</p>
+                <PlacementFields placement name=agent_name agent_key moved />
             </div>
             <section class="card space-y-4 lg:sticky lg:top-6 lg:col-span-2 lg:row-span-2" aria-labelledby="readback-title">
                 <h2 id="readback-title" class="text-lg">"What you would sign"</h2>
-                <div class="space-y-4" aria-live="polite">{move || view! { <Preview drafting=state.get() /> }}</div>
+                <div class="space-y-4" aria-live="polite">{preview}</div>
                 <button name="from" value=source class="btn btn-primary w-full">
-                    {move || if awake.get() { "Review and sign" } else if by_fields { "Review these fields" } else { "Review these words" }}
+                    {move || if awake.get() { review } else if by_fields { "Review these fields" } else { "Review these words" }}
                     <Icon glyph=Glyph::ARROW />
                 </button>
                 {model.map(|model| view! {

@@ -123,6 +123,11 @@ impl Profile {
         self.guest && self.passkeys == 0
     }
 
+    /// Whether it is an operator of the whole server. A guest never is.
+    pub fn runs_server(&self) -> bool {
+        self.operator && !self.guest
+    }
+
     pub(crate) async fn members(conn: &mut Conn) -> Result<Vec<Self>> {
         sql!(select_profiles!("WHERE a.name_key IS NOT NULL ORDER BY a.name_key")).all(conn).await
     }
@@ -176,10 +181,8 @@ impl Account {
         }
     }
 
-    /// Whether it is an operator of the whole server. A guest never is.
     pub(crate) async fn is_server_operator(&self, conn: &mut Conn) -> Result<bool> {
-        let profile = self.profile(conn).await?;
-        Ok(profile.operator && !profile.guest)
+        Ok(self.profile(conn).await?.runs_server())
     }
 
     pub(crate) async fn require_server_operator(&self, conn: &mut Conn) -> Result<()> {

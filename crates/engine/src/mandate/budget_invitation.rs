@@ -10,8 +10,9 @@ use crate::{
     Error, Result,
     db::{Conn, FromRow, Row, Tx},
     id::{AccountId, new_id},
-    identity::{Account, INVITATION_LIFE},
+    identity::{Account, INVITATION_LIFE, MAX_MEMBER_NAME_CHARS},
     token::{new_token, token_hash},
+    validate::single_line,
 };
 
 const MAX_OPEN_INVITATIONS: usize = 200;
@@ -63,6 +64,24 @@ impl Mandates {
         Ok(links)
     }
 
+    /// A dry run of inviting. Returns the first person's draft.
+    pub async fn check_invitations(
+        &self,
+        account: &Account,
+        draft: &MandateDraft,
+        names: &[String],
+    ) -> Result<MandateDraft> {
+        let drafts =
+            drafts_for(&mut *self.db.read().await?, account, draft, names, self.db.now()).await?;
+        drafts.into_iter().next().ok_or(Error::NotFound("invitation"))
+    }
+
+    /// Those that the account has accepted, and that are not signed yet.
+    pub async fn accepted_invitations(&self, account: &Account) -> Result<Vec<BudgetInvitation>> {
+        let query = select_invitations!("WHERE i.invitee_id = $1 ORDER BY i.created_at LIMIT 10");
+        sql!(query, account.id).all(&mut *self.db.read().await?).await
+    }
+
     /// The account's offers that are not signed yet, oldest first.
     pub async fn budget_invitations(&self, account: &Account) -> Result<Vec<BudgetInvitation>> {
         open_invitations(&mut *self.db.read().await?, &account.id).await
@@ -98,10 +117,12 @@ impl Mandates {
 
     pub async fn withdraw_budget_invitation(&self, account: &Account, id: &str) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        let delete =
-            "DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2 RETURNING token_hash";
-        let deleted: Option<(String,)> = sql!(delete, id, account.id).optional(tx.conn()).await?;
-        tx.void_link(&deleted.ok_or(Error::NotFound("invitation"))?.0).await?;
+        let delete = "DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2 RETURNING token_hash, invitee_id";
+        let deleted: Option<(String, Option<AccountId>)> =
+            sql!(delete, id, account.id).optional(tx.conn()).await?;
+        let (hash, invitee_id) = deleted.ok_or(Error::NotFound("invitation"))?;
+        tx.void_link(&hash).await?;
+        invitee_id.iter().for_each(|id| tx.mark_changed(id));
         tx.mark_changed(&account.id);
         tx.commit().await
     }
@@ -113,43 +134,56 @@ pub(super) async fn invite(
     draft: &MandateDraft,
     names: &[String],
 ) -> Result<Vec<BudgetLink>> {
-    let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
-    if open.len() + names.len() > MAX_OPEN_INVITATIONS {
-        return Err(MandateRefusal::TooManyInvitations.because(format!(
-                "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
-            )));
-    }
-    let mut taken = Vec::from_iter(open.iter().map(|it| it.draft.agent_name.to_lowercase()));
-    let (seed, mut links) = (new_token(""), Vec::new());
-    for name in names.iter().map(|name| name.trim()) {
-        let mut draft = MandateDraft {
-            agent_name: name.to_owned(),
-            replaces: None,
-            agent_key: None,
-            holder_id: None,
-            ..draft.clone()
-        };
-        // Checked as if the giver held it, so that it fails now and not after it is accepted.
-        let prepared = MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() }
-            .prepare(tx.conn(), account, now)
-            .await?;
-        draft.policy =
-            Policy { holder: Some(Vec::new()), signers: Vec::new(), ..prepared.terms.policy };
-        if taken.contains(&name.to_lowercase()) {
-            return Err(MandateRefusal::AgentNameTaken
-                .because(format!("“{name}” has an invitation already.")));
-        }
-        taken.push(name.to_lowercase());
+    let (now, seed, mut links) = (tx.now, new_token(""), Vec::new());
+    for draft in drafts_for(tx.conn(), account, draft, names, now).await? {
         let id = new_id();
         let token = link_token(&seed, &id);
         let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
         sql!(insert, id, account.id, token_hash(&token), serde_json::to_string(&draft)?, now)
             .run(tx.conn())
             .await?;
-        links.push(BudgetLink { name: name.to_owned(), token, seed: seed.clone() });
+        links.push(BudgetLink { name: draft.agent_name, token, seed: seed.clone() });
     }
     tx.mark_changed(&account.id);
     Ok(links)
+}
+
+/// Each person's draft, with the readback that they will be shown.
+async fn drafts_for(
+    conn: &mut Conn,
+    account: &Account,
+    draft: &MandateDraft,
+    names: &[String],
+    now: Timestamp,
+) -> Result<Vec<MandateDraft>> {
+    let open = open_invitations(conn, &account.id).await?;
+    if names.is_empty() {
+        return Err(Error::invalid("At least one name", "is needed"));
+    }
+    if open.len() + names.len() > MAX_OPEN_INVITATIONS {
+        return Err(MandateRefusal::TooManyInvitations.because(format!(
+            "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
+        )));
+    }
+    let mut drafts = Vec::<MandateDraft>::new();
+    for name in names {
+        let name = single_line("Each name", name, 1, MAX_MEMBER_NAME_CHARS)?;
+        let same = |it: &MandateDraft| it.agent_name.to_lowercase() == name.to_lowercase();
+        let taken = |why| Err(MandateRefusal::AgentNameTaken.because(format!("“{name}” {why}.")));
+        if open.iter().any(|it| same(&it.draft)) {
+            return taken("has an invitation already");
+        }
+        if drafts.iter().any(same) {
+            return taken("is named twice");
+        }
+        let draft = MandateDraft::new(&name, draft.policy.clone(), draft.words.clone());
+        // Checked as if the giver held it, so that it fails now and not after it is accepted.
+        let as_own = MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() };
+        let policy = as_own.prepare(conn, account, now).await?.terms.policy;
+        let policy = Policy { holder: Some(Vec::new()), signers: Vec::new(), ..policy };
+        drafts.push(MandateDraft { policy, ..draft });
+    }
+    Ok(drafts)
 }
 
 fn link_token(seed: &str, invitation_id: &str) -> String {

@@ -40,6 +40,7 @@ pub use issue::Signed;
 pub use people::Person;
 pub use refusal::MandateRefusal;
 pub use signer::SignerStatus;
+pub use signing::MAX_SIGNED_AT_ONCE;
 pub use standing::StoppedAbove;
 pub use status::{PauseReason, ResumeBudget, ResumeMandate, Stop};
 pub(crate) use stored::erase_mandate_text;

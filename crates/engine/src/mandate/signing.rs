@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Each mandate's token lists the challenges of all that were signed with it.
-const MAX_SIGNED_AT_ONCE: usize = 100;
+pub const MAX_SIGNED_AT_ONCE: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 struct Signing(Vec<Unsigned>);

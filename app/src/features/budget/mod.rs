@@ -1,0 +1,14 @@
+//! Budgets that people give to one another, and all that draws on them.
+
+pub mod accepting;
+mod actions;
+pub mod detail;
+pub mod giving;
+mod invitations;
+pub mod overview;
+mod people;
+mod requests;
+pub mod requirement;
+pub mod signing;
+pub mod to_do;
+mod tree;

@@ -1,0 +1,105 @@
+//! The budgets that a person holds or gave, and what waits for their signature.
+
+use leptos::prelude::*;
+use procura_engine::{Result, catalog::Paged, mandate::Mandate};
+use serde::Deserialize;
+
+use super::{
+    invitations::open_invitations, people::People, requests::requests_to_answer,
+    requirement::whom_to_ask, to_do::unsigned,
+};
+use crate::{
+    components::{
+        browse::{PageLinks, Place},
+        panel::{Empty, Heading, LiveRegion},
+    },
+    features::{
+        demo::household::household_button,
+        mandate::{
+            components::{BudgetMeter, KindTabs},
+            controls::status_badge,
+            notices::notices,
+        },
+    },
+    layout::{
+        frame::Section,
+        page::{Page, PageUrl},
+    },
+    request_context::RequestContext,
+    ui::Glyph,
+};
+
+const PAGE_SIZE: usize = 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Paging {
+    page: usize,
+}
+
+pub async fn list(context: RequestContext, url: PageUrl) -> Result<Page> {
+    let (mandates, account) = (&context.engine.mandates, context.account()?);
+    let (all, people) = (mandates.budgets(account).await?, People::known_to(&context).await?);
+    let last_page = all.len().saturating_sub(1) / PAGE_SIZE;
+    let offset = url.query::<Paging>()?.page.min(last_page) * PAGE_SIZE;
+    let (total, rows) = (all.len() as u64, all.into_iter().skip(offset).take(PAGE_SIZE).collect());
+    let found = Paged { rows, offset: offset as u64, total };
+    let mut cards = Vec::new();
+    for budget in &found.rows {
+        cards.push(card(&context, budget, &people).await?);
+    }
+    let place = Place::new("/budgets", &Default::default(), &found);
+    let (requests, invitations) =
+        (requests_to_answer(&context, &people).await?, open_invitations(&context).await?);
+    let ask = whom_to_ask(&context).await?;
+    let may_give = mandates.must_draw_on_budget(account).await?.is_none()
+        || !mandates.usable_budgets(account).await?.is_empty();
+    let unsigned = unsigned(&context).await?;
+    let household = household_button(&context).await?;
+    let empty = (total == 0 && may_give && invitations.is_none() && unsigned.is_empty()).then(|| view! {
+        <Empty glyph=Glyph::WALLET title="No budget yet"
+            text="A budget lets a person sign mandates for their own agents, paid from your wallet. Start with a total for your family or company, and give each person a share of it.">
+            <a href="/budgets/new?for=me" class="btn btn-primary">"Set a total"</a>
+            {household}
+        </Empty>
+    });
+    let body = view! {
+        <KindTabs current=Section::Budgets />
+        <Heading title="Budgets" lead="Money that people share. Each purchase counts against every budget above it.">
+            {may_give.then(|| view! { <a href="/budgets/new" class="btn">"Give a budget"</a> })}
+        </Heading>
+        <LiveRegion id="requests" class="space-y-6 empty:hidden">{requests}</LiveRegion>
+        <LiveRegion id="invitations" class="empty:hidden">{invitations}</LiveRegion>
+        <LiveRegion id="budgets">
+            {unsigned}
+            {ask}
+            {empty}
+            <div class="grid gap-4 empty:hidden md:grid-cols-2">{cards}</div>
+            <PageLinks place />
+        </LiveRegion>
+    };
+    Ok(Page::new("Budgets", body).live())
+}
+
+async fn card(context: &RequestContext, budget: &Mandate, people: &People) -> Result<AnyView> {
+    let engine = &context.engine;
+    let overseen = engine.mandates.overseen(context.account()?, &budget.id).await?;
+    let (badge, notices) = (status_badge(context, &overseen), notices(context, &overseen).await?);
+    let (href, name, whose) =
+        (format!("/budgets/{}", budget.id), budget.agent_name.clone(), people.whose(budget));
+    let (policy, budget) = (budget.policy().clone(), engine.purchases.budget(budget).await?);
+    Ok(view! {
+        <article class="card flex min-w-0 flex-col gap-5" data-testid="budget-card">
+            <div class="flex-1 space-y-2">
+                <div class="flex items-center justify-between gap-3">
+                    <h2 class="min-w-0 text-lg"><a href=href class="link">{name}</a></h2>
+                    {badge}
+                </div>
+                <p class="note">{whose}</p>
+            </div>
+            {notices}
+            <BudgetMeter policy budget />
+        </article>
+    }
+    .into_any())
+}

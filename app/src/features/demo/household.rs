@@ -1,0 +1,23 @@
+//! The button that makes a demo household.
+
+use leptos::prelude::*;
+use procura_engine::Result;
+
+use crate::{islands::ZoneField, request_context::RequestContext};
+
+/// Only for a visitor with no passkey, since the server signs the household for them.
+pub async fn household_button(context: &RequestContext) -> Result<Option<AnyView>> {
+    let offered = match context.account() {
+        Ok(account) => context.engine.identity.profile(account).await?.confirms_by_session(),
+        Err(_) => context.is_demo(),
+    };
+    Ok(offered.then(|| {
+        view! {
+            <form method="post" action="/actions/start-household">
+                <ZoneField />
+                <button class="btn">"See a demo household"</button>
+            </form>
+        }
+        .into_any()
+    }))
+}
