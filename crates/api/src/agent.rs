@@ -122,7 +122,7 @@ pub struct MandateResponse {
     remaining_cents: i64,
     /// The rules of a budget above also decide each cart. Its figures are never given.
     draws_on_budget: bool,
-    /// Set while a budget above blocks every cart, whatever `status` says.
+    /// Set while a budget above blocks every cart.
     #[serde(skip_serializing_if = "Option::is_none")]
     stopped_above: Option<StoppedAbove>,
     /// When the budget starts afresh. Absent if it never does.
@@ -160,11 +160,12 @@ impl MandateResponse {
         let stopped_above = engine.mandates.stopped_above(&mandate).await?;
         let limits = engine.purchases.limit_standings(&mandate).await?;
         let not_now = mandate.why_not_now(engine.now())?;
+        let status = engine.mandates.status_in_effect(&mandate).await?;
         let terms = mandate.current.claims.terms;
         Ok(Self {
             mandate_hash: Digest::of(&mandate.current.jws).to_string(),
             mandate_id: mandate.id.to_string(),
-            status: mandate.status,
+            status,
             mandate_jws: mandate.current.jws,
             resets_at: budget.period.map(|period| period.end.to_string()),
             limits,

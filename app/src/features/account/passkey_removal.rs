@@ -24,7 +24,7 @@ pub async fn remove_passkey(context: RequestContext, url: PageUrl) -> Result<Pag
     let about_mandates = match mandates.len() {
         0 => "No mandate depends on it.",
         _ => {
-            "It signed these, so they will be paused. Another passkey that one lists can resume it. If it lists no other, you can only sign a copy."
+            "These mandates will be paused. One that lists another passkey of yours can be resumed, and then needs a new token. Any other can never be resumed or changed, but you can sign a copy of it."
         }
     };
     let mandates = mandates.into_iter().map(|mandate| {

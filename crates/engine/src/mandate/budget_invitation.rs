@@ -10,7 +10,7 @@ use crate::{
     Error, Result,
     db::{Conn, FromRow, Row, Tx},
     id::{AccountId, new_id},
-    identity::{Account, INVITATION_LIFE, MAX_MEMBER_NAME_CHARS},
+    identity::{Account, INVITATION_LIFE, MAX_MEMBER_NAME_CHARS, Profile},
     token::{new_token, token_hash},
     validate::single_line,
 };
@@ -102,6 +102,14 @@ impl Mandates {
                 "is your own. Send its link to the person whom it is for",
             ));
         }
+        // A demo visitor is the seller and the operator of their own purchases.
+        let giver = Profile::load(tx.conn(), &invitation.giver_id).await?;
+        if giver.guest != account.profile(tx.conn()).await?.guest {
+            return Err(Error::invalid(
+                "This invitation",
+                "cannot pass between a member and a demo visitor",
+            ));
+        }
         sql!(
             "UPDATE budget_invitations SET invitee_id = $2 WHERE id = $1",
             invitation.id,
@@ -135,6 +143,13 @@ pub(super) async fn invite(
     names: &[String],
 ) -> Result<Vec<BudgetLink>> {
     let (now, seed, mut links) = (tx.now, new_token(""), Vec::new());
+    // An expired one stays listed for a while, so that its giver can make a new link from it.
+    for old in open_invitations(tx.conn(), &account.id).await? {
+        let renewed = names.iter().any(|it| it.trim().to_lowercase() == old.draft.agent_name.to_lowercase());
+        if old.has_expired(if renewed { now } else { now.checked_sub(INVITATION_LIFE)? }) {
+            sql!("DELETE FROM budget_invitations WHERE id = $1", old.id).run(tx.conn()).await?;
+        }
+    }
     for draft in drafts_for(tx.conn(), account, draft, names, now).await? {
         let id = new_id();
         let token = link_token(&seed, &id);
@@ -156,9 +171,10 @@ async fn drafts_for(
     names: &[String],
     now: Timestamp,
 ) -> Result<Vec<MandateDraft>> {
-    let open = open_invitations(conn, &account.id).await?;
+    let mut open = open_invitations(conn, &account.id).await?;
+    open.retain(|it| !it.has_expired(now));
     if names.is_empty() {
-        return Err(Error::invalid("At least one name", "is needed"));
+        return Err(Error::invalid("The names", "must name someone"));
     }
     if open.len() + names.len() > MAX_OPEN_INVITATIONS {
         return Err(MandateRefusal::TooManyInvitations.because(format!(
@@ -222,6 +238,11 @@ pub(super) async fn accepted(
 }
 
 impl BudgetInvitation {
+    /// One that was accepted never does.
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.draft.holder_id.is_none() && now > self.expires_at
+    }
+
     /// Its link's token, if it was made from this [seed](BudgetLink::seed).
     pub fn token_from(&self, seed: &str) -> Option<String> {
         Some(link_token(seed, &self.id)).filter(|it| token_hash(it).to_string() == self.token_hash)

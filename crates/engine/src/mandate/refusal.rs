@@ -20,6 +20,7 @@ refusals! {
         RequestOpen: Conflict,
         RestoreUnreconciled: Conflict,
         RevisionOutdated: Conflict,
+        SignerSuspended: Conflict,
         SigningNeedsPasskey: Forbidden,
         TokenNameTaken: Conflict,
         TooManyInvitations: Conflict,
