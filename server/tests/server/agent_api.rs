@@ -196,3 +196,25 @@ async fn a_text_that_leaves_a_question_open_is_refused_with_choices_that_work() 
         assert_eq!(send(&choice["text"]).await.0, 201, "{choice}");
     }
 }
+
+#[tokio::test]
+async fn a_demo_mandate_draws_on_the_one_whose_token_it_gives() {
+    let server = Server::demo();
+    let parent = server.buyer(json!({ "text": "$7.77 a month" })).await;
+    let body = json!({ "text": "$50 a month", "parentToken": parent.token });
+    let (first, second) = (server.buyer(body.clone()).await, server.buyer(body).await);
+    server.paid(&first, "1").await;
+    let cart = order("ravi-spices", "TURMERIC");
+    let (status, refused) = text(server.propose(&second, "1", 0).json(&cart)).await;
+    assert!(status == 403 && !refused.contains("$7.77") && !refused.contains("$3.27"), "{refused}");
+    for (buyer, draws, left) in [(&parent, false, 327), (&second, true, 5000)] {
+        let (_, mandate) = answer(server.get("/mandate").bearer_auth(&buyer.token)).await;
+        assert_eq!(
+            (&mandate["drawsOnBudget"], &mandate["remainingCents"]),
+            (&json!(draws), &json!(left))
+        );
+        assert_eq!(mandate.get("stoppedAbove"), None);
+    }
+    let unknown = json!({ "text": "$50 a month", "parentToken": "procura_agent_unknown" });
+    assert_eq!(answer(server.post("/api/demo/mandates").json(&unknown)).await.0, 401);
+}

@@ -100,6 +100,7 @@ async fn a_cookie_alone_takes_no_action_that_widens() {
             ("mandate", mandate),
             ("draft", &draft),
             ("name", "Thief"),
+            ("names", r#"["Thief"]"#),
             ("change", "promote"),
             ("shop", &shop),
             ("seller", &shop),
@@ -126,7 +127,13 @@ async fn a_cookie_alone_takes_no_action_that_widens() {
         let (status, body) =
             text(server.action(&owner.cookie, &path, &[&fields, extra].concat())).await;
         // These end a ceremony that only a passkey can begin or answer, or exist only in the demo.
-        let cannot_begin = ["add-passkey", "finish-signing", "finish-registration", "start-tour"];
+        let cannot_begin = [
+            "add-passkey",
+            "finish-signing",
+            "finish-registration",
+            "start-household",
+            "start-tour",
+        ];
         match cannot_begin.contains(&action) {
             true => assert!((400..500).contains(&status), "{action}: {status} {body}"),
             false => {

@@ -145,7 +145,8 @@ pub(super) async fn invite(
     let (now, seed, mut links) = (tx.now, new_token(""), Vec::new());
     // An expired one stays listed for a while, so that its giver can make a new link from it.
     for old in open_invitations(tx.conn(), &account.id).await? {
-        let renewed = names.iter().any(|it| it.trim().to_lowercase() == old.draft.agent_name.to_lowercase());
+        let renewed =
+            names.iter().any(|it| it.trim().to_lowercase() == old.draft.agent_name.to_lowercase());
         if old.has_expired(if renewed { now } else { now.checked_sub(INVITATION_LIFE)? }) {
             sql!("DELETE FROM budget_invitations WHERE id = $1", old.id).run(tx.conn()).await?;
         }

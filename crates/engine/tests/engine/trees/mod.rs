@@ -4,8 +4,10 @@ mod access;
 mod approvers;
 mod giving;
 mod limits;
+mod operating;
 mod paying;
 mod privacy;
+mod requests;
 mod signers;
 mod stopping;
 
