@@ -35,7 +35,7 @@ pub fn all() -> Vec<Tool> {
     // Spending cannot be undone, so a client may want to confirm it.
     let spends = || writes().destructive(true).open_world(true);
     vec![
-        tool::<Nothing>("get_mandate", "What the person allows you to buy, their preferences, and what is left of the budget and of each limit.")
+        tool::<Nothing>("get_mandate", "What the person allows you to buy, their preferences, and what is left of the budget and of each limit. With `drawsOnBudget`, a budget above may allow less, and with `stoppedAbove` it allows nothing.")
             .annotate(reads()),
         tool::<Search>("search_catalog", "Up to 20 listings across sellers, best fit first and then cheapest. One that the mandate would block says why, as `forbidden`. `charges`, if present, is what its shop adds to a cart: a discount, shipping for each cart, and tax. Rates are in parts per million, and thresholds count the items at their listed prices.")
             .annotate(reads()),

@@ -2,14 +2,17 @@
 //! accepted. An invitation lets nothing be spent.
 
 use jiff::Timestamp;
+use procura_gate::Policy;
+use procura_proof::Digest;
 
 use super::{MandateDraft, MandateRefusal, Mandates};
 use crate::{
     Error, Result,
-    db::{Conn, FromRow, Row},
+    db::{Conn, FromRow, Row, Tx},
     id::{AccountId, new_id},
-    identity::{Account, INVITATION_LIFE, Profile},
+    identity::{Account, INVITATION_LIFE, MAX_MEMBER_NAME_CHARS, Profile},
     token::{new_token, token_hash},
+    validate::single_line,
 };
 
 const MAX_OPEN_INVITATIONS: usize = 200;
@@ -25,6 +28,7 @@ pub struct BudgetInvitation {
     /// The account name of whoever accepted.
     pub invitee_name: Option<String>,
     pub expires_at: Timestamp,
+    token_hash: String,
 }
 
 /// Only the token's hash is stored, so the link cannot be read again.
@@ -32,6 +36,8 @@ pub struct BudgetInvitation {
 pub struct BudgetLink {
     pub name: String,
     pub token: String,
+    /// The same for all links that were made together, so that a browser can keep many in one cookie.
+    pub seed: String,
 }
 
 macro_rules! select_invitations {
@@ -52,59 +58,28 @@ impl Mandates {
         draft: &MandateDraft,
         names: &[String],
     ) -> Result<Vec<BudgetLink>> {
-        if names.is_empty() {
-            return Err(Error::invalid("The names", "must name someone"));
-        }
         let mut tx = self.db.begin().await?;
-        sql!(
-            "DELETE FROM budget_invitations WHERE giver_id = $1 AND invitee_id IS NULL AND created_at < $2",
-            account.id,
-            tx.now.checked_sub(INVITATION_LIFE)?
-        )
-        .run(tx.conn())
-        .await?;
-        let (now, open) = (tx.now, open_invitations(tx.conn(), &account.id).await?);
-        if open.len() + names.len() > MAX_OPEN_INVITATIONS {
-            return Err(MandateRefusal::TooManyInvitations.because(format!(
-                "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
-            )));
-        }
-        let mut taken = Vec::from_iter(open.iter().map(|it| it.draft.agent_name.to_lowercase()));
-        let mut links = Vec::new();
-        for name in names.iter().map(|name| name.trim()) {
-            let draft = MandateDraft {
-                agent_name: name.to_owned(),
-                replaces: None,
-                agent_key: None,
-                holder_id: None,
-                ..draft.clone()
-            };
-            // Checked as if the giver held it, so that it fails now and not after it is accepted.
-            MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() }
-                .prepare(tx.conn(), account, now)
-                .await?;
-            if taken.contains(&name.to_lowercase()) {
-                return Err(MandateRefusal::AgentNameTaken
-                    .because(format!("“{name}” has an invitation already.")));
-            }
-            taken.push(name.to_lowercase());
-            let token = new_token("");
-            let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
-            sql!(
-                insert,
-                new_id(),
-                account.id,
-                token_hash(&token),
-                serde_json::to_string(&draft)?,
-                now
-            )
-            .run(tx.conn())
-            .await?;
-            links.push(BudgetLink { name: name.to_owned(), token });
-        }
-        tx.mark_changed(&account.id);
+        let links = invite(&mut tx, account, draft, names).await?;
         tx.commit().await?;
         Ok(links)
+    }
+
+    /// A dry run of inviting. Returns the first person's draft.
+    pub async fn check_invitations(
+        &self,
+        account: &Account,
+        draft: &MandateDraft,
+        names: &[String],
+    ) -> Result<MandateDraft> {
+        let drafts =
+            drafts_for(&mut *self.db.read().await?, account, draft, names, self.db.now()).await?;
+        drafts.into_iter().next().ok_or(Error::NotFound("invitation"))
+    }
+
+    /// Those that the account has accepted, and that are not signed yet.
+    pub async fn accepted_invitations(&self, account: &Account) -> Result<Vec<BudgetInvitation>> {
+        let query = select_invitations!("WHERE i.invitee_id = $1 ORDER BY i.created_at LIMIT 10");
+        sql!(query, account.id).all(&mut *self.db.read().await?).await
     }
 
     /// The account's offers that are not signed yet, oldest first.
@@ -142,6 +117,7 @@ impl Mandates {
         )
         .run(tx.conn())
         .await?;
+        tx.void_link(&invitation.token_hash).await?;
         tx.mark_changed(&invitation.giver_id);
         tx.commit().await?;
         Ok(invitation)
@@ -149,14 +125,86 @@ impl Mandates {
 
     pub async fn withdraw_budget_invitation(&self, account: &Account, id: &str) -> Result<()> {
         let mut tx = self.db.begin().await?;
-        let delete =
-            sql!("DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2", id, account.id);
-        if delete.run(tx.conn()).await? == 0 {
-            return Err(Error::NotFound("invitation"));
-        }
+        let delete = "DELETE FROM budget_invitations WHERE id = $1 AND giver_id = $2 RETURNING token_hash, invitee_id";
+        let deleted: Option<(String, Option<AccountId>)> =
+            sql!(delete, id, account.id).optional(tx.conn()).await?;
+        let (hash, invitee_id) = deleted.ok_or(Error::NotFound("invitation"))?;
+        tx.void_link(&hash).await?;
+        invitee_id.iter().for_each(|id| tx.mark_changed(id));
         tx.mark_changed(&account.id);
         tx.commit().await
     }
+}
+
+pub(super) async fn invite(
+    tx: &mut Tx,
+    account: &Account,
+    draft: &MandateDraft,
+    names: &[String],
+) -> Result<Vec<BudgetLink>> {
+    let (now, seed, mut links) = (tx.now, new_token(""), Vec::new());
+    // An expired one stays listed for a while, so that its giver can make a new link from it.
+    for old in open_invitations(tx.conn(), &account.id).await? {
+        let renewed =
+            names.iter().any(|it| it.trim().to_lowercase() == old.draft.agent_name.to_lowercase());
+        if old.has_expired(if renewed { now } else { now.checked_sub(INVITATION_LIFE)? }) {
+            sql!("DELETE FROM budget_invitations WHERE id = $1", old.id).run(tx.conn()).await?;
+        }
+    }
+    for draft in drafts_for(tx.conn(), account, draft, names, now).await? {
+        let id = new_id();
+        let token = link_token(&seed, &id);
+        let insert = "INSERT INTO budget_invitations (id, giver_id, token_hash, draft, created_at) VALUES ($1, $2, $3, $4, $5)";
+        sql!(insert, id, account.id, token_hash(&token), serde_json::to_string(&draft)?, now)
+            .run(tx.conn())
+            .await?;
+        links.push(BudgetLink { name: draft.agent_name, token, seed: seed.clone() });
+    }
+    tx.mark_changed(&account.id);
+    Ok(links)
+}
+
+/// Each person's draft, with the readback that they will be shown.
+async fn drafts_for(
+    conn: &mut Conn,
+    account: &Account,
+    draft: &MandateDraft,
+    names: &[String],
+    now: Timestamp,
+) -> Result<Vec<MandateDraft>> {
+    let mut open = open_invitations(conn, &account.id).await?;
+    open.retain(|it| !it.has_expired(now));
+    if names.is_empty() {
+        return Err(Error::invalid("The names", "must name someone"));
+    }
+    if open.len() + names.len() > MAX_OPEN_INVITATIONS {
+        return Err(MandateRefusal::TooManyInvitations.because(format!(
+            "You can have {MAX_OPEN_INVITATIONS} invitations open at once. Sign or withdraw some first."
+        )));
+    }
+    let mut drafts = Vec::<MandateDraft>::new();
+    for name in names {
+        let name = single_line("Each name", name, 1, MAX_MEMBER_NAME_CHARS)?;
+        let same = |it: &MandateDraft| it.agent_name.to_lowercase() == name.to_lowercase();
+        let taken = |why| Err(MandateRefusal::AgentNameTaken.because(format!("“{name}” {why}.")));
+        if open.iter().any(|it| same(&it.draft)) {
+            return taken("has an invitation already");
+        }
+        if drafts.iter().any(same) {
+            return taken("is named twice");
+        }
+        let draft = MandateDraft::new(&name, draft.policy.clone(), draft.words.clone());
+        // Checked as if the giver held it, so that it fails now and not after it is accepted.
+        let as_own = MandateDraft { holder_id: Some(account.id.clone()), ..draft.clone() };
+        let policy = as_own.prepare(conn, account, now).await?.terms.policy;
+        let policy = Policy { holder: Some(Vec::new()), signers: Vec::new(), ..policy };
+        drafts.push(MandateDraft { policy, ..draft });
+    }
+    Ok(drafts)
+}
+
+fn link_token(seed: &str, invitation_id: &str) -> String {
+    Digest::of(format!("{seed} {invitation_id}")).to_string()
 }
 
 async fn open_invitations(conn: &mut Conn, giver_id: &AccountId) -> Result<Vec<BudgetInvitation>> {
@@ -190,6 +238,18 @@ pub(super) async fn accepted(
     Ok(all.into_iter().min_by_key(|it| it.draft.agent_name != name).map(|it| it.id))
 }
 
+impl BudgetInvitation {
+    /// One that was accepted never does.
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.draft.holder_id.is_none() && now > self.expires_at
+    }
+
+    /// Its link's token, if it was made from this [seed](BudgetLink::seed).
+    pub fn token_from(&self, seed: &str) -> Option<String> {
+        Some(link_token(seed, &self.id)).filter(|it| token_hash(it).to_string() == self.token_hash)
+    }
+}
+
 impl FromRow for BudgetInvitation {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
@@ -198,6 +258,7 @@ impl FromRow for BudgetInvitation {
             giver_name: row.get("giver_name")?,
             draft: MandateDraft { holder_id: row.get("invitee_id")?, ..row.json("draft")? },
             invitee_name: row.get("invitee_name")?,
+            token_hash: row.get("token_hash")?,
             expires_at: row.get::<Timestamp>("created_at")?.checked_add(INVITATION_LIFE)?,
         })
     }

@@ -152,7 +152,7 @@ impl Purchases {
             "cart_shipping",
             "cart_tax",
         ])?;
-        let members = self.identity.member_names(account).await?;
+        let members = self.mandates.known_names(account).await?;
         let (purchases, account, filter) = (self.clone(), account.clone(), filter.clone());
         Download::start(header, HistoryRows { purchases, account, filter, members }).await
     }
