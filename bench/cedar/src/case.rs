@@ -39,6 +39,12 @@ impl Case {
                 "unapprovedCents": mostly(rng, 0, &[500, 3_000]),
             },
             "intent": "consistent",
+            "localTime": mostly(rng, "2027-01-15T12:00", &["2027-01-15T17:00", "2027-01-16T12:00"]),
+            "limits": [
+                {"usedCents": rng.i64(0..2_000), "purchases": 1},
+                {"usedCents": rng.i64(0..8_000), "purchases": 1},
+                {"usedCents": 0, "purchases": rng.u32(0..=20)},
+            ],
         });
         Self { cart, facts: serde_json::from_value(facts).unwrap() }
     }

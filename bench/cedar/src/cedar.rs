@@ -1,7 +1,7 @@
 //! The same question, put to Cedar.
 
 use cedar_policy::{Authorizer, Context, Entities, PolicySet, Request, Response};
-use procura_gate::{Rule, RuleResult, Verdict};
+use procura_gate::{Category, Rule, RuleResult, Verdict};
 use serde_json::json;
 
 use crate::case::Case;
@@ -39,7 +39,17 @@ pub fn request(Case { cart, facts }: &Case) -> Request {
     let compared = lines()
         .filter_map(|(item, listing)| Some((item.unit_price_cents, listing.market_median_cents?)));
     let (price, median) = compared.max_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1))).unwrap_or((0, 0));
+    let spices = lines().filter(|(item, it)| {
+        [Some(item.category), it.likelier_category].contains(&Some(Category::Spices))
+    });
+    let local_time = facts.local_time.unwrap();
     let context = json!({
+        "weekday": local_time.weekday().to_monday_one_offset(),
+        "hour": local_time.hour(),
+        "spices": spices.map(|(item, _)| item.line_cents()).sum::<i64>(),
+        "usedThisHour": facts.limits[0].used_cents,
+        "usedOnSpices": facts.limits[1].used_cents,
+        "purchasesAtSeller": facts.limits[2].purchases,
         "status": facts.status,
         "now": facts.now.as_second(),
         "sellerKnown": facts.seller_known,

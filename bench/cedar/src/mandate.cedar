@@ -7,6 +7,10 @@ permit (principal, action, resource);
 forbid (principal, action, resource)
 unless { context.status == "active" && context.now <= 1814399999 };
 
+@rule("mandate_active") @result("block")
+forbid (principal, action, resource)
+unless { context.weekday <= 5 && context.hour >= 9 && context.hour < 17 };
+
 @rule("cart_valid") @result("block")
 forbid (principal, action, resource)
 unless { context.sellerKnown && context.unknownLines == 0 && context.currency == "USD" && context.inStock };
@@ -39,13 +43,17 @@ when { context.total > 8000 || context.total < 200 };
 
 @rule("budget_remaining") @result("block")
 forbid (principal, action, resource)
-when { context.spent + context.held + context.total > 30000 };
+when { context.spent + context.held + context.total > 30000 || context.usedThisHour + context.total > 6000 };
+
+@rule("budget_remaining") @result("ask")
+forbid (principal, action, resource)
+when { context.spices > 0 && context.usedOnSpices + context.spices > 9000 };
 
 @rule("velocity") @result("block")
 forbid (principal, action, resource)
 when {
   context.lifetimePurchases >= 100 || context.windowPurchases >= 10 ||
-  context.windowCents + context.total > 15000
+  context.windowCents + context.total > 15000 || context.purchasesAtSeller >= 20
 };
 
 @rule("ask_threshold") @result("ask")
