@@ -4,7 +4,7 @@ PORT ?= 3000
 SHARED ?= ../shared
 TOOLS := source scripts/toolchain.sh
 
-.PHONY: run watch demo bench bench-gate bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-proxies test-shared
+.PHONY: run watch demo bench bench-gate bench-server bench-verifier build dist check-install test test-rust test-browser test-postgres test-proxies test-channels test-shared
 .PHONY: lint lint-sources lint-dependencies lint-clippy css openapi sample screening
 
 # Serves the demo. ARGS goes to `procura serve`, as in: make run ARGS='--host 0.0.0.0 --origin …'
@@ -66,6 +66,11 @@ test-proxies: build
 	@$(TOOLS); need_chromium; step "Running the tests behind proxies"; \
 	  PATH="$$PATH:/usr/sbin" PROCURA_PROXIES=1 playwright test proxies.spec.ts
 
+# Notifications, sent to Mailpit, ntfy and web-push-testing on this machine. It installs them, and needs openssl.
+test-channels: build
+	@$(TOOLS); need_chromium; need_channel_servers; step "Running the tests of notification channels"; \
+	  playwright test channels.spec.ts
+
 # Checks against outside data, which is not in this repository.
 test-shared:
 	@$(TOOLS); [ -d "$(SHARED)/data" ] || fail "$(SHARED)/data is missing. Name its parent: make test-shared SHARED=DIR"; \
@@ -77,7 +82,7 @@ lint: lint-sources lint-dependencies lint-clippy
 lint-sources:
 	@$(TOOLS); need_rust; need_node_packages; \
 	  step rustfmt; cargo fmt --all --check; cargo fmt --check --manifest-path bench/cedar/Cargo.toml; \
-	  step "Biome and tsc"; biome ci --error-on-warnings; tsc; \
+	  step "Biome and tsc"; biome ci --error-on-warnings; tsc; tsc -p tsconfig.worker.json; \
 	  step shellcheck; shellcheck -x .ci/* scripts/toolchain.sh scripts/with-postgres; \
 	  step "style/procura.css is current (if not: make css)"; \
 	  tailwindcss -i style/tailwind.css --minify --silent | cmp - <(cat style/procura.css; echo)

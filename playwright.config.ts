@@ -5,8 +5,11 @@ const args = ["--disable-background-networking", "--disable-component-update", "
 
 export default defineConfig({
   testDir: "end2end",
-  // That one needs programs that `make test` does not install.
-  testIgnore: process.env.PROCURA_PROXIES ? [] : ["proxies.spec.ts"],
+  // These need programs that `make test` does not install.
+  testIgnore: [
+    ...(process.env.PROCURA_PROXIES ? [] : ["proxies.spec.ts"]),
+    ...(process.env.PROCURA_CHANNEL_SERVERS ? [] : ["channels.spec.ts"]),
+  ],
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
   workers: 2,

@@ -13,16 +13,17 @@ export const startDemo = (flags = []) => startServer(["--demo", ...flags]);
 /**
  * Starts the built binary on a free port and a throwaway data directory.
  * @param {string[]} flags
+ * @param {Record<string, string>} env
  * @returns {Promise<{ origin: string, dataDir: string, stop: () => Promise<void> }>}
  */
-export async function startServer(flags) {
+export async function startServer(flags, env = {}) {
   const dataDir = await mkdtemp(join(tmpdir(), "procura-"));
   const port = flags.includes("--port") ? [] : ["--port", "0"];
   const server = spawn(
     binary,
     ["serve", "--rate-limit", "0", "--data-dir", dataDir, ...port, ...flags],
-    // An empty environment, so that no real database or PayPal credential is picked up.
-    { env: {}, stdio: ["ignore", "pipe", "inherit"] },
+    // None of our own environment, so that no real database or PayPal credential is picked up.
+    { env, stdio: ["ignore", "pipe", "inherit"] },
   );
   const stop = async () => {
     if (server.kill("SIGKILL")) await once(server, "exit");

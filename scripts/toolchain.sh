@@ -9,6 +9,7 @@ export PATH="$tools/bin:$PWD/node_modules/.bin:$tools/rust/bin:$PATH"
 # one to install where none will do.
 readonly oldest_rust=1.95.0 rust_version=1.96.0 wasm=wasm32-unknown-unknown
 readonly leptos_version=0.3.11 deny_version=0.19.0
+readonly mailpit_version=1.30.1 ntfy_version=2.21.0 push_service_version=1.2.2
 readonly target_dir="${CARGO_TARGET_DIR:-$PWD/target}"
 # Cargo locks a target folder, so the wasm has its own and compiles beside the server.
 readonly wasm_target_dir="$target_dir/front"
@@ -112,6 +113,21 @@ need_chromium() {
     playwright install chromium
   fi
   export PROCURA_CHROMIUM
+}
+
+# The servers that end2end/channels.spec.ts sends notifications to.
+need_channel_servers() {
+  local folder="$tools/channels-$mailpit_version-$ntfy_version-$push_service_version"
+  if [ ! -x "$folder/bin/mailpit" ]; then
+    have micromamba || fail "Install micromamba, which fetches Mailpit and ntfy from conda-forge."
+    step "Installing Mailpit and ntfy (once)"
+    micromamba create -q -y -p "$folder" -c conda-forge "mailpit=$mailpit_version" "ntfy=$ntfy_version"
+  fi
+  if [ ! -d "$folder/node_modules/web-push-testing" ]; then
+    step "Installing web-push-testing (once)"
+    npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund "web-push-testing@$push_service_version"
+  fi
+  export PROCURA_CHANNEL_SERVERS="$folder"
 }
 
 # Checks the dependencies against deny.toml. Only advisories need more than the crate registry.

@@ -7,11 +7,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const PUBLIC_FILES: [&str; 6] = [
+const PUBLIC_FILES: [&str; 12] = [
     "../style/procura.css",
     "../public/forms.js",
     "../public/live.js",
     "../public/passkey.js",
+    "../public/push.js",
+    "../public/service-worker.js",
+    "../public/manifest.json",
+    "../public/icon-192.png",
+    "../public/icon-512.png",
+    "../public/badge-96.png",
     "../public/favicon.svg",
     "../public/inter.woff2",
 ];

@@ -9,8 +9,8 @@ use leptos_router::{
 
 use crate::{
     features::{
-        account, approval, dashboard, demo, mandate, operator, purchase, seller, shopper, verify,
-        wallet,
+        account, approval, dashboard, demo, mandate, notification, operator, purchase, seller,
+        shopper, verify, wallet,
     },
     layout::{
         frame::Section::*,
@@ -33,6 +33,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/sign-in") ssr=ssr() view=|| page(Public, account::entry::sign_in) />
                 <Route path=path!("/account") ssr=ssr() view=|| page(Public, account::overview::show) />
                 <Route path=path!("/account/passkeys/:id/remove") ssr=ssr() view=|| page(Public, account::passkey_removal::remove_passkey) />
+                <Route path=path!("/notifications") ssr=ssr() view=|| page(Public, notification::page::load) />
                 <Route path=path!("/dashboard") ssr=ssr() view=|| page(Dashboard, dashboard::page::load) />
                 <Route path=path!("/mandates") ssr=ssr() view=|| page(Mandates, mandate::overview::list) />
                 <Route path=path!("/mandates/new") ssr=ssr() view=|| page(Mandates, mandate::editing::write) />

@@ -34,7 +34,7 @@ struct Cli {
 enum Command {
     /// Serve the pages and the API
     Serve(Box<serve::Options>),
-    /// Try each call to the processors and the model, with the keys and options of `serve`
+    /// Try each call to the processors, the model and the mail server, with the keys and options of `serve`
     Doctor(Box<doctor::Options>),
     /// Work with people's accounts
     #[command(subcommand)]

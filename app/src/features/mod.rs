@@ -5,6 +5,7 @@ pub mod approval;
 pub mod dashboard;
 pub mod demo;
 pub mod mandate;
+pub mod notification;
 pub mod operator;
 pub mod purchase;
 pub mod seller;

@@ -122,6 +122,7 @@ pub fn Frame(
             {text}
         </a>
     });
+    let is_visitor = demo && profile.is_some();
     let has_passkey = profile.as_ref().is_some_and(|profile| profile.passkeys > 0);
     let (roles, name) = (roles.collect_view(), profile.and_then(|profile| profile.name));
     view! {
@@ -129,7 +130,10 @@ pub fn Frame(
             <a href="#main" class="btn absolute top-2 left-2 not-focus:sr-only">"Skip to content"</a>
             {banner.map(|text| view! { <DemoBanner text /> })}
             {name.map(|name| view! {
-                <p class=format!("{WIDTH} note truncate pt-2 text-right text-xs")>"Signed in as "<a href="/account" class="link">{name}</a></p>
+                <p class=format!("{WIDTH} note flex justify-end gap-4 pt-2 text-xs")>
+                    <span class="truncate">"Signed in as "<a href="/account" class="link">{name}</a></span>
+                    <a href="/notifications" class="link shrink-0">"Notifications"</a>
+                </p>
             })}
             <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
                 <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
@@ -152,6 +156,7 @@ pub fn Frame(
                         true => view! { <a class="hover:text-ink" href="/account">"Your passkeys"</a> },
                         false => view! { <a class="hover:text-ink" href="/sign-in">"Sign in"</a> },
                     })}
+                    {is_visitor.then(|| view! { <a class="hover:text-ink" href="/notifications">"Notifications"</a> })}
                     <a class="hover:text-ink" href="/attacks">"Attack replay"</a>
                     <a class="hover:text-ink" href="/agents.md">"For agents"</a>
                     <a class="hover:text-ink" href="/openapi.json">"OpenAPI"</a>

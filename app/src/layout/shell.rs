@@ -33,6 +33,8 @@ pub fn shell(site: AppState) -> impl IntoView {
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <meta name="description" content="Let an AI agent buy for you, inside limits that you sign." />
                 <link rel="icon" href="/favicon.svg" type="image/svg+xml" />
+                <link rel="apple-touch-icon" href="/icon-192.png" />
+                <link rel="manifest" href="/manifest.json" />
                 <link rel="stylesheet" href=stylesheet />
                 <script type="module" src="/passkey.js"></script>
                 <script type="module" src="/live.js"></script>

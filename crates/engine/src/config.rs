@@ -6,6 +6,7 @@ use std::{
 };
 
 use jiff::SignedDuration;
+use procura_channels::Sender;
 use url::Url;
 
 use crate::{
@@ -30,12 +31,15 @@ pub struct Config {
     /// The wait between a seller's acceptance and the payout.
     pub payout_delay: SignedDuration,
     pub model: Option<ModelSetup>,
+    /// Told of every held cart on the server.
     pub notifier: Option<Arc<dyn Notifier>>,
+    /// Sends to each person's own channels.
+    pub sender: Option<Arc<dyn Sender>>,
     pub clock: Clock,
 }
 
 impl Config {
-    /// The defaults: SQLite, and no guests, processor, model or notifier.
+    /// The defaults: SQLite, and no guests, processor, model, notifier or sender.
     pub fn new(data_dir: &Path, origin: Url) -> Self {
         Self {
             data_dir: data_dir.to_owned(),
@@ -47,6 +51,7 @@ impl Config {
             payout_delay: SignedDuration::ZERO,
             model: None,
             notifier: None,
+            sender: None,
             clock: system_clock(),
         }
     }

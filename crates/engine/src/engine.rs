@@ -42,6 +42,7 @@ pub struct Engine {
     pub purchases: Arc<Purchases>,
     pub x402: Arc<X402>,
     pub settlement: Arc<Settlement>,
+    pub notifications: Arc<Notifications>,
     pub evidence: Arc<Evidence>,
     pub membership: Arc<Membership>,
     pub ops: Arc<Ops>,
@@ -129,7 +130,11 @@ impl Engine {
         let notifications = Arc::new(Notifications {
             db: db.clone(),
             site: site.clone(),
+            identity: identity.clone(),
+            payments: payments.clone(),
             notifier: config.notifier,
+            sender: config.sender,
+            push_identity: OnceLock::new(),
         });
         let x402 = Arc::new(X402 {
             db: db.clone(),
@@ -160,6 +165,7 @@ impl Engine {
             log: log.clone(),
             identity: identity.clone(),
             mandates: mandates.clone(),
+            notifications: notifications.clone(),
         });
         let ops = Arc::new(Ops {
             db: db.clone(),
@@ -190,6 +196,7 @@ impl Engine {
             purchases,
             x402,
             settlement,
+            notifications,
             evidence,
             membership,
             ops,

@@ -51,6 +51,7 @@ macro_rules! ids {
 
 ids! {
     AccountId,
+    ChannelId,
     /// Identifies an agent's token, not a passkey.
     CredentialId,
     /// Assigned by the processor.

@@ -26,6 +26,7 @@ pub mod membership;
 pub mod notification;
 pub mod offline_consent;
 pub mod ops;
+pub mod outbox;
 pub mod payment;
 pub mod purchase;
 pub mod settlement;

@@ -63,7 +63,7 @@ pub struct Options {
     /// Hours from a seller's acceptance to its payout [default: 72, or 0 in the demo]
     #[arg(long, env = "PROCURA_PAYOUT_DELAY_HOURS")]
     payout_delay_hours: Option<u16>,
-    /// Queue payments and other jobs, and leave them and checkpoints to another server
+    /// Queue payments and other jobs, and leave them, checkpoints and notifications to another server
     #[arg(long, env = "PROCURA_NO_JOBS", value_parser = switch())]
     no_jobs: bool,
     /// The folder that cargo-leptos built, for a binary that holds no wasm
@@ -88,6 +88,7 @@ async fn serve(options: Options, as_json: bool) -> Outcome {
     let model = options.model.setup(variable)?;
     let razorpay_keys = razorpay::from_environment(options.live)?;
     let notifier = options.operation.notifier()?;
+    let network = options.operation.network()?;
     let listener = listen(SocketAddr::new(options.host, options.port)).await?;
     let origin = match options.origin {
         Some(origin) => origin,
@@ -153,6 +154,7 @@ async fn serve(options: Options, as_json: bool) -> Outcome {
         payout_delay: SignedDuration::from_hours(payout_delay_hours.into()),
         model,
         notifier,
+        sender: Some(Arc::new(network)),
         ..Config::new(&options.data_dir, origin)
     })
     .await?;

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use procura_channels::{MailSettingError, Mailer, Network};
 use procura_demo::DEFAULT_MAX_VISITORS;
 use procura_engine::{Error, notification::Notifier};
+use procura_outbound::{Client, PrivateHost};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
@@ -22,6 +24,17 @@ pub struct OperationOptions {
     /// How a held purchase is posted to PROCURA_NOTIFY_URL
     #[arg(long, env = "PROCURA_NOTIFY_FORMAT", default_value = "ntfy")]
     notify_format: NoticeFormat,
+    /// The sender of email through PROCURA_SMTP_URL, such as procura@example.com
+    #[arg(long, env = "PROCURA_MAIL_FROM", value_name = "ADDRESS")]
+    mail_from: Option<String>,
+    /// Let members' URLs name this host, though it is private or speaks plain http; may be repeated
+    #[arg(
+        long,
+        env = "PROCURA_ALLOW_PRIVATE_HOST",
+        value_name = "HOST:PORT",
+        value_delimiter = ','
+    )]
+    allow_private_host: Vec<PrivateHost>,
     /// error, warn, info (a line for each request) or debug
     #[arg(long, env = "PROCURA_LOG_LEVEL", default_value = "warn")]
     log_level: Level,
@@ -47,6 +60,27 @@ impl OperationOptions {
         match self.log_format {
             LogFormat::Text => registry.with(lines).init(),
             LogFormat::Json => registry.with(lines.json().flatten_event(true)).init(),
+        }
+    }
+
+    /// How messages reach each person's own channels.
+    pub fn network(&self) -> Result<Network, Error> {
+        let http = Arc::new(Client::new(self.allow_private_host.clone()));
+        Ok(Network { http, mailer: self.mailer()? })
+    }
+
+    pub fn mailer(&self) -> Result<Option<Mailer>, Error> {
+        match (variable("PROCURA_SMTP_URL"), &self.mail_from) {
+            (None, None) => Ok(None),
+            (None, Some(_)) => Err(Error::invalid("--mail-from", "needs PROCURA_SMTP_URL")),
+            (Some(_), None) => Err(Error::invalid("PROCURA_SMTP_URL", "needs --mail-from")),
+            (Some(url), Some(from)) => Mailer::new(&url, from).map(Some).map_err(|problem| {
+                let setting = match problem {
+                    MailSettingError::Url => "PROCURA_SMTP_URL",
+                    MailSettingError::From => "--mail-from",
+                };
+                Error::invalid(setting, problem.to_string())
+            }),
         }
     }
 

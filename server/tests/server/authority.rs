@@ -109,6 +109,7 @@ async fn a_cookie_alone_takes_no_action_that_widens() {
             ("request", "turmeric"),
             ("rows[0][sku]", "TURMERIC"),
             ("rows[0][quantity]", "1"),
+            ("kind", "webhook"),
             ("job", "1"),
             ("remedy", "retry"),
         ];

@@ -79,7 +79,7 @@ impl Report {
 #[test]
 fn on_its_own_simulators_every_call_that_can_be_tried_works() {
     let (status, printed) = run(procura().args(["doctor", "--simulator"]));
-    assert!(status == 0 && printed.ends_with("31 work, 0 failed, 3 not tried.\n"), "{printed}");
+    assert!(status == 0 && printed.ends_with("31 work, 0 failed, 4 not tried.\n"), "{printed}");
     assert!(printed.contains("PayPal (simulator)\n  works      Get an access token"), "{printed}");
 }
 
@@ -179,7 +179,8 @@ async fn a_person_can_play_the_buyer_through_the_links_that_it_prints() {
     let output = doctor.wait_with_output().unwrap();
     let report =
         Report(output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap());
-    let untried = vec!["Read, answer and appeal a dispute", "Receive a webhook", "Every call"];
+    let untried =
+        vec!["Read, answer and appeal a dispute", "Receive a webhook", "Every call", "Every call"];
     assert_eq!((report.0, report.names("not_tried")), (0, untried));
     assert_eq!(services.razorpay.captures().await.unwrap()[0].returned_cents, 100);
     assert_eq!(services.paypal.payouts().await.unwrap()[0].status, "RETURNED");

@@ -15,6 +15,7 @@ mod mcp;
 mod members;
 mod metrics;
 mod models;
+mod notifications;
 mod openapi;
 mod operation;
 mod paid_calls;

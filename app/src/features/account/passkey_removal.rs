@@ -32,7 +32,7 @@ pub async fn remove_passkey(context: RequestContext, url: PageUrl) -> Result<Pag
     });
     let mandates = mandates.collect_view();
     let about_sessions = format!(
-        "It signed in {}. Any other than this one will be signed out.",
+        "It signed in {}. Any other than this one will be signed out. Any notification channel that it added will be removed.",
         counted(sessions.into(), "browser")
     );
     let history = (!confirmations.is_empty()).then(|| view! { <History confirmations /> });

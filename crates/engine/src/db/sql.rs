@@ -18,7 +18,10 @@ use sqlx::{
 use crate::{
     Error, Result,
     amount::Cents,
-    id::{AccountId, CredentialId, DisputeId, JobId, MandateId, PayoutId, PurchaseId, RefundId},
+    id::{
+        AccountId, ChannelId, CredentialId, DisputeId, JobId, MandateId, PayoutId, PurchaseId,
+        RefundId,
+    },
 };
 
 pub type Conn = AnyConnection;
@@ -70,6 +73,7 @@ macro_rules! stored_ids {
     )*};
 }
 
+stored_ids!(ChannelId);
 stored_ids!(AccountId, CredentialId, DisputeId, JobId, MandateId, PayoutId, PurchaseId, RefundId);
 
 pub struct Sql(Query<'static, Any, AnyArguments>);

@@ -17,6 +17,7 @@ use crate::{
     Error, Result,
     db::{Conn, Json, Tx},
     id::AccountId,
+    outbox::{Notice, Topic},
     token::new_token,
 };
 
@@ -155,6 +156,9 @@ impl Identity {
                 .because("That passkey is already registered."));
         }
         tx.mark_changed(&account.id);
+        let advice = "If that was not you, remove it now.";
+        let notice = Notice::new(Topic::Account, "A passkey was added", advice, "/account");
+        tx.notify(&account.id, &notice).await?;
         Ok((tx, id))
     }
 

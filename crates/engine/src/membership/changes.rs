@@ -10,6 +10,8 @@ use crate::{
     id::AccountId,
     identity::{Account, Action, Confirmed, MemberStatus, Profile},
     mandate::{Mandate, PauseReason},
+    notification::erase_notifications,
+    outbox::{Notice, Topic},
 };
 
 /// A reversible change that only takes rights away, so it needs no passkey.
@@ -34,7 +36,7 @@ pub enum MemberChange {
     Reinstate,
     Promote,
     AllowSelling,
-    /// Revokes their mandates, and deletes their passkeys, tokens, wallets and address.
+    /// Revokes their mandates, and deletes their passkeys, tokens, wallets, channels and address.
     Remove,
 }
 
@@ -148,17 +150,26 @@ impl Membership {
     }
 
     async fn change(&self, tx: &mut Tx, mut member: Profile, change: MemberChange) -> Result<()> {
-        match change {
+        let news = match change {
             MemberChange::Reinstate if member.status == MemberStatus::Suspended => {
                 member.status = MemberStatus::Active;
+                "Your account was reinstated"
             }
             MemberChange::Reinstate => {
                 return Err(MembershipRefusal::NotSuspended.because("They are not suspended."));
             }
-            MemberChange::Promote => (member.operator, member.may_sell) = (true, true),
-            MemberChange::AllowSelling => member.may_sell = true,
+            MemberChange::Promote => {
+                (member.operator, member.may_sell) = (true, true);
+                "You are now an operator"
+            }
+            MemberChange::AllowSelling => {
+                member.may_sell = true;
+                "You may now open shops"
+            }
             MemberChange::Remove => return self.remove(tx, member).await,
-        }
+        };
+        let notice = Notice::new(Topic::Account, news, "An operator made this change.", "/account");
+        tx.notify(&member.id, &notice).await?;
         save(tx, &member).await
     }
 
@@ -170,6 +181,7 @@ impl Membership {
             mandate.revoke_credentials(tx, None).await?;
         }
         end_access(tx, &account).await?;
+        erase_notifications(tx, &account).await?;
         member.erase_name_and_address(tx).await?;
         let (status, operator, may_sell) = (MemberStatus::Removed, false, false);
         save(tx, &Profile { status, operator, may_sell, ..member }).await

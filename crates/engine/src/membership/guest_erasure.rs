@@ -9,6 +9,7 @@ use crate::{
     identity::{mark_guest_erased, require_guest},
     llm::erase_model_drafts,
     mandate::{Mandate, erase_mandate_text},
+    notification::erase_notifications,
     purchase::erase_purchase_text,
     settlement::erase_sale_details,
 };
@@ -20,6 +21,7 @@ impl Membership {
             self.mandates.revoke(tx, &mandate, None).await?;
         }
         end_access(tx, id).await?;
+        erase_notifications(tx, id).await?;
         erase_model_drafts(tx, id).await?;
         erase_shops(tx, id).await?;
         erase_mandate_text(tx, id).await?;

@@ -8,7 +8,9 @@ mod refusal;
 
 use std::sync::Arc;
 
-use crate::{db::Database, identity::Identity, log::Log, mandate::Mandates};
+use crate::{
+    db::Database, identity::Identity, log::Log, mandate::Mandates, notification::Notifications,
+};
 pub use changes::{ChangeMember, MemberChange, Restriction};
 pub use passkey_removal::{PasskeyUses, RemovePasskey};
 pub use recovery::Recovered;
@@ -19,4 +21,5 @@ pub struct Membership {
     pub(crate) log: Arc<Log>,
     pub(crate) identity: Arc<Identity>,
     pub(crate) mandates: Arc<Mandates>,
+    pub(crate) notifications: Arc<Notifications>,
 }

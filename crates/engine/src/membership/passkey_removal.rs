@@ -1,4 +1,5 @@
-//! Removing a passkey. It may have been stolen, so its mandates are paused and its sessions ended.
+//! Removing a passkey. It may have been stolen, so its mandates are paused, and its sessions and
+//! notification channels ended.
 
 use serde::Serialize;
 
@@ -8,6 +9,7 @@ use crate::{
     db::Conn,
     identity::{Account, Action, Confirmed, OwnPasskey, PastConfirmation},
     mandate::{Mandate, PauseReason},
+    outbox::Closing,
 };
 
 /// Removes a passkey. Another one must confirm it, which proves that the person can still sign in.
@@ -62,8 +64,12 @@ impl Membership {
         session_id: Option<&str>,
     ) -> Result<()> {
         let (account, id) = (confirmed.account(), &confirmed.action().passkey_id);
+        self.notifications.read_log().await?;
         let mut tx = self.identity.begin_confirmed(&confirmed).await?;
         tx.delete_passkey(&account.id, id, (session_id, confirmed.passkey_id())).await?;
+        let why =
+            "The passkey that added this channel was removed. If you still want it, add it again.";
+        tx.close_channels(Closing::AddedBy { passkey_id: id }, why).await?;
         for mandate in signed_by(tx.conn(), account, id).await? {
             self.mandates.pause(&mut tx, &mandate, Some(PauseReason::PasskeyRemoved)).await?;
         }

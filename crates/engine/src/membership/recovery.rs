@@ -10,6 +10,7 @@ use crate::{
     id::AccountId,
     identity::{Action, Invitation, Profile, invitation_link, rejoining_link},
     mandate::PauseReason,
+    outbox::Closing,
     payment::saved_wallet,
 };
 
@@ -37,6 +38,7 @@ impl Membership {
     /// Issues a recovery link. A lost passkey may have been stolen, and anyone may open the link,
     /// so everything that could spend is stopped first.
     pub async fn recover_member(&self, name: &str) -> Result<Recovered> {
+        self.notifications.read_log().await?;
         let origin = self.log.trust().await?.origin;
         let mut tx = self.db.begin().await?;
         let member = Profile::named(tx.conn(), name).await?;
@@ -46,6 +48,8 @@ impl Membership {
             self.mandates.lock_out_agents(&mut tx, Some(&account), PauseReason::Recovery).await?;
         let x402 = saved_wallet(tx.conn(), &account, Rail::X402).await?;
         end_access(&mut tx, &account).await?;
+        let why = "An operator made a recovery link for your account, which ended its passkeys and channels. If you did not ask for that, tell them now.";
+        tx.close_channels(Closing::AllOf(&account), why).await?;
         let name = member.name.unwrap_or_default();
         let invitation = invitation_link(&mut tx, &account, name, &origin).await?;
         tx.commit().await?;

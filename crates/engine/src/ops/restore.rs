@@ -11,6 +11,7 @@ use crate::{
     db::{Tx, has_unfinished_restore, restored_at},
     identity::{Action, Confirmed, Invitation, Profile, rejoining_link},
     mandate::PauseReason,
+    outbox::Closing,
 };
 
 #[derive(Debug, Serialize)]
@@ -40,6 +41,10 @@ impl Ops {
         let mandates = self.mandates.lock_out_agents(&mut tx, None, PauseReason::Restore).await?;
         tx.revoke_seller_tokens(None).await?;
         tx.suspend_all_sign_in().await?;
+        // Any of them may have been removed since the backup.
+        let why =
+            "The server was restored from a backup. Add this channel again once you have rejoined.";
+        tx.close_channels(Closing::Everyones, why).await?;
         tx.mark_restored().await?;
         let mut links = Vec::new();
         for member in Profile::members(tx.conn()).await? {

@@ -8,13 +8,14 @@ use crate::{
 
 impl Ops {
     /// Runs the checks and finishes any interrupted restore. The first start also creates the
-    /// signing key and the vault key.
+    /// signing key, the vault key and the push key.
     pub(crate) async fn start_up(&self) -> Result<()> {
         self.check_mode().await?;
         self.log.ensure_signing_key().await?;
         self.payments
             .ensure_vault_key(&[PLAIN_TEXT_WALLETS, PLAIN_TEXT_CHARGES, PLAIN_TEXT_WEBHOOKS])
             .await?;
+        self.notifications.ensure_push_key().await?;
         self.log.note_site(&self.site.relying_party()).await?;
         self.catalogs.rescreen_listings().await?;
         self.catalogs.index_remaining().await?;

@@ -26,13 +26,15 @@ enum WhenIdle {
 }
 
 impl Ops {
-    /// Runs jobs and signs checkpoints until `stop` resolves, then lets the running jobs finish.
+    /// Runs jobs, signs checkpoints and sends notifications until `stop` resolves, then lets the
+    /// running jobs finish.
     pub async fn work(self: &Arc<Self>, stop: impl Future<Output = ()>) {
         tokio::select! {
             _ = self.run_jobs(stop, WhenIdle::Wait) => {}
             () = self.catalogs.keep_sweeping() => {}
             () = self.log.keep_signing() => {}
             () = self.keep_up() => {}
+            () = self.notifications.keep_telling() => {}
         }
     }
 
@@ -40,7 +42,9 @@ impl Ops {
     /// due. Returns the number of attempts.
     pub async fn run_due_jobs(self: &Arc<Self>) -> Result<usize> {
         Upkeep::default().round(self).await?;
-        Ok(self.run_jobs(std::future::pending(), WhenIdle::Return).await)
+        let attempts = self.run_jobs(std::future::pending(), WhenIdle::Return).await;
+        self.notifications.tell_now().await?;
+        Ok(attempts)
     }
 
     async fn run_jobs(self: &Arc<Self>, stop: impl Future<Output = ()>, idle: WhenIdle) -> usize {

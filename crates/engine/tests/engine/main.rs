@@ -31,6 +31,7 @@ mod market;
 mod member;
 mod membership;
 mod models;
+mod notification;
 mod paid_call;
 mod passkey;
 mod payment;

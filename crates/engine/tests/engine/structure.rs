@@ -10,19 +10,20 @@ use crate::rig::Rig;
 
 /// Lowest first, each with its tables. A domain may import, and read the tables of, those before it.
 #[rustfmt::skip]
-const DOMAINS: [(&str, &[&str]); 18] = [
+const DOMAINS: [(&str, &[&str]); 19] = [
     ("db", &["log_head", "restores", "unfinished_restores"]),
     ("job", &["jobs", "job_attempts"]),
     ("log", &["log_records", "log_chains", "signing_keys", "sites", "tree_nodes", "checkpoints"]),
+    ("outbox", &["notification_channels", "notification_outbox"]),
     ("identity", &["accounts", "sessions", "passkeys", "one_time_tokens", "confirmations"]),
     ("llm", &["model_calls", "model_drafts"]),
     ("payment", &["wallets", "vault_key"]),
     ("catalog", &["sellers", "former_shop_names", "seller_access", "listings", "listings_to_rescreen", "listing_index", "search_counter", "uploads", "upload_forms", "upload_parts", "unused_catalogs", "price_lists", "reference_prices", "stock_taken"]),
     ("mandate", &["mandates", "mandate_revisions", "agent_credentials", "revocation_reasons"]),
     ("purchase", &["purchases", "period_spend", "limit_counters", "approved_listings"]),
-    ("notification", &[]),
     ("x402", &[]),
     ("settlement", &["sales", "refunds", "payouts", "disputes", "postings", "webhook_events"]),
+    ("notification", &["notification_cursor", "notification_counts", "push_key"]),
     ("evidence", &[]),
     ("membership", &[]),
     ("ops", &["realms"]),

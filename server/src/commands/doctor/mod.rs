@@ -3,6 +3,7 @@
 
 mod buyer;
 mod checklist;
+mod email;
 mod model;
 mod paypal;
 mod paypal_payments;
@@ -58,6 +59,7 @@ async fn examine(Options { wait_for_buyer, paypal_url, razorpay_url, serve }: Op
     let paypal_keys = super::paypal::from_environment(serve.live)?;
     let razorpay_keys = super::razorpay::from_environment(serve.live)?;
     let model = serve.model.setup(variable)?;
+    let mailer = serve.operation.mailer()?;
     let scratch = tempfile::tempdir().map_err(Error::from)?;
     let localhost = || format!("http://localhost:{}", serve.port).parse();
     let setting = Setting {
@@ -71,6 +73,7 @@ async fn examine(Options { wait_for_buyer, paypal_url, razorpay_url, serve }: Op
         paypal::check(paypal_keys, paypal_url, &setting).await?,
         razorpay::check(razorpay_keys, razorpay_url, &setting).await?,
         model::check(model).await,
+        email::check(mailer).await,
     ])
 }
 

@@ -1,4 +1,4 @@
-//! The notification that a purchase is waiting for approval.
+//! The post to the one address that the operator set for the whole server, for each held cart.
 
 use async_trait::async_trait;
 

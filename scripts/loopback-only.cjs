@@ -1,0 +1,7 @@
+// Preloaded into web-push-testing, which would otherwise listen on every interface.
+const { Server } = require("node:net");
+
+const { listen } = Server.prototype;
+Server.prototype.listen = function (port, ready) {
+  return listen.call(this, port, "127.0.0.1", ready);
+};
