@@ -1,4 +1,5 @@
-//! Removing a passkey. It may have been stolen, so its mandates are paused and its sessions ended.
+//! Removing a passkey. It may have been stolen, so its mandates are paused, and its sessions and
+//! notification channels ended.
 
 use serde::Serialize;
 
@@ -9,6 +10,7 @@ use crate::{
     id::MandateId,
     identity::{Account, Action, Confirmed, OwnPasskey, PastConfirmation},
     mandate::{Mandate, PauseReason},
+    outbox::Closing,
 };
 
 /// Removes a passkey. Another one must confirm it, which proves that the person can still sign in.
@@ -63,8 +65,12 @@ impl Membership {
         session_id: Option<&str>,
     ) -> Result<()> {
         let (account, id) = (confirmed.account(), &confirmed.action().passkey_id);
+        self.notifications.read_log().await?;
         let mut tx = self.identity.begin_confirmed(&confirmed).await?;
         tx.delete_passkey(&account.id, id, (session_id, confirmed.passkey_id())).await?;
+        let why =
+            "The passkey that added this channel was removed. If you still want it, add it again.";
+        tx.close_channels(Closing::AddedBy { passkey_id: id }, why).await?;
         for mandate in widened_by(tx.conn(), account, id).await? {
             self.mandates.pause(&mut tx, &mandate, Some(PauseReason::PasskeyRemoved)).await?;
             // Another passkey, or someone above, can resume it. A thief's token must not wake with it.

@@ -34,6 +34,7 @@ mod market;
 mod member;
 mod membership;
 mod models;
+mod notification;
 mod paid_call;
 mod passkey;
 mod payment;
