@@ -119,6 +119,11 @@ impl Mandate {
         self.current.claims.terms.cnf.as_ref().map(|binding| &binding.jwk)
     }
 
+    /// The path of its page.
+    pub fn page(&self) -> String {
+        format!("/{}/{}", if self.holder_id.is_some() { "budgets" } else { "mandates" }, self.id)
+    }
+
     pub fn parent_id(&self) -> Option<MandateId> {
         self.policy().parent.as_deref().map(MandateId::from)
     }

@@ -2,12 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    Result,
-    db::Conn,
-    id::{AccountId, MandateId},
-    outbox::Topic,
-};
+use crate::{Result, db::Conn, id::AccountId, mandate::Mandate, outbox::Topic, purchase::Purchase};
 
 /// The people who have a working channel. Nothing is loaded or worded for anyone else.
 pub struct Listeners {
@@ -35,15 +30,25 @@ impl Listeners {
         })
     }
 
-    /// Who is told about a mandate and its purchases, under this topic.
-    pub async fn of_mandate(
+    /// A mandate's signer and, if it is a budget, its holder.
+    pub fn of_mandate(&self, mandate: &Mandate) -> Vec<AccountId> {
+        self.among([&mandate.account_id, mandate.holder_or_signer()])
+    }
+
+    /// Who is told about a purchase, under this topic.
+    pub async fn of_purchase(
         &self,
-        _conn: &mut Conn,
-        _topic: Topic,
-        _mandate_id: &MandateId,
-        holder: &AccountId,
+        conn: &mut Conn,
+        topic: Topic,
+        purchase: &Purchase,
     ) -> Result<Vec<AccountId>> {
-        Ok(self.among([holder]))
+        let buyer = &purchase.account_id;
+        Ok(match topic {
+            Topic::Held => self.among(&purchase.pending_approvers(conn).await?),
+            Topic::Answer => self.among(purchase.approvers(conn).await?.iter().chain([buyer])),
+            Topic::Payment | Topic::Refund => self.among([buyer, &purchase.payer_id]),
+            _ => self.among([buyer]),
+        })
     }
 
     /// Who looks after this buyer's payments. A guest is the operator of their own.
@@ -52,7 +57,9 @@ impl Listeners {
         self.operators.iter().chain(guest).cloned().collect()
     }
 
+    /// Each of them once.
     pub fn among<'a>(&self, people: impl IntoIterator<Item = &'a AccountId>) -> Vec<AccountId> {
+        let people = BTreeSet::from_iter(people);
         people.into_iter().filter(|person| self.people.contains(person)).cloned().collect()
     }
 }

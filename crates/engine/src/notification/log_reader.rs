@@ -20,7 +20,7 @@ const RECORDS_PER_TX: u64 = 200;
 struct Line {
     seq: u64,
     text: String,
-    holder: Option<AccountId>,
+    signer: Option<AccountId>,
     seller: Option<AccountId>,
     confirmer: Option<AccountId>,
 }
@@ -49,7 +49,7 @@ impl Notifications {
         };
         let stop = end.min(start + RECORDS_PER_TX);
         let lines = sql!(
-            "SELECT r.seq, r.line, chain.account_id AS holder, s.seller_account_id AS seller, c.account_id AS confirmer
+            "SELECT r.seq, r.line, chain.account_id AS signer, s.seller_account_id AS seller, c.account_id AS confirmer
              FROM log_records r LEFT JOIN log_chains chain ON chain.mandate_id = r.mandate_id
              LEFT JOIN sales s ON s.purchase_id = r.purchase_id AND s.seq = r.seq
              LEFT JOIN confirmations c ON c.seq = r.seq
@@ -59,10 +59,10 @@ impl Notifications {
         );
         let lines: Vec<Line> = lines.all(&mut conn).await?;
         let (listeners, mut plan) = (Listeners::load(&mut conn).await?, Plan::default());
-        for Line { seq, text, holder, seller, confirmer } in lines {
+        for Line { seq, text, signer, seller, confirmer } in lines {
             let planned = async {
                 let record: Record = serde_json::from_str(&text)?;
-                let logged = Logged { record, holder, seller, confirmer };
+                let logged = Logged { record, signer, seller, confirmer };
                 plan_for(&mut conn, &listeners, &logged, &mut plan).await
             };
             match planned.await {
@@ -96,7 +96,7 @@ impl FromRow for Line {
         Ok(Self {
             seq: row.get("seq")?,
             text: row.get("line")?,
-            holder: row.get("holder")?,
+            signer: row.get("signer")?,
             seller: row.get("seller")?,
             confirmer: row.get("confirmer")?,
         })

@@ -53,7 +53,8 @@ async fn ending_mandates(
 ) -> Result<()> {
     let unrevoked = sql!(
         "SELECT id FROM mandates WHERE status <> 'revoked'
-         AND account_id IN (SELECT account_id FROM notification_channels WHERE state = 'active')"
+         AND (account_id IN (SELECT account_id FROM notification_channels WHERE state = 'active')
+           OR holder_id IN (SELECT account_id FROM notification_channels WHERE state = 'active'))"
     );
     for (id,) in unrevoked.all::<(MandateId,)>(conn).await? {
         let mandate = Mandate::load(conn, &id).await?;
@@ -69,9 +70,9 @@ async fn ending_mandates(
                 "It ends on {}. After that, its carts are blocked.",
                 clock_time(end, mandate.policy())
             ),
-            &format!("/mandates/{id}"),
+            &mandate.page(),
         );
-        let people = listeners.of_mandate(conn, Topic::Ending, &id, &mandate.account_id).await?;
+        let people = listeners.of_mandate(&mandate);
         plan.tell_once(people, notice, Once { name: format!("ending {id} {end}"), until: end });
     }
     Ok(())

@@ -14,7 +14,7 @@ use crate::{
 /// A message for a person. It contains no text from a seller or an agent.
 pub struct Notification {
     pub text: String,
-    /// Only the purchase's owner can act on this page.
+    /// Only the purchase's approvers can act on this page.
     pub url: String,
 }
 
@@ -31,12 +31,18 @@ impl Notifications {
         let Some(notifier) = self.notifier.as_ref().filter(|_| waiting) else {
             return Ok(JobOutcome::Done("There is no need to tell anyone now.".to_owned()));
         };
-        let name = Profile::load(&mut *self.db.read().await?, &purchase.account_id).await?.name;
+        let (mut conn, mut names) = (self.db.read().await?, Vec::new());
+        for approver in purchase.pending_approvers(&mut conn).await? {
+            let name = Profile::load(&mut conn, &approver).await?.name;
+            names.push(name.unwrap_or_else(|| "a demo visitor".to_owned()));
+        }
+        drop(conn);
+        names.sort();
         let text = format!(
             "{} wants to spend {}, and waits for {} to approve it.",
             purchase.agent_name,
             purchase.cart().total(),
-            name.as_deref().unwrap_or("a demo visitor"),
+            names.join(", "),
         );
         Ok(
             match notifier

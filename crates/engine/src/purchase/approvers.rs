@@ -250,6 +250,18 @@ impl Purchase {
             .collect()
     }
 
+    /// Everyone whom the mandates that asked name for it, whether or not they have answered.
+    pub(crate) async fn approvers(&self, conn: &mut Conn) -> Result<Vec<AccountId>> {
+        let asking = Approvals::of(conn, self).await?.asking;
+        Ok(asking.into_iter().flat_map(|it| it.people).map(|(who, _)| who).collect())
+    }
+
+    pub(crate) async fn pending_approvers(&self, conn: &mut Conn) -> Result<Vec<AccountId>> {
+        let query =
+            "SELECT account_id FROM pending_approvers WHERE purchase_id = $1 ORDER BY account_id";
+        Ok(sql!(query, self.id).all(conn).await?.into_iter().map(|(who,)| who).collect())
+    }
+
     /// Stores who can approve it now, for their lists and notifications.
     pub(super) async fn list_pending_approvers(&self, tx: &mut Tx) -> Result<()> {
         self.clear_pending_approvers(tx).await?;

@@ -19,18 +19,19 @@ pub fn confirmed(action: &str) -> Option<Notice> {
         "change_member" => "A member's access was changed in your name",
         "clear_reference_prices" => "The reference prices were cleared in your name",
         "confirm_reconciled" => "A restore was marked as reconciled in your name",
-        "invite_member" => "Someone was invited in your name",
+        "invite_member" | "invite_with_accounts" => "Someone was invited in your name",
         "keep_passkey" => "A restored passkey was switched on",
         "link_wallet" => "Saving a wallet was begun",
         "make_seller_token" => "A new seller token was made",
         "refund_order" => "An order was refunded from your shop",
         "remove_passkey" => "A passkey was removed",
-        "resume_mandate" => "A mandate was resumed",
+        "resume_budget" | "resume_mandate" => "A mandate was resumed",
         "save_address" => "Your delivery address was changed",
         "save_upload" => "A catalog or price list was saved",
         "send_basket" | "send_cart" => "A cart was sent from your account",
         "set_payout_address" => "Your shop's payout address was changed",
         "start_shopping" => "The built-in shopper was sent shopping",
+        "stop_requiring_budgets" => "Budgets were made optional in your name",
         other => &format!("Your account confirmed “{}”", other.replace('_', " ")),
     };
     Some(Notice::new(Topic::Account, title, ADVICE, "/account"))
@@ -48,6 +49,6 @@ pub fn signed(mandate: &Mandate, record: &Record) -> Notice {
             policy.money(budget.amount_cents),
             budget.period.each()
         ),
-        &format!("/mandates/{}", mandate.id),
+        &mandate.page(),
     )
 }

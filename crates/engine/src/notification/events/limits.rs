@@ -4,26 +4,46 @@ use jiff::Timestamp;
 use procura_gate::{Countable, Limit, LimitUsage, Per, Period, Policy};
 use procura_proof::Digest;
 
-use super::Once;
+use super::{Listeners, Once, Plan};
 use crate::{
     Result,
     db::Conn,
-    mandate::Revision,
+    mandate::{Mandate, Revision},
     outbox::{Notice, Topic},
     purchase::Purchase,
 };
 
 const WARN_AT_PERCENT: i128 = 80;
 
+/// Warns of each mandate in the purchase's line. Its figures go to its own signer and holder alone.
+pub async fn warn(
+    conn: &mut Conn,
+    listeners: &Listeners,
+    purchase: &Purchase,
+    plan: &mut Plan,
+) -> Result<()> {
+    for mandate in Mandate::lineage(conn, &purchase.mandate_id).await? {
+        let people = listeners.of_mandate(&mandate);
+        if !people.is_empty() {
+            for (notice, once) in nearly_used(conn, purchase, &mandate).await? {
+                plan.tell_once(people.clone(), notice, once);
+            }
+        }
+    }
+    Ok(())
+}
+
 /// One warning for each limit that this purchase leaves at 80% or more. Each is given once in a
 /// period, and again if the limit is changed.
-pub async fn nearly_used(conn: &mut Conn, purchase: &Purchase) -> Result<Vec<(Notice, Once)>> {
-    let decided = &purchase.decision;
+async fn nearly_used(
+    conn: &mut Conn,
+    purchase: &Purchase,
+    mandate: &Mandate,
+) -> Result<Vec<(Notice, Once)>> {
+    let decided = &purchase.decision_of(conn, &mandate.id).await?;
     // An agent's own token may narrow the policy, but the person cares for what they signed.
     let signed = match decided.closed_mandate {
-        Some(_) => {
-            &Revision::load(conn, &purchase.mandate_id, decided.revision).await?.claims.terms.policy
-        }
+        Some(_) => &Revision::load(conn, &mandate.id, decided.revision).await?.claims.terms.policy,
         None => &decided.policy,
     };
     let (facts, countable) = (&decided.facts, Countable::of(&decided.cart, &decided.facts));
@@ -60,14 +80,13 @@ pub async fn nearly_used(conn: &mut Conn, purchase: &Purchase) -> Result<Vec<(No
         let period = limit.period().unwrap_or(Period::Once);
         let notice = Notice::new(
             Topic::Limit,
-            &format!("{} has used {used}{scope} {}", purchase.agent_name, period.current()),
+            &format!("{} has used {used}{scope} {}", mandate.agent_name, period.current()),
             "That counts carts that are held or being paid.",
-            &format!("/mandates/{}", purchase.mandate_id),
+            &mandate.page(),
         );
         let which = Digest::of(serde_json::to_string(&(limit, seller, before.period))?);
         let until = before.period.map_or(Timestamp::MAX, |period| period.end);
-        warnings
-            .push((notice, Once { name: format!("limit {} {which}", purchase.mandate_id), until }));
+        warnings.push((notice, Once { name: format!("limit {} {which}", mandate.id), until }));
     }
     Ok(warnings)
 }

@@ -1,6 +1,7 @@
 //! Which notices a log record calls for, and their words.
 
 mod account;
+mod budget;
 mod limits;
 mod plan;
 mod purchase;
@@ -24,8 +25,8 @@ pub use plan::{Once, Plan};
 /// A record, with the people whom it concerns.
 pub struct Logged {
     pub record: Record,
-    /// Whose mandate it is logged on.
-    pub holder: Option<AccountId>,
+    /// Who signed the mandate that it is logged on.
+    pub signer: Option<AccountId>,
     /// For a capture, who runs the shop.
     pub seller: Option<AccountId>,
     /// For a confirmation, who made it.
@@ -35,46 +36,50 @@ pub struct Logged {
 pub async fn plan_for(
     conn: &mut Conn,
     listeners: &Listeners,
-    Logged { record, holder, seller, confirmer }: &Logged,
+    Logged { record, signer, seller, confirmer }: &Logged,
     plan: &mut Plan,
 ) -> Result<()> {
     let (seq, event) = (record.seq, &record.event);
     if let Event::Confirmation { action, .. } = event {
         plan.tell(listeners.among(confirmer), account::confirmed(action), seq);
     }
-    let (Some(link), Some(holder)) = (&record.link, holder) else { return Ok(()) };
-    let mandate_id = MandateId::from(link.mandate_id.as_str());
-    for &topic in topics_of(event) {
-        let people = match topic {
-            Topic::Account => listeners.among([holder]),
-            Topic::Order => listeners.among(seller),
-            Topic::Dispute => listeners.operators_for(Some(holder)),
-            _ => listeners.of_mandate(conn, topic, &mandate_id, holder).await?,
-        };
-        if people.is_empty() {
-            continue;
+    let (Some(link), Some(signer)) = (&record.link, signer) else { return Ok(()) };
+    let (mandate_id, topics) = (MandateId::from(link.mandate_id.as_str()), topics_of(event));
+    if topics.is_empty() {
+        return Ok(());
+    }
+    let Some(purchase_id) = event.purchase_id() else {
+        let mandate = Mandate::load(conn, &mandate_id).await?;
+        if topics.contains(&Topic::Account) {
+            plan.tell(listeners.among([signer]), Some(account::signed(&mandate, record)), seq);
         }
-        let Some(purchase_id) = event.purchase_id() else {
-            let mandate = Mandate::load(conn, &mandate_id).await?;
-            plan.tell(people, Some(account::signed(&mandate, record)), seq);
-            continue;
-        };
-        let purchase = Purchase::load(conn, &purchase_id.into()).await?;
+        let holder = mandate.holder_id.iter().filter(|holder| *holder != signer);
+        plan.tell(listeners.among(holder), budget::status_changed(&mandate, event), seq);
+        return Ok(());
+    };
+    let purchase = Purchase::load(conn, &purchase_id.into()).await?;
+    for &topic in topics {
         match topic {
-            Topic::Limit => {
-                for (notice, once) in limits::nearly_used(conn, &purchase).await? {
-                    plan.tell_once(people.clone(), notice, once);
-                }
+            Topic::Limit => limits::warn(conn, listeners, &purchase, plan).await?,
+            Topic::Order => {
+                plan.tell(listeners.among(seller), Some(sale::new_order(&purchase)), seq);
             }
-            Topic::Order => plan.tell(people, Some(sale::new_order(&purchase)), seq),
-            Topic::Dispute => plan.tell(people, sale::dispute(conn, &purchase, event).await?, seq),
-            Topic::Held => plan.tell(people, purchase::held(&purchase), seq),
-            Topic::Answer if purchase.verdict() == Verdict::Ask => {
-                plan.withdraw(Topic::Held, purchase::approval_path(&purchase));
-                plan.tell(people, purchase::answer(&purchase, event), seq);
+            Topic::Dispute => {
+                let notice = sale::dispute(conn, &purchase, event).await?;
+                plan.tell(listeners.operators_for(Some(signer)), notice, seq);
             }
-            Topic::Answer => {}
-            _ => plan.tell(people, purchase::outcome(&purchase, event), seq),
+            Topic::Answer if purchase.verdict() != Verdict::Ask => {}
+            _ => {
+                let notice = match topic {
+                    Topic::Held => purchase::held(conn, &purchase).await?,
+                    Topic::Answer => {
+                        plan.withdraw(Topic::Held, purchase::approval_path(&purchase));
+                        purchase::answer(&purchase, event)
+                    }
+                    _ => purchase::outcome(&purchase, event),
+                };
+                plan.tell(listeners.of_purchase(conn, topic, &purchase).await?, notice, seq);
+            }
         }
     }
     Ok(())
@@ -84,6 +89,7 @@ fn topics_of(event: &Event) -> &'static [Topic] {
     use ReleaseReason::{OperatorReleased, PaymentFailed, WalletUnlinked};
     match event {
         Event::Mandate { .. } => &[Topic::Account],
+        Event::Pause | Event::Resume | Event::Revocation { .. } => &[Topic::SharedBudget],
         Event::Decision(decided) => match decided.verdict {
             Verdict::Allow => &[Topic::Limit],
             Verdict::Ask => &[Topic::Held, Topic::Limit],

@@ -1,11 +1,14 @@
-//! What a buyer is told of a purchase. What the agent wrote about it is left out.
+//! What people are told of a purchase. What the agent wrote about it is left out.
 
 use procura_gate::RuleResult;
 use procura_proof::record::{Event, RefundCause, ReleaseReason};
 
 use super::clock_time;
 use crate::{
+    Result,
     amount::Cents,
+    db::Conn,
+    identity::Profile,
     outbox::{Notice, Topic, shortened},
     purchase::{Purchase, PurchaseState},
 };
@@ -13,16 +16,21 @@ use crate::{
 const MAX_ITEMS_CHARS: usize = 240;
 
 /// `None` once it no longer waits.
-pub fn held(purchase: &Purchase) -> Option<Notice> {
+pub async fn held(conn: &mut Conn, purchase: &Purchase) -> Result<Option<Notice>> {
     let waiting = purchase.state == PurchaseState::AwaitingApproval;
-    let deadline =
-        clock_time(purchase.approval_deadline.filter(|_| waiting)?, &purchase.decision.policy);
-    Some(Notice::new(
+    let Some(deadline) = purchase.approval_deadline.filter(|_| waiting) else { return Ok(None) };
+    let (deadline, agent) = (clock_time(deadline, &purchase.decision.policy), &purchase.agent_name);
+    let for_others = purchase.pending_approvers(conn).await? != [purchase.account_id.clone()];
+    let who = match Profile::load(conn, &purchase.account_id).await?.name {
+        Some(buyer) if for_others => format!("{buyer}’s {agent}"),
+        _ => agent.clone(),
+    };
+    Ok(Some(Notice::new(
         Topic::Held,
         &format!("Approve {}?", total_at_shop(purchase)),
-        &format!("{} wants: {}. Answer by {deadline}.", purchase.agent_name, items(purchase)),
+        &format!("{who} wants: {}. Answer by {deadline}.", items(purchase)),
         &approval_path(purchase),
-    ))
+    )))
 }
 
 /// What became of a held cart.
@@ -34,7 +42,10 @@ pub fn answer(purchase: &Purchase, event: &Event) -> Option<Notice> {
         Event::Release { .. } => "Cancelled",
         _ => return None,
     };
-    Some(about(purchase, Topic::Answer, &format!("{word}: {}", total_at_shop(purchase)), ""))
+    let notice =
+        about(purchase, Topic::Answer, &format!("{word}: {}", total_at_shop(purchase)), "");
+    // Someone who only approves cannot open the purchase's page.
+    Some(Notice { path: approval_path(purchase), ..notice })
 }
 
 /// A block, a payment or its failure, or a refund.

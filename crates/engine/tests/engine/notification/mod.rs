@@ -3,6 +3,7 @@
 mod channels;
 mod delivery;
 mod events;
+mod household;
 
 use std::sync::{Arc, Mutex};
 
