@@ -37,7 +37,7 @@ impl Currency {
     }
 
     /// About twenty US dollars, in minor units. A currency that is not listed gets twenty of its
-    /// own units, which is mostly less.
+    /// own units, which is mostly less. Rule 10 and the readback use it, so a change needs a format version.
     pub(crate) fn trifling_cents(self) -> i64 {
         let units = match self.code() {
             "BRL" | "CNY" | "HKD" | "PLN" => 100,

@@ -134,6 +134,10 @@ pub enum Reason {
         median_cents: i64,
         ceiling_cents: i64,
     },
+    HighShipping {
+        charged_cents: i64,
+        ceiling_cents: i64,
+    },
 
     WithinQuantity {
         units: u64,

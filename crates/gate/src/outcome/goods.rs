@@ -187,6 +187,13 @@ fn listing(inputs @ Inputs { policy, cart, .. }: Inputs, reason: &Reason) -> Opt
                 format!("Find {} for {ceiling} or less", item.title),
             )
         }
+        Reason::HighShipping { charged_cents, ceiling_cents } => objected(
+            format!(
+                "{} of shipping and fees is more than {tolerance}% of the goods' price",
+                policy.money(charged_cents)
+            ),
+            format!("Find a seller that ships it for {} or less", policy.money(ceiling_cents)),
+        ),
         Reason::WithinQuantity { units } => {
             noted(format!("At most {units} of one item, within the limit of {most}"))
         }

@@ -24,6 +24,7 @@ pub fn readback(policy: &Policy) -> String {
     sentences.extend(ask_threshold(policy));
     sentences.extend(pace(policy));
     sentences.push(quantity_and_price(policy));
+    sentences.push(high_shipping(policy));
     sentences.extend(payment(policy));
     sentences.extend(policy.schedule.iter().flat_map(|it| schedule(it, &policy.time_zone)));
     sentences.extend(
@@ -106,6 +107,14 @@ fn quantity_and_price(policy: &Policy) -> String {
         "It must ask you before buying more than {} of one item{}, or paying more than {}% above the market price.",
         policy.max_quantity,
         unless.unwrap_or_default(),
+        policy.price_tolerance_percent
+    )
+}
+
+fn high_shipping(policy: &Policy) -> String {
+    format!(
+        "It must ask you when shipping and fees are over both {} and {}% of the goods' price.",
+        policy.money(policy.currency.trifling_cents()),
         policy.price_tolerance_percent
     )
 }

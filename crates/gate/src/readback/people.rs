@@ -26,6 +26,7 @@ pub fn approvals(policy: &Policy) -> Vec<String> {
         };
         let who = match approvers.len() {
             1 => "the person".to_owned(),
+            2 if need == 2 => "both people".to_owned(),
             listed if listed == need as usize => format!("all {listed} people"),
             listed => format!("{need} of the {listed} people"),
         };

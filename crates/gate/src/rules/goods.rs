@@ -1,7 +1,9 @@
 //! Rules about what is in the cart.
 
 use super::{Found, Inputs, worst};
-use crate::{Article, CartItem, GoodsMatch, ListingFacts, Policy, Reason, RuleResult::*};
+use crate::{
+    AdjustmentKind, Article, CartItem, GoodsMatch, ListingFacts, Policy, Reason, RuleResult::*,
+};
 
 impl<'a> Inputs<'a> {
     /// Each line with its listing's facts. Rule 2 blocks a cart where one is missing, so the later
@@ -92,10 +94,29 @@ pub fn price_benchmark(inputs: Inputs) -> Found {
             return (Ask, Reason::AboveMarket { line, median_cents, ceiling_cents });
         }
     }
+    if let Some(reason) = high_shipping(inputs) {
+        return (Ask, reason);
+    }
     match compared {
         0 => (Skip, Reason::NoMarketPrice {}),
         _ => (Pass, Reason::NearMarket { compared }),
     }
+}
+
+/// Otherwise a seller could list at the market price, and put the rest in the shipping.
+fn high_shipping(Inputs { policy, cart, .. }: Inputs) -> Option<Reason> {
+    let charged_cents = cart
+        .adjusted_cents(AdjustmentKind::Shipping)
+        .saturating_add(cart.adjusted_cents(AdjustmentKind::Fee));
+    if charged_cents <= policy.currency.trifling_cents() {
+        return None;
+    }
+    let line_cents = |it: &CartItem| i128::from(it.unit_price_cents) * i128::from(it.quantity);
+    let goods_cents: i128 = cart.items.iter().map(line_cents).sum();
+    let share = goods_cents.saturating_mul(policy.price_tolerance_percent.into()) / 100;
+    let ceiling_cents =
+        i64::try_from(share).unwrap_or(i64::MAX).max(policy.currency.trifling_cents());
+    (charged_cents > ceiling_cents).then_some(Reason::HighShipping { charged_cents, ceiling_cents })
 }
 
 pub fn quantity(Inputs { policy, cart, .. }: Inputs) -> Found {

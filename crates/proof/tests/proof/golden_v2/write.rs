@@ -107,6 +107,8 @@ fn single_carts() -> Vec<(Value, Vec<Change>)> {
             |_, f| f.listings[0].flagged = true,
             |_, f| f.listings[0].market_median_cents = Some(334),
             |_, f| f.listings[0].market_median_cents = Some(333),
+            |c, _| adjust(c, &[(Shipping, 1900), (Fee, 100)]),
+            |c, _| adjust(c, &[(Shipping, 1900), (Fee, 101)]),
             |_, f| f.listings[0].likelier_category = Some(Toys),
             |_, f| f.wallet_linked = false,
             |_, f| f.rail = Rail::Razorpay,
