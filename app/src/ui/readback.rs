@@ -28,6 +28,17 @@ pub fn Readback(
     view! { <ul class="space-y-0.5 text-sm leading-relaxed" data-testid="readback">{sentences.collect_view()}</ul> }
 }
 
+/// The people whom the readback calls "listed". Nothing if there are none.
+#[component]
+pub fn Approvers(lines: Vec<String>) -> impl IntoView {
+    (!lines.is_empty()).then(|| view! {
+        <div class="border-line space-y-1.5 rounded-lg border p-4" data-testid="approvers">
+            <p class="eyebrow">"Who approves"</p>
+            <ul class="space-y-1 text-sm wrap-anywhere">{lines.into_iter().map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
+        </div>
+    })
+}
+
 /// The person's wishes, apart from the sentences that are enforced. Nothing if there are none.
 #[component]
 pub fn Preferences(wishes: Vec<String>) -> impl IntoView {

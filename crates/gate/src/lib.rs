@@ -8,6 +8,7 @@
 //! `procura-v1` may replay it. The sentences of `outcome` are never logged, and are free to change.
 
 mod amount;
+mod approver;
 mod cart;
 mod category;
 mod currency;
@@ -29,6 +30,7 @@ mod wording;
 mod words;
 
 pub use amount::{AmountError, parse_amount};
+pub use approver::Approver;
 pub use cart::{Adjustment, AdjustmentKind, Cart, CartItem, Seller};
 pub use category::Category;
 pub use currency::{Currency, UnknownCurrency};

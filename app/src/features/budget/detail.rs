@@ -10,6 +10,7 @@ use crate::{
     features::{
         dashboard::history::{HistoryQuery, purchase_history},
         mandate::{
+            approvers,
             components::BudgetMeter,
             controls::{controls, status_badge},
             detail::SignedTerms,
@@ -34,6 +35,7 @@ pub async fn overseen_page(
 ) -> Result<Page> {
     let (engine, account, mandate) = (&context.engine, context.account()?, &overseen.mandate);
     let (id, people) = (&mandate.id, People::known_to(context).await?);
+    let approvers = approvers::of_mandate(context, mandate).await?;
     let (is_budget, path) = (mandate.holder_id.is_some(), format!("/budgets/{id}"));
     let holds = mandate.holder_id.as_ref() == Some(&account.id);
     let may_draw = holds && !overseen.is_over(engine.now());
@@ -77,7 +79,7 @@ pub async fn overseen_page(
                 </LiveRegion>
                 {tree}
             </div>
-            <LiveRegion id="terms" class="min-w-0 space-y-6">{request}<SignedTerms revision signer /></LiveRegion>
+            <LiveRegion id="terms" class="min-w-0 space-y-6">{request}<SignedTerms revision signer approvers /></LiveRegion>
         </div>
         {purchases}
         <KeepEvidence mandate_id passkey />

@@ -11,10 +11,11 @@ use crate::{
         panel::{ActionButton, Heading, Panel},
         passkey_form::ConfirmedButton,
     },
+    features::mandate::approvers,
     features::mandate::editor_form::KeepEditing,
     layout::page::Page,
     request_context::RequestContext,
-    ui::{Callout, Preferences, Readback, Tone},
+    ui::{Approvers, Callout, Preferences, Readback, Tone},
 };
 
 /// One name on each line. A single line may hold several, with commas between them.
@@ -53,11 +54,12 @@ pub async fn giving_page(
     let button =
         invite_button(&draft, &names, !newcomers.is_empty(), None, "btn-primary w-full", label)?;
     let title = if names.len() > 1 { "The budget that each gets" } else { "Their budget" };
+    let lines = approvers::of_draft(context, &draft.policy).await?;
     let (text, wishes) = (readback(&draft.policy), draft.policy.preferences);
     let body = view! {
         <div class="mx-auto max-w-2xl space-y-6">
             <Heading title="Review and invite" lead="Nothing can be spent yet. You will see who has accepted, and then sign." />
-            <Panel title><Readback text /><Preferences wishes /></Panel>
+            <Panel title><Readback text /><Approvers lines /><Preferences wishes /></Panel>
             {(!assumptions.is_empty()).then(|| view! {
                 <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
             })}

@@ -10,19 +10,21 @@ use procura_gate::{Policy, readback};
 use super::people::name_or_visitor;
 use crate::{
     components::panel::{ActionButton, Empty, Heading, Panel},
+    features::mandate::approvers,
     features::mandate::signing::signature,
     layout::{
         page::{Page, PageUrl},
         problem::error_in_words,
     },
     request_context::RequestContext,
-    ui::{Callout, Glyph, Preferences, Readback, Tone},
+    ui::{Approvers, Callout, Glyph, Preferences, Readback, Tone},
 };
 
 /// Invitations with the same terms, under the same budget.
 #[derive(PartialEq)]
 struct Offer {
     readback: String,
+    approvers: Vec<String>,
     wishes: Vec<String>,
     parent: Option<String>,
 }
@@ -47,9 +49,9 @@ pub async fn review(context: RequestContext, _: PageUrl) -> Result<Page> {
                 continue;
             }
         };
-        let text = readback(&policy);
+        let (text, lines) = (readback(&policy), approvers::of_draft(&context, &policy).await?);
         let Policy { preferences: wishes, parent, .. } = policy;
-        let offer = Offer { readback: text, wishes, parent };
+        let offer = Offer { readback: text, approvers: lines, wishes, parent };
         ids.push(invitation.id.clone());
         let holder = view! { <Holder invitation why=None /> };
         match offers.iter_mut().find(|(it, _)| *it == offer) {
@@ -58,7 +60,7 @@ pub async fn review(context: RequestContext, _: PageUrl) -> Result<Page> {
         }
     }
     let mut panels = Vec::new();
-    for (Offer { readback, wishes, parent }, holders) in offers {
+    for (Offer { readback, approvers, wishes, parent }, holders) in offers {
         let title = match parent {
             Some(id) => format!(
                 "Under {}",
@@ -69,6 +71,7 @@ pub async fn review(context: RequestContext, _: PageUrl) -> Result<Page> {
         panels.push(view! {
             <Panel title>
                 <Readback text=readback />
+                <Approvers lines=approvers />
                 <Preferences wishes />
                 <ul class="rows border-line border-t pt-4">{holders}</ul>
             </Panel>

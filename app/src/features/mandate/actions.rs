@@ -205,7 +205,10 @@ async fn draft_mandate(#[server(flatten)] fields: Map<String, Value>) -> Reply {
         let as_typed = Redirect::reposting("/mandates/review?edit=1");
         let zone_name = Some(form.get("timeZone")).filter(|name| !name.is_empty()).unwrap_or("UTC");
         let sellers = engine.catalogs.sellers((&account).into()).await?;
-        let Ok(setting) = setting_in(zone_name, engine.now(), sellers) else { return Ok(as_typed) };
+        let Ok(mut setting) = setting_in(zone_name, engine.now(), sellers) else {
+            return Ok(as_typed);
+        };
+        setting.people = super::approvers::nameable(&context).await?;
         Ok(
             match engine
                 .mandates

@@ -24,7 +24,7 @@ use crate::{
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Glyph, Preferences, Readback, Tone},
+    ui::{Approvers, Glyph, Preferences, Readback, Tone},
 };
 
 pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
@@ -57,6 +57,7 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
         .then(|| view! { <Tokens mandate_id=id.to_string() credentials can_add /> });
     let no_address = address_notice(&context, &mandate).await?.filter(|_| usable);
     let evidence = view! { <KeepEvidence mandate_id=id.to_string() passkey=mandate.current.claims.passkey.is_some() /> };
+    let approvers = super::approvers::of_mandate(&context, &mandate).await?;
     let body = view! {
         {up}
         <Heading title=mandate.agent_name>
@@ -75,7 +76,7 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
                     {limits}
                     {beneath.map(|href| view! { <p><a href=href class="link text-sm">"See what draws on it"</a></p> })}
                 </LiveRegion>
-                <SignedTerms revision=mandate.current signer=None />
+                <SignedTerms revision=mandate.current signer=None approvers />
                 {evidence}
             </div>
             <div class="min-w-0 space-y-6">{connect}{tokens}<DecisionFeed purchases /></div>
@@ -86,7 +87,11 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
 
 /// `signer` names whoever signed it, if that is not the viewer.
 #[component]
-pub fn SignedTerms(revision: Revision, signer: Option<String>) -> impl IntoView {
+pub fn SignedTerms(
+    revision: Revision,
+    signer: Option<String>,
+    approvers: Vec<String>,
+) -> impl IntoView {
     let (tone, glyph, text) = match revision.claims.confirmation {
         Confirmation::Passkey => (Tone::Info, Glyph::KEY, "Signed with a passkey"),
         Confirmation::Session => (Tone::Quiet, Glyph::INFO, "Confirmed in a browser session"),
@@ -104,6 +109,7 @@ pub fn SignedTerms(revision: Revision, signer: Option<String>) -> impl IntoView 
             </div>
             {you}
             <Readback text=terms.readback />
+            <Approvers lines=approvers />
             <Preferences wishes=terms.policy.preferences />
             {terms.cnf.map(|binding| view! { <AgentKeyNote key=binding.jwk /> })}
             <Disclosure id="mandate-token" label="The signed mandate"><ReceiptToken jws=revision.jws /></Disclosure>

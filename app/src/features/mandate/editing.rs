@@ -12,6 +12,7 @@ use procura_language::{Setting, compile};
 use procura_proof::agent_key::AgentKey;
 
 use super::{
+    approvers,
     editor_form::{EditorForm, KeepEditing},
     placement::{placed, placement_of, placement_of_copy, read_placement},
     signing::signing_page,
@@ -109,8 +110,10 @@ async fn edit_from(context: RequestContext, mandate: Mandate, replaces: bool) ->
     // "For two weeks" means another day now, and "groceries" more than it did in version 1, so the
     // old text decides only if it still compiles to this policy.
     let same = compile(&words, &setting).policy.is_some_and(|it| says_the_same(&it, &policy));
-    let (form, basis) =
-        (PolicyForm::in_zone(&policy, &setting.zone), basis(&mandate, replaces, &setting));
+    let (form, basis) = (
+        PolicyForm::in_zone(&policy, &setting.zone, &setting.people),
+        basis(&mandate, replaces, &setting),
+    );
     let source = if same { Source::Words } else { Source::Fields };
     let mut drafting = Drafting::read(source, words, form, &setting, &basis.taken_names);
     drafting.agent_key = mandate.agent_key().map(AgentKey::to_string).unwrap_or_default();
@@ -199,7 +202,9 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
 
 pub async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
     let viewer = context.account().map_or(Viewer::PUBLIC, Viewer::from);
-    setting_in(zone_name, context.engine.now(), context.engine.catalogs.sellers(viewer).await?)
+    let sellers = context.engine.catalogs.sellers(viewer).await?;
+    let setting = setting_in(zone_name, context.engine.now(), sellers)?;
+    Ok(Setting { people: approvers::nameable(context).await?, ..setting })
 }
 
 fn draft(
@@ -265,7 +270,7 @@ fn editor_page(
             "You will see the old and the new side by side before you sign. Spending so far still counts.",
         ),
     };
-    let (sellers, fresh) = (setting.sellers, matches!(opening, Opening::Fresh));
+    let (Setting { sellers, people, .. }, fresh) = (setting, matches!(opening, Opening::Fresh));
     let notice = match opening {
         Opening::Drafted { model, warnings } => {
             let advice = "It may have misread you. Code wrote the readback from its fields, so read that before you sign.";
@@ -275,6 +280,6 @@ fn editor_page(
     };
     Page::new(
         title,
-        view! { <Heading title lead />{notice}<MandateEditor start agent_name placement sellers basis fresh model /> },
+        view! { <Heading title lead />{notice}<MandateEditor start agent_name placement sellers people basis fresh model /> },
     )
 }

@@ -1,6 +1,7 @@
 //! Writing, signing and managing mandates.
 
 mod actions;
+pub mod approvers;
 pub mod components;
 pub mod connect;
 pub mod controls;

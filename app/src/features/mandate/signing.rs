@@ -9,7 +9,7 @@ use procura_engine::{
 use procura_gate::readback;
 use procura_proof::mandate::Terms;
 
-use super::{connect::AgentKeyNote, trial::Trial};
+use super::{approvers, connect::AgentKeyNote, trial::Trial};
 use crate::{
     components::{
         panel::{ActionButton, Heading, Panel},
@@ -17,7 +17,7 @@ use crate::{
     },
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Callout, Hidden, Preferences, Readback, Tone},
+    ui::{Approvers, Callout, Hidden, Preferences, Readback, Tone},
 };
 
 /// Signs the same terms again, so that they list the passkeys that everyone has now.
@@ -50,19 +50,21 @@ pub async fn signing_page(
         None => format!("Mandate for {}", draft.agent_name),
     };
     let tried = context.engine.purchases.try_draft(context.account().ok(), &draft).await?;
+    let lines = approvers::of_draft(context, &policy).await?;
     let wishes = draft.policy.preferences;
     let key_dropped =
         draft.agent_key.is_none() && old.as_ref().is_some_and(|old| old.agent_key().is_some());
     let (width, texts) = match old {
         None => (
             "mx-auto max-w-2xl",
-            view! { <Panel title><Readback text=new_text /><Preferences wishes /></Panel> }
+            view! { <Panel title><Readback text=new_text /><Approvers lines /><Preferences wishes /></Panel> }
                 .into_any(),
         ),
-        Some(old) => (
-            "",
-            view! { <Comparison old=old.current.claims.terms new=new_text wishes /> }.into_any(),
-        ),
+        Some(old) => {
+            let approvers = [approvers::of_mandate(context, &old).await?, lines];
+            let old = old.current.claims.terms;
+            ("", view! { <Comparison old new=new_text wishes approvers /> }.into_any())
+        }
     };
     let body = view! {
         <div class=format!("space-y-6 {width}")>
@@ -101,13 +103,19 @@ fn Released(released: Vec<Disallowed>) -> impl IntoView {
 }
 
 #[component]
-fn Comparison(old: Terms, new: String, wishes: Vec<String>) -> impl IntoView {
+fn Comparison(
+    old: Terms,
+    new: String,
+    wishes: Vec<String>,
+    approvers: [Vec<String>; 2],
+) -> impl IntoView {
+    let [before, after] = approvers;
     let (old, old_wishes) = (old.readback, old.policy.preferences);
     let (removed, added) = ((new.clone(), Tone::Bad, "Old"), (old.clone(), Tone::Good, "New"));
     view! {
         <div class="grid gap-4 md:grid-cols-2">
-            <Panel title="Now"><Readback text=old against=removed /><Preferences wishes=old_wishes /></Panel>
-            <Panel title="After the change"><Readback text=new against=added /><Preferences wishes /></Panel>
+            <Panel title="Now"><Readback text=old against=removed /><Approvers lines=before /><Preferences wishes=old_wishes /></Panel>
+            <Panel title="After the change"><Readback text=new against=added /><Approvers lines=after /><Preferences wishes /></Panel>
         </div>
     }
 }

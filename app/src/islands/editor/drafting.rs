@@ -60,13 +60,15 @@ impl Drafting {
                     (compiled.questions, compiled.marks, compiled.choices);
                 drafting.keep_allowances(taken_names, setting);
             }
-            Source::Fields => match drafting.form.to_policy(&setting.zone, &setting.sellers) {
-                Ok(policy) => drafting.policy = Some(policy),
-                Err(error) => {
-                    let label = PolicyForm::label(&error.field);
-                    drafting.problems.push(format!("“{label}” {}.", error.problem));
+            Source::Fields => {
+                match drafting.form.to_policy(&setting.zone, &setting.sellers, &setting.people) {
+                    Ok(policy) => drafting.policy = Some(policy),
+                    Err(error) => {
+                        let label = PolicyForm::label(&error.field);
+                        drafting.problems.push(format!("“{label}” {}.", error.problem));
+                    }
                 }
-            },
+            }
         }
         let is_allowed = |it: &&TakenName| {
             drafting.policy.as_ref().is_some_and(|policy| policy.merchants.lists(&it.taker.slug))
@@ -91,6 +93,6 @@ impl Drafting {
                 allowed.name, taker.name, taker.slug
             ));
         }
-        self.form = PolicyForm::in_zone(policy, &setting.zone);
+        self.form = PolicyForm::in_zone(policy, &setting.zone, &setting.people);
     }
 }

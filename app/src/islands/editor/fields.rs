@@ -11,7 +11,8 @@ use crate::ui::{Glyph, Hidden, Icon};
 
 #[component]
 pub fn PolicyFields(to: Binding) -> impl IntoView {
-    let groups = [budget, asking, goods, sellers, limits, times, pace, preferences, paying];
+    let groups =
+        [budget, asking, approvers, goods, sellers, limits, times, pace, preferences, paying];
     let hidden = Memo::new(move |_| {
         Vec::from_iter(
             to.form.read().hidden_entries().map(|(name, text)| (name.clone(), text.clone())),
@@ -89,6 +90,15 @@ fn asking(to: Binding) -> Group {
             to.field("quantityAboveCents", Amount("")),
             to.field("priceTolerancePercent", Count("")),
         ],
+    }
+}
+
+fn approvers(to: Binding) -> Group {
+    Group {
+        title: "Who approves",
+        hint: "You do, unless you name people whom you share a budget with. The highest amount that a purchase is above applies.",
+        entries: &["approvals"],
+        inputs: vec![rows::approvals(to)],
     }
 }
 

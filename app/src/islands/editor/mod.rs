@@ -8,14 +8,14 @@ mod questions;
 mod rows;
 
 use leptos::{html::Textarea, prelude::*};
-use procura_gate::{PolicyForm, Seller, readback};
+use procura_gate::{Approver, PolicyForm, Seller, readback};
 use procura_language::Setting;
 
 use super::{
     browser_now,
     browser_zone::{browser_zone, browser_zone_name},
 };
-use crate::ui::{Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
+use crate::ui::{Approvers, Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
 pub use drafting::{Basis, Drafting, Source};
 #[cfg(feature = "ssr")]
 pub use placement::HeldBudget;
@@ -36,6 +36,7 @@ pub fn MandateEditor(
     agent_name: String,
     placement: Placement,
     sellers: Vec<Seller>,
+    people: Vec<Approver>,
     basis: Basis,
     fresh: bool,
     model: Option<String>,
@@ -54,6 +55,7 @@ pub fn MandateEditor(
     let form = Memo::new(move |_| state.read().form.clone());
     let awake = RwSignal::new(false);
     let (sellers, taken_names) = (StoredValue::new(sellers), StoredValue::new(taken_names));
+    let people = StoredValue::new(people);
 
     let update = move |source, form: PolicyForm| {
         let zone_name = form.get("timeZone").to_owned();
@@ -62,6 +64,7 @@ pub fn MandateEditor(
             zone_name,
             zone: browser_zone(),
             sellers: sellers.get_value(),
+            people: people.get_value(),
         };
         let words = words_box.get_untracked().map(|words| words.value()).unwrap_or_default();
         state.set(Drafting::read(source, words, form, &setting, &taken_names.read_value()));
@@ -92,7 +95,10 @@ pub fn MandateEditor(
     let preview = move || {
         let mut drafting = state.get();
         drafting.policy.iter_mut().for_each(|policy| placement.read().apply(policy));
-        view! { <Preview drafting /> }
+        let named =
+            drafting.policy.iter().flat_map(|it| it.approvers_in_words(&people.read_value()));
+        let approvers = named.collect();
+        view! { <Preview drafting approvers /> }
     };
     let source = move || if state.read().source == Source::Fields { "fields" } else { "words" };
     let understood = move || state.read().questions.is_empty();
@@ -149,7 +155,7 @@ pub fn MandateEditor(
 }
 
 #[component]
-fn Preview(drafting: Drafting) -> impl IntoView {
+fn Preview(drafting: Drafting, approvers: Vec<String>) -> impl IntoView {
     let Drafting { source, words, policy, assumptions, questions, problems, .. } = drafting;
     let empty = policy.is_none() && problems.is_empty();
     let wishes = policy.as_ref().map(|policy| policy.preferences.clone()).unwrap_or_default();
@@ -164,6 +170,7 @@ fn Preview(drafting: Drafting) -> impl IntoView {
         {empty.then(|| view! { <p class="note">{waiting}</p> })}
         {problems.into_iter().map(|problem| view! { <Callout tone=Tone::Wait><p data-testid="question">{problem}</p></Callout> }).collect_view()}
         {policy.map(|policy| view! { <Readback text=readback(&policy) /> })}
+        <Approvers lines=approvers />
         {(!wishes.is_empty()).then(|| view! {
             <Preferences wishes />
             <p class="note">"Preferences are part of the signed mandate, so whoever is given its log can read them."</p>

@@ -1,4 +1,4 @@
-//! The lists whose rows can be added and removed: further limits, and times away.
+//! The lists whose rows can be added and removed: further limits, approvers, and times away.
 
 use leptos::{ev::MouseEvent, prelude::*};
 use procura_gate::{MAX_LIMITS, Period, PolicyForm};
@@ -28,6 +28,16 @@ pub fn limits(to: Binding) -> AnyView {
                 ]),
             ),
             ("eachMerchant", Input::Tick),
+        ]
+    })
+}
+
+pub fn approvals(to: Binding) -> AnyView {
+    list(to, "approvals", "Add approvers", || {
+        vec![
+            ("aboveCents", Input::Amount("Every purchase")),
+            ("need", Input::Count("1")),
+            ("approvers", Input::Lines("A name on each line, or “me”")),
         ]
     })
 }

@@ -18,9 +18,16 @@ pub fn known_zone(name: &str) -> Option<TimeZone> {
     time_zone(name).ok()
 }
 
-/// The context that the mandate compiler needs to read text written in this zone.
+/// The context that the mandate compiler needs to read text written in this zone, by someone who
+/// shares no budget.
 pub fn setting_in(zone_name: &str, now: Timestamp, sellers: Vec<Seller>) -> Result<Setting> {
-    Ok(Setting { now, zone_name: zone_name.to_owned(), zone: time_zone(zone_name)?, sellers })
+    Ok(Setting {
+        now,
+        zone_name: zone_name.to_owned(),
+        zone: time_zone(zone_name)?,
+        sellers,
+        people: Vec::new(),
+    })
 }
 
 /// The budget period that contains `now`, or `None` for a budget that never resets.

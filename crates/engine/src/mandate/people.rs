@@ -1,6 +1,6 @@
 //! The people whom someone shares a budget with, and so may name as approvers.
 
-use procura_gate::{KeyId, Policy};
+use procura_gate::{Approver, KeyId, Policy};
 
 use super::{Mandate, MandateRefusal, Mandates};
 use crate::{
@@ -50,6 +50,13 @@ impl Mandates {
             .iter()
             .map(|it| it.approvers.iter().filter_map(person).collect())
             .collect())
+    }
+}
+
+impl Person {
+    pub fn as_approver(&self, reader: &Account) -> Approver {
+        let name = self.name.clone().unwrap_or_else(|| "a demo visitor".to_owned());
+        Approver { name, keys: self.keys.clone(), is_me: self.id == reader.id }
     }
 }
 

@@ -6,7 +6,7 @@ impl PolicyForm {
     /// An entry's label. That of a row's entry names the row: `Limit 2: Amount`.
     pub fn label(name: &str) -> String {
         match row_of(name) {
-            Some((list @ ("limits" | "schedule.except"), row, field)) => {
+            Some((list, row, field)) if Self::LISTS.contains(&list) => {
                 format!("{}: {}", Self::row_label(list, row), Self::label_in_row(field))
             }
             _ => plain_label(name).to_owned(),
@@ -14,11 +14,12 @@ impl PolicyForm {
     }
 
     pub fn row_label(list: &str, row: usize) -> String {
-        format!(
-            "{} {}",
-            if list == "limits" { "Limit" } else { "Time away" },
-            row.saturating_add(1)
-        )
+        let noun = match list {
+            "limits" => "Limit",
+            "approvals" => "Approval",
+            _ => "Time away",
+        };
+        format!("{noun} {}", row.saturating_add(1))
     }
 
     pub fn label_in_row(field: &str) -> &str {
@@ -31,6 +32,9 @@ impl PolicyForm {
             "eachMerchant" => "Count each seller apart",
             "charge" => "What counts",
             "then" => "Past the limit",
+            "aboveCents" => "For a purchase above",
+            "need" => "How many must approve",
+            "approvers" => "Who may approve",
             "from" => "First day",
             "until" => "Last day",
             other => other,
@@ -74,6 +78,7 @@ fn plain_label(name: &str) -> &str {
         "schedule.until" => "Each day until",
         "schedule.except" => "Times away",
         "limits" => "Further limits",
+        "approvals" => "Approvers",
         "preferences" => "Preferences",
         "amountCents" => "The amount",
         other => other,

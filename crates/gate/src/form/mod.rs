@@ -1,5 +1,6 @@
 //! A policy as the text of a form, with one named entry for each thing that a person can edit.
 
+mod approvals;
 mod labels;
 mod names;
 mod read;

@@ -9,16 +9,21 @@ use jiff::{
 
 use super::{PolicyForm, row_of};
 use crate::{
-    AllowDeny, Budget, Category, Currency, DateRange, Expiry, Limit, Merchants, Per, Period,
-    Policy, PolicyError, Rail, Schedule, Seller, Velocity, Weekday, parse_amount,
+    AllowDeny, Approver, Budget, Category, Currency, DateRange, Expiry, Limit, Merchants, Per,
+    Period, Policy, PolicyError, Rail, Schedule, Seller, Velocity, Weekday, parse_amount,
 };
 
 type Read<T> = Result<T, PolicyError>;
 
 impl PolicyForm {
-    /// Parses and validates the form. Dates are read on the clock of `zone`, and sellers by the
-    /// names or slugs of `sellers`.
-    pub fn to_policy(&self, zone: &TimeZone, sellers: &[Seller]) -> Read<Policy> {
+    /// Parses and validates the form. Dates are read on the clock of `zone`, sellers by the
+    /// names or slugs of `sellers`, and approvers by the names of `people`.
+    pub fn to_policy(
+        &self,
+        zone: &TimeZone,
+        sellers: &[Seller],
+        people: &[Approver],
+    ) -> Read<Policy> {
         let currency = self.get("currency").to_uppercase().parse();
         let currency = currency
             .map_err(|_| PolicyError::new("currency", "must be a code such as USD or EUR"))?;
@@ -43,6 +48,7 @@ impl PolicyForm {
         merchants.deny = self.sellers("merchants.deny", sellers, &mut merchants);
         let (limit_rows, limits) = self.limits(currency, sellers, &mut merchants)?;
         let (break_rows, except) = self.breaks()?;
+        let (approval_rows, approvals) = self.approvals(currency, people)?;
         let wishes = self.get("preferences").lines().map(str::trim).filter(|it| !it.is_empty());
         let (allowed, allowed_goods) = self.chosen("allow");
         let (denied, denied_goods) = self.chosen("deny");
@@ -75,6 +81,7 @@ impl PolicyForm {
             expires_at: self.moment("expiresAt", zone)?,
             schedule: self.schedule(except)?,
             limits,
+            approvals,
             preferences: wishes.map(str::to_owned).collect(),
             ..base
         };
@@ -82,7 +89,11 @@ impl PolicyForm {
         // Empty rows were left out, so an error's place in the policy is not its row in the form.
         policy.validate().map_err(|error| {
             let Some((list, place, field)) = row_of(&error.field) else { return error };
-            let rows = if list == "limits" { &limit_rows } else { &break_rows };
+            let rows = match list {
+                "limits" => &limit_rows,
+                "approvals" => &approval_rows,
+                _ => &break_rows,
+            };
             PolicyError::new(
                 &format!("{list}[{}].{field}", rows.get(place).unwrap_or(&place)),
                 &error.problem,
@@ -102,11 +113,11 @@ impl PolicyForm {
         }
     }
 
-    fn count(&self, name: &str) -> Read<Option<u32>> {
+    pub(super) fn count(&self, name: &str) -> Read<Option<u32>> {
         self.parse(name, "must be a whole number")
     }
 
-    fn amount(&self, name: &str, currency: Currency) -> Read<Option<i64>> {
+    pub(super) fn amount(&self, name: &str, currency: Currency) -> Read<Option<i64>> {
         let text = Some(self.get(name)).filter(|text| !text.is_empty());
         let cents = text.map(|text| parse_amount(currency.strip_from(text), currency));
         cents.transpose().map_err(|problem| PolicyError::new(name, problem))

@@ -1,11 +1,11 @@
-//! The form's lists of rows: `limits`, and `schedule.except`.
+//! The form's lists of rows: `limits`, `approvals` and `schedule.except`.
 
 use std::collections::BTreeSet;
 
 use super::PolicyForm;
 
 impl PolicyForm {
-    pub const LISTS: [&str; 2] = ["limits", "schedule.except"];
+    pub const LISTS: [&str; 3] = ["limits", "approvals", "schedule.except"];
 
     /// The numbers of the rows of a list that have entries: 2 for `limits[2].per`.
     pub fn rows(&self, list: &str) -> BTreeSet<usize> {
@@ -16,7 +16,11 @@ impl PolicyForm {
     /// Adds an empty row, which the policy ignores until it is filled in, and returns its number.
     pub fn add_row(&mut self, list: &str) -> usize {
         let row = self.rows(list).last().map_or(0, |last| last.saturating_add(1));
-        let (field, text) = if list == "limits" { ("per", "week") } else { ("from", "") };
+        let (field, text) = match list {
+            "limits" => ("per", "week"),
+            "approvals" => ("need", "1"),
+            _ => ("from", ""),
+        };
         self.set(&format!("{list}[{row}].{field}"), text);
         row
     }

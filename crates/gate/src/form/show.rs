@@ -6,19 +6,19 @@ use super::{
     PolicyForm, SELLER_PREFIX,
     names::{kinds_as_text, sellers_as_text},
 };
-use crate::{Budget, Category, Currency, Limit, Period, Policy, Rail, Schedule};
+use crate::{Approver, Budget, Category, Currency, Limit, Period, Policy, Rail, Schedule};
 
 impl PolicyForm {
     /// The defaults, with no budget yet.
     pub fn blank() -> Self {
         let policy = Policy::new(Currency::USD, Budget { amount_cents: 1, period: Period::Month });
-        let mut form = Self::in_zone(&policy, &TimeZone::UTC);
+        let mut form = Self::in_zone(&policy, &TimeZone::UTC, &[]);
         form.0.remove("budget.amountCents");
         form
     }
 
     /// Shows a policy, with its dates on the clock of `zone`.
-    pub fn in_zone(policy: &Policy, zone: &TimeZone) -> Self {
+    pub fn in_zone(policy: &Policy, zone: &TimeZone, people: &[Approver]) -> Self {
         let amount = |cents: Option<i64>| cents.map(|cents| policy.money(cents).decimal());
         let count = |number: Option<u32>| number.map(|number| number.to_string());
         let list = |names: &[String]| Some(names.join(", "));
@@ -91,6 +91,7 @@ impl PolicyForm {
             }),
         );
         form.show_categories(policy);
+        form.show_approvals(policy, people);
         if policy.rails != [Rail::for_currency(policy.currency)] {
             policy.rails.iter().for_each(|rail| form.set(&Self::rail_entry(*rail), "on"));
         }

@@ -24,10 +24,10 @@ fn typed(entries: &[(&str, &str)]) -> PolicyForm {
 /// As a browser sends it back: with CRLF for each line break, and without the empty entries.
 fn through_the_form(policy: &Policy, sellers: &[Seller]) -> Policy {
     let (zone, mut sent) = (TimeZone::fixed(jiff::tz::offset(1)), PolicyForm::default());
-    for (name, text) in PolicyForm::in_zone(policy, &zone).filled() {
+    for (name, text) in PolicyForm::in_zone(policy, &zone, &people()).filled() {
         sent.set(name, text.replace('\n', "\r\n"));
     }
-    sent.to_policy(&zone, sellers).unwrap()
+    sent.to_policy(&zone, sellers, &people()).unwrap()
 }
 
 #[test]
@@ -83,13 +83,14 @@ fn a_policy_of_version_1_keeps_its_meaning() {
 fn a_comma_inside_a_shops_name_does_not_split_it() {
     let sellers = shops(&[("sj", "Smith, Jones & Co"), ("ravi-spices", "Ravi's Spices")]);
     let form = typed(&[("merchants.deny", "ravis spices, smith, jones and co; Some Shop")]);
-    let policy = form.to_policy(&TimeZone::UTC, &sellers).unwrap();
+    let policy = form.to_policy(&TimeZone::UTC, &sellers, &[]).unwrap();
     assert_eq!(policy.merchants.deny, ["ravi-spices", "sj", "some-shop"]);
 }
 
 #[test]
 fn a_category_typed_among_goods_is_that_category() {
-    let policy = typed(&[("goods.deny", "Alcohol, nuts")]).to_policy(&TimeZone::UTC, &[]).unwrap();
+    let policy =
+        typed(&[("goods.deny", "Alcohol, nuts")]).to_policy(&TimeZone::UTC, &[], &[]).unwrap();
     assert_eq!(policy.categories.deny, [Category::Alcohol]);
     assert_eq!(policy.goods.deny, ["nuts"]);
 }
@@ -97,7 +98,7 @@ fn a_category_typed_among_goods_is_that_category() {
 #[test]
 fn a_typed_quantity_is_exact() {
     let trifling =
-        |form: PolicyForm| form.to_policy(&TimeZone::UTC, &[]).unwrap().quantity_above_cents;
+        |form: PolicyForm| form.to_policy(&TimeZone::UTC, &[], &[]).unwrap().quantity_above_cents;
     assert!(trifling(typed(&[])).is_some());
     assert_eq!(trifling(typed(&[("maxQuantity", "2")])), None);
 }
@@ -113,7 +114,7 @@ fn rows_are_added_and_removed() {
         form.change_rows(button);
     }
     assert_eq!(Vec::from_iter(form.rows("limits")), [0, 1, 2]);
-    let policy = form.to_policy(&TimeZone::UTC, &[]).unwrap();
+    let policy = form.to_policy(&TimeZone::UTC, &[], &[]).unwrap();
     let amounts = Vec::from_iter(policy.limits.iter().map(|it| it.amount_cents));
     assert_eq!((amounts, policy.schedule), (vec![Some(100), Some(300)], None));
 }
@@ -138,7 +139,8 @@ fn an_allowance_stays_with_a_shop_whose_name_was_taken() {
 #[test]
 fn amounts_are_read_as_people_type_them() {
     for text in ["1250.50", " $1,250.50 ", "1.250,50", "USD 1250.5", "1 250,50 $"] {
-        let policy = typed(&[("budget.amountCents", text)]).to_policy(&TimeZone::UTC, &[]).unwrap();
+        let policy =
+            typed(&[("budget.amountCents", text)]).to_policy(&TimeZone::UTC, &[], &[]).unwrap();
         assert_eq!(policy.budget.amount_cents, 125_050, "{text}");
     }
 }
@@ -162,7 +164,55 @@ fn a_bad_entry_is_named() {
         ("limits[0].maxPurchases", "2", "limits[0].maxPurchases"),
     ];
     for (name, text, field) in cases {
-        let error = typed(&[(name, text)]).to_policy(&TimeZone::UTC, &[]).unwrap_err();
+        let error = typed(&[(name, text)]).to_policy(&TimeZone::UTC, &[], &[]).unwrap_err();
         assert_eq!(error.field, field, "{name} = {text}");
     }
+}
+
+fn people() -> Vec<crate::Approver> {
+    let names = ["Ada", "Sam Lee", "Sam Roy", "Priya Nair", "Cole, Jr", "Demo visitor"];
+    let person = |(place, name): (usize, &str)| crate::Approver {
+        name: name.to_owned(),
+        keys: Vec::from_iter((place < 5).then(|| place.to_string().repeat(64))),
+        is_me: place == 0,
+    };
+    names.into_iter().enumerate().map(person).collect()
+}
+
+#[test]
+fn approvers_are_typed_by_name_and_survive_the_form() {
+    let read = |who, need| {
+        let row = [
+            ("approvals[3].aboveCents", "$25"),
+            ("approvals[3].approvers", who),
+            ("approvals[3].need", need),
+        ];
+        typed(&row).to_policy(&TimeZone::UTC, &[], &people())
+    };
+    let policy = read("ME, priya\r\n sam  lee \nCole, Jr", "2").unwrap();
+    let line = "Above $25.00: any 2 of you, Priya Nair, Sam Lee and Cole, Jr";
+    assert_eq!(policy.approvers_in_words(&people()), [line]);
+    assert_eq!(through_the_form(&policy, &[]), policy);
+    for (who, need, problem) in [
+        ("Sam", "1", "could mean several"),
+        ("Zoe", "1", "not someone whom you share"),
+        ("Demo visitor", "1", "has no passkey"),
+        ("me, Ada", "1", "names someone twice"),
+        ("", "1", "must name someone"),
+        ("Priya", "2", "from 1 to the number"),
+    ] {
+        let error = read(who, need).unwrap_err();
+        assert!(
+            error.field.starts_with("approvals[3].") && error.problem.contains(problem),
+            "{error}"
+        );
+    }
+    // An approver who has left is an error, and is never dropped.
+    let form = PolicyForm::in_zone(&policy, &TimeZone::UTC, &people()[..3]);
+    assert!(
+        form.to_policy(&TimeZone::UTC, &[], &people()[..3])
+            .unwrap_err()
+            .problem
+            .contains("has left")
+    );
 }

@@ -60,7 +60,7 @@ impl Mandates {
         }
         let mut warnings = fields.check_against(words);
         warnings.extend(fields.merge_into(&mut form, &setting.sellers));
-        form.to_policy(&setting.zone, &setting.sellers).map_err(|error| {
+        form.to_policy(&setting.zone, &setting.sellers, &setting.people).map_err(|error| {
             unusable(&format!("“{}” {}", PolicyForm::label(&error.field), error.problem))
         })?;
         let model = self.llm.model_for(ModelUse::Mandate).unwrap_or_default().to_owned();

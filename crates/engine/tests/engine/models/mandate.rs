@@ -42,7 +42,7 @@ async fn a_draft_is_validated_fields_that_nobody_has_signed() {
         ]);
         let id = draft(&buyer, WORDS).await.unwrap().unwrap();
         let kept = rig.mandates.mandate_draft(&buyer.account, &id).await.unwrap();
-        let policy = kept.content.to_policy(&setting(&rig).await.zone, &[]).unwrap();
+        let policy = kept.content.to_policy(&setting(&rig).await.zone, &[], &[]).unwrap();
         assert_eq!(
             (policy.budget.amount_cents, policy.budget.period, policy.ask_above_cents),
             (6_000, Period::Month, Some(2_500))
@@ -122,7 +122,7 @@ async fn a_draft_fills_in_version_2_and_keeps_the_persons_own_entries() {
     let setting = setting(&rig).await;
     let id = rig.mandates.draft_mandate(&buyer.account, &words, own, &setting).await.unwrap();
     let kept = rig.mandates.mandate_draft(&buyer.account, &id.unwrap()).await.unwrap();
-    let policy = json!(kept.content.to_policy(&setting.zone, &setting.sellers).unwrap());
+    let policy = json!(kept.content.to_policy(&setting.zone, &setting.sellers, &[]).unwrap());
     for (field, expected) in [
         ("/perPurchaseMaxCents", json!(3000)),
         ("/categories/deny", json!(["alcohol", "toys"])),
