@@ -123,7 +123,7 @@ impl<'a> Replay<'a> {
 
     fn decide(&mut self, mandate_id: &'a str, decided: &'a Decided) -> i64 {
         let (above, verdicts): (Vec<_>, Vec<_>) = self.above.drain(..).unzip();
-        let parent_of = |id: &&str| self.mandates[id][0].0.terms.policy.parent.as_deref();
+        let parent_of = |id: &&str| self.mandates[*id][0].0.terms.policy.parent.as_deref();
         let lineage = std::iter::successors(parent_of(&mandate_id), parent_of);
         assert_eq!(above, Vec::from_iter(lineage));
         let own = self.decide_alone(mandate_id, decided);
