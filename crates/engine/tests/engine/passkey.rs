@@ -72,11 +72,12 @@ async fn only_the_mandates_passkey_approves_and_only_the_purchase_it_signed() {
         for rig in Rig::both().await {
             let buyer = registered(&rig, &passkey).await;
             let (account, spare) = (&buyer.account, Passkey::es256());
-            buyer.register(&spare).await.unwrap();
             let (first, twin) =
                 (buyer.propose(turmeric(1)).await, buyer.propose(turmeric(1)).await);
             let signed = buyer.sign_revision(&passkey, 0).await.unwrap();
             assert_eq!(signed.mandate.current.claims.confirmation, Confirmation::Passkey);
+            // It is added after the signing, so the mandate does not list it.
+            buyer.register(&spare).await.unwrap();
             for (assertion, words) in [
                 (None, "needs the passkey"),
                 (buyer.consent(&spare, &first).await, "needs the passkey"),
@@ -154,9 +155,7 @@ async fn a_passkey_belongs_to_one_account_and_one_registration() {
         assert!(taken.to_string().contains("already registered"), "{taken}");
         let borrower = Buyer { passkey: Some(passkey.clone()), ..other.clone() };
         rig.refuses("not one of yours", borrower.sign(draft("New", json!({})))).await;
-        // A guest's mandate names no passkey, and a member's names the one that may change it.
-        let words = if rig.world.demo { "not one of yours" } else { "the passkey that signed" };
-        rig.refuses(words, other.sign_revision(&passkey, 0)).await;
+        rig.refuses("not one of yours", other.sign_revision(&passkey, 0)).await;
         let begun = rig
             .identity
             .begin_adding_passkey(other.confirm(AddPasskey {}).await.unwrap())

@@ -113,7 +113,7 @@ async fn a_tree_is_four_deep_and_ends_in_an_agent() {
 
 #[tokio::test]
 async fn a_child_keeps_its_parent_and_its_currency() {
-    let family = Family::with_root(json!({"budget": monthly(400)})).await;
+    let family = Family::with_root(json!({"budget": monthly(500)})).await;
     let Family { rig, root, allowance, sam, .. } = &family;
     let euros = allowance.draft_under("Abroad", json!({"currency": "EUR"}));
     rig.refuses("must be USD", sam.sign(euros)).await;
@@ -121,6 +121,7 @@ async fn a_child_keeps_its_parent_and_its_currency() {
         let revised = sam.revise(fields).await.unwrap().mandate;
         assert_eq!(revised.parent_id().as_ref(), Some(&allowance.mandate_id));
     }
+    assert_eq!(sam.try_buying(turmeric(1)).await, "paid");
     assert_eq!(sam.try_buying(turmeric(1)).await, "blocked budget_above");
     family.audit().await;
 }

@@ -42,7 +42,7 @@ async fn only_the_roots_wallet_is_ever_charged() {
 
     let held = sam.buy(turmeric(1)).await;
     assert!(!held.decision.facts.wallet_linked);
-    rig.approve_as(&sam.person(), &held).await.unwrap();
+    assert_eq!(rig.awaited(&held).await, ["Mum"]);
     rig.refuses("No wallet is saved", rig.approve_as(&family.mum(), &held)).await;
     assert!(rig.taken().await.is_empty());
     family.audit().await;
@@ -73,7 +73,8 @@ async fn a_paid_call_is_signed_by_the_roots_wallet_for_what_every_level_names() 
 #[tokio::test]
 async fn on_razorpay_the_last_approver_pays() {
     let rupees = json!({"currency": "INR"});
-    let family = Family::start([rupees.clone(), rupees.clone(), rupees]).await;
+    let asking = json!({"currency": "INR", "askAboveCents": 0});
+    let family = Family::start([rupees.clone(), rupees, asking]).await;
     let Family { rig, sam, .. } = &family;
     let (mum, held) = (sam.acted_on_by(&family.mum()), sam.propose(chai(1)).await);
     assert_eq!(rig.awaited(&held).await, ["Mum", "Sam"]);

@@ -13,7 +13,7 @@ async fn remove(rig: &Rig, with: &Person, lost: &Person) {
 async fn a_listed_passkey_carries_on_after_the_first_is_removed_and_an_unlisted_one_cannot() {
     let (rig, phone) = start(json!({})).await;
     let laptop = phone.acted_on_by(&rig.second_passkey(&phone.person(), &phone).await);
-    rig.refuses("lists", laptop.revise(json!({}))).await;
+    rig.refuses("list for you", laptop.revise(json!({}))).await;
     phone.revise(json!({"askAboveCents": 0})).await.unwrap();
     let (_, pinned) = phone.bundle(None).await;
     let unlisted = phone.acted_on_by(&rig.second_passkey(&phone.person(), &phone).await);
@@ -25,7 +25,7 @@ async fn a_listed_passkey_carries_on_after_the_first_is_removed_and_an_unlisted_
     let laptop = Buyer { token: laptop.add_credential("New").await.unwrap(), ..laptop };
     let held = laptop.propose(turmeric(1)).await;
     rig.refuses("needs the passkey", unlisted.approve(&held)).await;
-    rig.refuses("lists", unlisted.revise(json!({}))).await;
+    rig.refuses("list for you", unlisted.revise(json!({}))).await;
     laptop.approve(&held).await.unwrap();
     laptop.revise(json!({})).await.unwrap();
     rig.pass(0).await;
