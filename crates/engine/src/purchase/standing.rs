@@ -72,8 +72,13 @@ impl Purchases {
         let mut conn = self.db.read().await?;
         let length = SignedDuration::from_hours(window.window_hours.into());
         let start = self.db.log_time(&mut conn).await?.checked_sub(length)?;
-        let query = "SELECT COUNT(*), CAST(COALESCE(SUM(spent_cents + held_cents), 0) AS BIGINT), MIN(decided_at)
-            FROM purchases WHERE mandate_id = $1 AND decided_at > $2 AND counted = 1";
+        let query = concat!(
+            "SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT), MIN(decided_at) FROM ",
+            own_and_beneath!(
+                "decided_at, spent_cents + held_cents AS cents",
+                "mandate_id = $1 AND decided_at > $2 AND counted = 1"
+            )
+        );
         let (purchases, cents, oldest): (u32, i64, Option<Timestamp>) =
             sql!(query, mandate.id, start).one(&mut conn).await?;
         let span = match window.window_hours {

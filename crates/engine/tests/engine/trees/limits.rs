@@ -29,6 +29,22 @@ async fn what_siblings_buy_counts_together_against_every_kind_of_limit() {
 }
 
 #[tokio::test]
+async fn what_is_left_of_a_budgets_limits_counts_all_beneath_it() {
+    let family = Family::with_root(json!({
+        "limits": [{"maxPurchases": 3, "per": "week"}],
+        "velocity": {"windowHours": 1, "maxPurchases": 4}, "maxPurchases": 5,
+    }))
+    .await;
+    family.sam.buy(turmeric(1)).await;
+    family.kim.propose(turmeric(1)).await;
+    let root = family.root.mandate().await;
+    let standings = family.rig.purchases.limit_standings(&root).await.unwrap();
+    let left = standings.iter().map(|it| it.remaining_purchases.unwrap());
+    assert_eq!(Vec::from_iter(left), [1, 2, 3]);
+    family.audit().await;
+}
+
+#[tokio::test]
 async fn a_rule_at_any_level_decides_the_cart() {
     let family = Family::with_root(json!({})).await;
     let Family { root, allowance, sam, .. } = &family;
