@@ -2,9 +2,11 @@
 
 pub mod account;
 pub mod approval;
+pub mod budget;
 pub mod dashboard;
 pub mod demo;
 pub mod mandate;
+pub mod notification;
 pub mod operator;
 pub mod purchase;
 pub mod seller;

@@ -20,6 +20,7 @@ pub enum Section {
     BreakIt,
     Dashboard,
     Mandates,
+    Budgets,
     Shopping,
     Gate,
     Approvals,
@@ -41,7 +42,7 @@ pub enum Section {
 const ROLES: [(&str, &[Section]); 4] = {
     use Section::*;
     [
-        ("Buyer", &[Dashboard, Mandates, Shopping, Gate, Approvals, Wallet]),
+        ("Buyer", &[Dashboard, Mandates, Budgets, Shopping, Gate, Approvals, Wallet]),
         ("Seller", &[Seller, Statement, Shops, SellerSettings]),
         ("Operator", &[Operator, Disputes, Books, Prices, Models, Faults, People]),
         ("Verify", &[Verify, BreakIt]),
@@ -56,6 +57,7 @@ impl Section {
             Self::BreakIt => ("/break-it", "Break it"),
             Self::Dashboard => ("/dashboard", "Dashboard"),
             Self::Mandates => ("/mandates", "Mandates"),
+            Self::Budgets => ("/budgets", "Budgets"),
             Self::Shopping => ("/shop", "Shop"),
             Self::Gate => ("/gate", "Gate"),
             Self::Approvals => ("/approvals", "Approvals"),
@@ -122,6 +124,7 @@ pub fn Frame(
             {text}
         </a>
     });
+    let is_visitor = demo && profile.is_some();
     let has_passkey = profile.as_ref().is_some_and(|profile| profile.passkeys > 0);
     let (roles, name) = (roles.collect_view(), profile.and_then(|profile| profile.name));
     view! {
@@ -129,7 +132,10 @@ pub fn Frame(
             <a href="#main" class="btn absolute top-2 left-2 not-focus:sr-only">"Skip to content"</a>
             {banner.map(|text| view! { <DemoBanner text /> })}
             {name.map(|name| view! {
-                <p class=format!("{WIDTH} note truncate pt-2 text-right text-xs")>"Signed in as "<a href="/account" class="link">{name}</a></p>
+                <p class=format!("{WIDTH} note flex justify-end gap-4 pt-2 text-xs")>
+                    <span class="truncate">"Signed in as "<a href="/account" class="link">{name}</a></span>
+                    <a href="/notifications" class="link shrink-0">"Notifications"</a>
+                </p>
             })}
             <div class=format!("{WIDTH} flex h-16 items-center justify-between gap-2")>
                 <a href="/" class="flex items-center gap-2.5 text-lg font-semibold tracking-tight">
@@ -152,6 +158,7 @@ pub fn Frame(
                         true => view! { <a class="hover:text-ink" href="/account">"Your passkeys"</a> },
                         false => view! { <a class="hover:text-ink" href="/sign-in">"Sign in"</a> },
                     })}
+                    {is_visitor.then(|| view! { <a class="hover:text-ink" href="/notifications">"Notifications"</a> })}
                     <a class="hover:text-ink" href="/attacks">"Attack replay"</a>
                     <a class="hover:text-ink" href="/agents.md">"For agents"</a>
                     <a class="hover:text-ink" href="/openapi.json">"OpenAPI"</a>
@@ -217,15 +224,21 @@ fn RoleNav(
 ) -> impl IntoView {
     let class = match sections.len() {
         ..=2 => "flex gap-8",
-        _ => "flex justify-between gap-2 sm:justify-start sm:gap-8",
+        _ => "flex justify-between gap-2 sm:justify-start sm:gap-6 md:gap-8",
     };
     let links = sections.into_iter().map(move |target| {
         let count = (target == Section::Approvals && waiting > 0).then(|| view! {
             <span class="bg-ask-soft text-ask rounded-full px-1.5 text-xs font-semibold">{waiting}<span class="sr-only">" waiting"</span></span>
         });
+        // On a phone, Budgets is a tab of Mandates.
+        let narrow = match (target, section) {
+            (Section::Budgets, _) => "max-sm:hidden",
+            (Section::Mandates, Section::Budgets) => "max-sm:border-accent max-sm:text-ink",
+            _ => "",
+        };
         view! {
             <a href=target.path() aria-current=(target == section).then_some("page")
-                class="text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex items-center gap-1 border-b-2 border-transparent py-3 text-[0.8125rem] font-medium sm:text-sm">
+                class=format!("{narrow} text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex items-center gap-1 border-b-2 border-transparent py-3 text-[0.8125rem] font-medium sm:text-sm")>
                 {target.entry().1}
                 {count}
             </a>

@@ -5,8 +5,10 @@ mod approvers;
 mod forgery;
 mod giving;
 mod limits;
+mod operating;
 mod paying;
 mod privacy;
+mod requests;
 mod signers;
 mod stopping;
 
