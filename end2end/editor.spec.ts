@@ -65,6 +65,7 @@ test("from a question, through a choice and a trial, to carts that meet a limit"
   }
   await button(page, "Remove limit 1").click();
   await expect(row(page, "Limit 1").getByLabel("Amount")).toHaveValue("10");
+  await expect(row(page, "Limit 1").getByLabel("Past the limit")).toHaveValue("block");
   await row(page, "Limit 1").getByLabel("Only on these goods").pressSequentially("turmeric");
   await unfold(page, "Wishes for your agent");
   await page.getByLabel("Preferences").fill("whole spices, <b>if possible");
@@ -181,13 +182,10 @@ test("a shop that takes an allowed shop's name gains nothing through Change", as
   await page.goto(`/mandates/review?${new URLSearchParams({ words: text, agentName: "Tea" })}`);
   await button(page, "Confirm without a passkey").click();
   const [mandate, buyer] = [page.url(), agent(server.origin, await tokenOn(page))];
-  await page.goto(`/seller/shops/${first}`);
-  await page.locator("details").evaluateAll((all) => {
-    for (const details of all) details.setAttribute("open", "");
-  });
+  await page.goto(`/seller/settings?shop=${first}`);
   await page.getByLabel("Shop name").fill("Valley, Leaf & Co");
-  await page.getByLabel("Shop name").press("Enter");
-  await expect(page.getByRole("heading", { name: "Valley, Leaf & Co" })).toBeVisible();
+  await button(page, "Rename").click();
+  await expect(page.getByTestId("notice")).toContainText("now called");
   const second = await openShop(page, "Hill Teas");
 
   await open(page, `${mandate}/change`);

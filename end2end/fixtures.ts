@@ -149,13 +149,13 @@ export async function longForm(page: Page, origin: string) {
   const data = { policy: { currency: "USD", budget, limits, preferences } };
   const made = await (await page.request.post(`${origin}/api/demo/mandates`, { data })).json();
   await page.goto(made.dashboardUrl);
-  await open(page, `${origin}/mandates/${made.mandateId}/change`);
+  await page.goto(`${origin}/mandates/${made.mandateId}/change`);
+  const review = button(page, /^Review (and sign|these fields)$/);
   await expect(button(page, "Add a limit")).toBeHidden();
-  await button(page, "Review and sign").click();
+  await review.click();
   await button(page, "Keep editing").click();
   await expect(page.getByRole("group", { name: "Limit 32" })).toBeVisible();
-  await hydrated(page);
-  await button(page, "Review and sign").click();
+  await review.click();
   await button(page, "Confirm without a passkey").click();
   await expect(page.getByText("Revision 2")).toBeVisible();
   const headers = { authorization: `Bearer ${made.agentToken}` };

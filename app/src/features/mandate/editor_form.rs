@@ -42,6 +42,11 @@ impl EditorForm {
             "agentKey",
         ]
         .map(|name| fields.take(name));
+        // An address that gives only words has no fields, so they start at their defaults.
+        if fields.get("budget.period").is_empty() {
+            let given = std::mem::replace(&mut fields, PolicyForm::blank());
+            given.filled().for_each(|(name, text)| fields.set(name, text));
+        }
         fields.change_rows(&rows);
         Ok(Self {
             source: if from == "fields" || !rows.is_empty() {

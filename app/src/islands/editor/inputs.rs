@@ -63,9 +63,14 @@ impl Binding {
                 return view! { <textarea name=name rows="2" placeholder=empty class="field field-sizing-content" prop:value=text on:input=typed inner_html=escaped></textarea> }.into_any();
             }
             Input::Pick(options) => {
+                // An empty entry means the first option.
+                let usual = options.first().map_or("", |(value, _)| *value);
+                let picked = move || {
+                    Some(text.get()).filter(|it| !it.is_empty()).unwrap_or(usual.to_owned())
+                };
                 let options = options.into_iter().map(|(value, label)| view! { <option value=value selected=first == value>{label}</option> });
                 let options = options.collect_view();
-                return view! { <select name=name class="field" prop:value=text on:change=typed>{options}</select> }.into_any();
+                return view! { <select name=name class="field" prop:value=picked on:change=typed>{options}</select> }.into_any();
             }
             Input::Tick => {
                 let ticked =
