@@ -1,53 +1,63 @@
 //! Plain words to a policy, by grammar alone.
 //!
-//! `scan` makes tokens. `parse` covers them with the clauses of `grammar/*.grammar`, whose leaves
-//! are read by `sum`, `number`, `goods`, `shop` and `date`. `scope` checks that no clause was meant
-//! to narrow its neighbour, and `assemble` builds the policy. Whatever is left over, or could be
-//! read in two ways, is a question.
+//! `scan` makes tokens and `spelling` repairs them. `phrase` groups them by class, with the readers
+//! in `term` for sums, dates, goods and shops. `parse` covers the phrases with clauses, `scope`
+//! works out which clause narrows which, and `assemble` builds the policy. Whatever is left over,
+//! or could be read in two ways, is a question, and `choices` rewords the text to settle it.
 
 mod assemble;
+mod choices;
 mod clause;
-mod date;
-mod goods;
+mod edit;
 mod grammar;
+mod mark;
 mod matcher;
 mod notes;
-mod number;
 mod parse;
+mod phrase;
+mod plausibility;
+mod reader;
 mod scan;
 mod scope;
-mod shop;
+mod spelling;
 mod stray;
-mod sum;
+mod term;
+
+use std::ops::Range;
 
 use jiff::{Timestamp, tz::TimeZone};
+use procura_gate::{Category, Policy, Seller, readback};
 use serde::{Deserialize, Serialize};
 
-use notes::Notes;
-use procura_gate::{Category, Policy, Seller, readback};
+use notes::{Question, push_new};
+use reader::{Reader, Reading};
 use scan::Text;
 
 /// The longest text that is compiled. Anything longer gets a question.
 pub const MAX_TEXT_CHARS: usize = 2_000;
+/// Only the first few questions are shown, so that the first one stands out.
+const MAX_QUESTIONS: usize = 5;
 
 /// Compiles text to a policy, or to questions. A returned policy always passes
 /// [`Policy::validate`].
 pub fn compile(text: &str, setting: &Setting) -> Compilation {
-    let mut notes = Notes::default();
-    let policy = read(text, setting, &mut notes).filter(|_| notes.questions.is_empty());
-    let (mut choices, mut marks) = (Vec::new(), Vec::new());
-    if policy.is_none() {
-        let label = "Start again from $100 a month on anything, with none of these rules";
-        choices.push(Choice { label: label.to_owned(), text: "$100 a month".to_owned() });
-        marks.extend((!text.is_empty()).then_some(0..text.len()));
-    }
+    let reader = Reader::new(setting);
+    let reading = reader.read(text);
+    let choices = match reading.policy {
+        Some(_) => Vec::new(),
+        None => choices::offer(&reader, text, &reading),
+    };
+    let Reading { policy, notes, .. } = reading;
+    let mut questions = Vec::new();
+    notes.questions.iter().for_each(|question| push_new(&mut questions, question.words.clone()));
+    questions.truncate(MAX_QUESTIONS);
     Compilation {
-        choices,
-        marks,
         readback: policy.as_ref().map(readback),
         policy,
         assumptions: notes.assumptions,
-        questions: notes.questions,
+        questions,
+        choices,
+        marks: marks(&notes.questions),
     }
 }
 
@@ -55,7 +65,7 @@ pub fn compile(text: &str, setting: &Setting) -> Compilation {
 /// names beverages. Only the first [`MAX_TEXT_CHARS`] characters count.
 pub fn categories_named(text: &str) -> Vec<Category> {
     let opening: String = text.chars().take(MAX_TEXT_CHARS).collect();
-    goods::named_in(&Text::scan(&opening))
+    term::named_in(&Text::scan(&opening))
 }
 
 /// Where and when the words were written, which gives "until Friday" its meaning.
@@ -81,7 +91,7 @@ pub struct Compilation {
     pub choices: Vec<Choice>,
     /// The bytes of the text that the questions are about, in order and apart.
     #[serde(skip)]
-    pub marks: Vec<std::ops::Range<usize>>,
+    pub marks: Vec<Range<usize>>,
 }
 
 /// One answer to all the open questions.
@@ -93,12 +103,16 @@ pub struct Choice {
     pub text: String,
 }
 
-fn read(source: &str, setting: &Setting, notes: &mut Notes) -> Option<Policy> {
-    if source.chars().nth(MAX_TEXT_CHARS).is_some() {
-        notes.ask(format!("That is too long. Can you say it in {MAX_TEXT_CHARS} characters?"));
-        return None;
-    }
-    let text = Text::scan(source);
-    let clauses = parse::clauses(&text, &setting.sellers, notes)?;
-    assemble::policy(&text, clauses, setting, notes)
+fn marks(questions: &[Question]) -> Vec<Range<usize>> {
+    let all = questions.iter().flat_map(|question| &question.marks);
+    let mut marks = Vec::from_iter(all.filter(|bytes| !bytes.is_empty()).cloned());
+    marks.sort_by_key(|bytes| bytes.start);
+    marks.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    marks
 }

@@ -1,135 +1,198 @@
-//! Parses the whole text into as few clauses as possible. A token outside every clause becomes a
-//! question, and so does an equally good parse with another meaning.
+//! Covers the phrases with as few clauses as possible. A phrase outside every clause is a stray.
 
-use std::rc::Rc;
+use std::ops::Range;
 
-use procura_gate::Seller;
-
-use super::{
-    clause::{Clause, Kind, Mark},
-    matcher::{Matcher, WEIGHTLESS},
-    notes::Notes,
-    scan::{Span, Text},
-    shop::Directory,
-    stray,
-    sum::Sum,
+use crate::{
+    clause::{Clause, Kind},
+    grammar::{CLAUSES, Leaf},
+    mark::{Mark, Shade},
+    matcher::{Fit, Matcher, Tokens},
+    phrase::{Class, Phrase, span_of},
+    plausibility,
+    scan::Text,
 };
 
 const STRAY_COST: u32 = 1_000;
-const CLAUSE_COST: u32 = 10;
-/// The extra cost of a sum that has no period, so that any fuller parse wins.
-const FRAGMENT_COST: u32 = 3;
-/// The cost of separating clauses with "and", so that a comma is preferred: "no alcohol, tea and
-/// coffee are fine".
-const AND_COST: u32 = 1;
+/// Clauses part best at punctuation, then where they run on, and last at "and", which more often
+/// joins a list: "no alcohol, tea and coffee are fine".
+const RUN_ON_COST: u32 = 2;
+const AND_COST: u32 = 3;
+/// For parting "$60 a month" from "on groceries".
+const TORN_COST: u32 = 16;
 
-pub fn clauses(text: &Text, sellers: &[Seller], notes: &mut Notes) -> Option<Vec<Clause>> {
-    let Covers { readings, .. } = best_covers(text, sellers)?;
-    let (best, rivals) = readings.split_first()?;
-    let strays: Vec<usize> =
-        best.iter().filter(|p| p.marks.is_empty()).map(|p| p.span.start).collect();
-    if !strays.is_empty() {
-        stray::ask_about(text, &strays, notes);
-        return None;
-    }
-    if let Some(rival) = rivals.first() {
-        notes.ask(format!(
-            "I can read {} in two ways. Can you give each rule its own sentence, and shops their slugs?",
-            text.quote(&disputed(best, rival))
-        ));
-        return None;
-    }
-    Some(best.iter().flat_map(|piece| Clause::all_from(&piece.marks, &piece.span)).collect())
+pub struct Parse {
+    pub clauses: Vec<Clause>,
+    /// Places among the phrases.
+    pub strays: Vec<usize>,
 }
 
-/// One matched rule, or one unmatched token if it has no marks.
-struct Piece {
-    span: Span,
-    marks: Vec<Mark>,
+pub fn parse(text: &Text, phrases: &[Phrase]) -> Parse {
+    let places = phrases.iter().enumerate().filter(|(_, it)| !it.class.is_quiet());
+    let seen = Seen { phrases, places: places.map(|(place, _)| place).collect() };
+    let mut steps = seen.cheapest_steps(text);
+    let (mut clauses, mut strays, mut at) = (Vec::new(), Vec::new(), 0);
+    while let Some(Step { fit, .. }) = steps.get_mut(at).and_then(Option::take) {
+        if fit.marks.is_empty() && !seen.class(at).is_break() {
+            strays.push(seen.place(at));
+        }
+        clauses.extend(seen.clauses(at, &fit));
+        at = fit.end;
+    }
+    // A condition or an "only" with no clause of its own narrows something that was not understood.
+    for (place, phrase) in phrases.iter().enumerate() {
+        let is_inside = || clauses.iter().any(|it: &Clause| it.span.contains(&phrase.span.start));
+        let neighbours = phrases.iter().skip(place.saturating_sub(1)).take(3);
+        let mut after = phrases.iter().skip(place).map(|it| it.class).filter(|it| !it.is_quiet());
+        let introduces_a_list = after.next().is_some_and(|it| it != Class::Stop)
+            && after.next().is_some_and(|it| it.is_shop() || it.is_goods());
+        let is_explained = phrase.class == Class::Only
+            && (text.is(phrase.span.start, "just")
+                || introduces_a_list
+                || neighbours
+                    .into_iter()
+                    .any(|it| matches!(it.class, Class::Person | Class::Currency)));
+        if matches!(phrase.class, Class::When | Class::Only) && !is_explained && !is_inside() {
+            strays.push(place);
+        }
+    }
+    strays.sort_unstable();
+    Parse { clauses, strays }
 }
 
-type Reading = Vec<Rc<Piece>>;
+/// The phrases that are not quiet, as the grammar of clauses sees them.
+struct Seen<'a> {
+    phrases: &'a [Phrase],
+    places: Vec<usize>,
+}
 
-/// The cheapest parses of the text up to some token. Two are enough to detect an ambiguity.
 #[derive(Clone)]
-struct Covers {
+struct Step {
+    /// With that of all the steps after it.
     cost: u32,
-    readings: Vec<Reading>,
+    fit: Fit,
 }
 
-fn best_covers(text: &Text, sellers: &[Seller]) -> Option<Covers> {
-    let mut matcher = Matcher::new(text, Directory::new(sellers));
-    let mut table = vec![Covers { cost: u32::MAX, readings: Vec::new() }; text.len() + 1];
-    *table.first_mut()? = Covers { cost: 0, readings: vec![Vec::new()] };
-    for at in 0..text.len() {
-        let so_far = table.get(at)?.clone();
-        let mut offer = |end: usize, cost: u32, marks: Option<Vec<Mark>>| {
-            if let Some(covers) = table.get_mut(end) {
-                let piece = marks.map(|marks| Rc::new(Piece { span: at..end, marks }));
-                covers.offer(&so_far, cost, piece);
+impl Seen<'_> {
+    fn place(&self, at: usize) -> usize {
+        self.places.get(at).copied().unwrap_or(self.phrases.len())
+    }
+
+    fn class(&self, at: usize) -> Class {
+        self.phrases.get(self.place(at)).map_or(Class::Stop, |phrase| phrase.class)
+    }
+
+    /// The best first step from each place. In a tie, the longer clause wins.
+    fn cheapest_steps(&self, text: &Text) -> Vec<Option<Step>> {
+        let mut matcher = Matcher::new(&CLAUSES, self);
+        let mut steps: Vec<Option<Step>> = vec![None; self.places.len()];
+        for at in (0..steps.len()).rev() {
+            let rest = |end: usize| steps.get(end).and_then(Option::as_ref).map_or(0, |it| it.cost);
+            let skip = match self.class(at) {
+                Class::And => AND_COST,
+                class if class.is_break() => 0,
+                _ => STRAY_COST,
+            };
+            let mut best = Step { cost: skip + rest(at + 1), fit: Fit::bare(at + 1) };
+            for fit in matcher.rule("clause", at).iter().filter(|_| !self.class(at).is_break()) {
+                let Some(cost) = self.cost(text, at, fit).map(|it| it + rest(fit.end)) else {
+                    continue;
+                };
+                if (cost, best.fit.end) < (best.cost, fit.end) {
+                    best = Step { cost, fit: fit.clone() };
+                }
             }
+            if let Some(step) = steps.get_mut(at) {
+                *step = Some(best);
+            }
+        }
+        steps
+    }
+
+    fn cost(&self, text: &Text, at: usize, fit: &Fit) -> Option<u32> {
+        let mut cost = plausibility::CLAUSE_COST
+            + match self.class(fit.end) {
+                class if class.is_break() => 0,
+                Class::OnGoods => TORN_COST,
+                Class::Per | Class::PerOrder
+                    if matches!(
+                        self.class(fit.end - 1),
+                        Class::Sum | Class::Num | Class::Orders
+                    ) && !self.class(fit.end + 1).is_amount() =>
+                {
+                    TORN_COST
+                }
+                _ => RUN_ON_COST,
+            };
+        for (kind, part) in self.parts(at, fit) {
+            cost += plausibility::extra_cost(text, kind, self.phrases.get(part)?)?;
+        }
+        Some(cost)
+    }
+
+    /// The kind and the phrases of each clause in a match. Quiet phrases go with what follows
+    /// them, or with what they follow if a break is next.
+    fn parts(&self, at: usize, fit: &Fit) -> Vec<(Kind, Range<usize>)> {
+        let after = |at: usize| at.checked_sub(1).map_or(0, |before| self.place(before) + 1);
+        let is_only = self.phrases.get(after(fit.end)).is_some_and(|it| it.class == Class::Only);
+        let mut end = match self.class(fit.end).is_break() || self.class(fit.end) == Class::Or {
+            true => self.place(fit.end),
+            false => after(fit.end) + usize::from(is_only),
         };
-
-        let is_silent = text.is_punctuation(at) && !awaits_an_answer(text, at);
-        if is_silent || text.is(at, WEIGHTLESS) {
-            offer(at + 1, 0, None);
-            continue;
-        }
-        offer(at + 1, STRAY_COST, Some(Vec::new()));
-        // The "a" of "A$60" and of "a hundred" is no article.
-        let opens_sum = Sum::read(text, at).is_some();
-        for fit in matcher.rule("filler", at).iter().filter(|_| !opens_sum) {
-            offer(fit.end, if text.word(at) == "and" { AND_COST } else { 0 }, None);
-        }
-        for fit in matcher.rule("clause", at).iter() {
-            offer(fit.end, cost(&fit.marks), Some(fit.marks.clone()));
-        }
-    }
-    table.pop()
-}
-
-/// Whether the meaning depends on an answer that follows, as in "Alcohol? No." but not in "Could
-/// you buy tea?"
-fn awaits_an_answer(text: &Text, at: usize) -> bool {
-    let mut sentence = (0..at).rev().take_while(|at| !text.ends_sentence(*at));
-    text.word(at) == "?"
-        && at + 1 < text.len()
-        && !sentence.any(|at| text.is(at, "can could would will") && text.word(at + 1) == "you")
-}
-
-fn cost(marks: &[Mark]) -> u32 {
-    let has_period = marks.iter().any(|mark| matches!(mark, Mark::Unit(_)));
-    match marks.first() {
-        Some(Mark::Kind(Kind::Spend)) if !has_period => CLAUSE_COST + FRAGMENT_COST,
-        Some(Mark::Kind(Kind::Period)) => CLAUSE_COST + FRAGMENT_COST,
-        _ => CLAUSE_COST,
-    }
-}
-
-impl Covers {
-    fn offer(&mut self, before: &Self, step_cost: u32, piece: Option<Rc<Piece>>) {
-        let cost = before.cost.saturating_add(step_cost);
-        if cost < self.cost {
-            *self = Self { cost, readings: Vec::new() };
-        }
-        for earlier in &before.readings {
-            if cost > self.cost || self.readings.len() == 2 {
-                return;
-            }
-            let reading: Reading = earlier.iter().chain(&piece).cloned().collect();
-            if !self.readings.iter().any(|known| meaning(known).eq(meaning(&reading))) {
-                self.readings.push(reading);
+        let mut parts = Vec::new();
+        for mark in fit.marks.iter().rev() {
+            if let Mark::Kind(kind, start) = *mark {
+                // A later clause's joint goes with it.
+                let is_joined = start > at && self.class(start - 1).joins();
+                let start = if is_joined { self.place(start - 1) } else { after(start) };
+                parts.insert(0, (kind, start..end));
+                end = start;
             }
         }
+        parts
+    }
+
+    fn clauses(&self, at: usize, fit: &Fit) -> Vec<Clause> {
+        let parts = self.parts(at, fit);
+        let phrases = |part: &Range<usize>| self.phrases.get(part.clone()).unwrap_or_default();
+        let mut clauses = Vec::new();
+        let mut opening = None;
+        for (kind, part) in &parts {
+            let joints = phrases(part).iter().take_while(|it| it.class.joins()).count();
+            let part = &(part.start + joints..part.end);
+            let span = span_of(phrases(part));
+            if *kind == Kind::Joint {
+                opening = Some(span.start).filter(|_| !span.is_empty());
+                continue;
+            }
+            let mut phrases = phrases(part).to_vec();
+            if let Some(first) =
+                phrases.first_mut().filter(|_| fit.marks.contains(&Mark::Shade(Shade::Soft)))
+            {
+                first.marks.push(Mark::Shade(Shade::Soft));
+            }
+            let last =
+                phrases.iter().rfind(|it| !it.class.joins()).map_or(span.end, |it| it.span.end);
+            clauses.push(Clause {
+                kind: *kind,
+                span: opening.take().unwrap_or(span.start)..last,
+                phrases,
+            });
+        }
+        clauses
     }
 }
 
-fn meaning(reading: &Reading) -> impl Iterator<Item = &Mark> {
-    reading.iter().flat_map(|piece| &piece.marks)
-}
+impl Tokens for Seen<'_> {
+    fn word(&self, at: usize) -> &str {
+        if at < self.places.len() { self.class(at).into() } else { "" }
+    }
 
-fn disputed(best: &Reading, rival: &Reading) -> Span {
-    let mut own = best.iter().filter(|piece| !rival.iter().any(|other| other.marks == piece.marks));
-    let first = own.next().or(best.first()).map_or(0..0, |piece| piece.span.clone());
-    first.start..own.next_back().map_or(first.end, |piece| piece.span.end)
+    fn skippable(&self, _: usize) -> usize {
+        0
+    }
+
+    fn leaf(&self, leaf: Leaf, at: usize) -> Option<Fit> {
+        let ends = self.class(at).is_break() && self.class(at) != Class::Colon;
+        (leaf == Leaf::Pause && ends).then(|| Fit::bare(at))
+    }
 }

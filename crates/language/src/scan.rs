@@ -1,6 +1,6 @@
 //! Splits text into lower-case tokens, each with its position in the original.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,26 +10,32 @@ pub type Span = Range<usize>;
 pub struct Text<'a> {
     source: &'a str,
     tokens: Vec<Token>,
+    is_shouted: bool,
 }
 
 struct Token {
     word: String,
+    is_unknown: OnceCell<bool>,
     bytes: Range<usize>,
 }
 
-const MAX_QUOTE_CHARS: usize = 80;
+/// The token for the quoted part of `Preference: "…"`.
+pub const QUOTED: &str = "\"\"";
+const MAX_QUOTE_CHARS: usize = 120;
 const PROHIBITING_EMOJI: &str = "❌❎✖✕✗✘☒🗙🚫⛔🛑🙅👎🔞🚭🚯🚱🚳🚷📵🔴🟥➖❓❔✋";
-const ABBREVIATIONS: &str = "rs max min approx jan feb mar apr jun jul aug sep sept oct nov dec";
+const ABBREVIATIONS: &str =
+    "rs max min approx incl excl jan feb mar apr jun jul aug sep sept oct nov dec";
 /// After one of these an emoji stands for a word, as in "no 🍺".
 const AWAITING_A_NOUN: &str = "no not never and or nor on for except but buy avoid without from +";
 
 impl<'a> Text<'a> {
     pub fn scan(source: &'a str) -> Self {
-        let mut scanner = Scanner { letters: normalise(source), at: 0, tokens: Vec::new() };
+        let mut scanner =
+            Scanner { letters: normalise(source), at: 0, tokens: Vec::new(), entries: 0 };
         while scanner.at < scanner.letters.len() {
             scanner.step();
         }
-        Self { source, tokens: scanner.tokens }
+        Self { source, tokens: scanner.tokens, is_shouted: !source.chars().any(char::is_lowercase) }
     }
 
     pub fn len(&self) -> usize {
@@ -73,29 +79,64 @@ impl<'a> Text<'a> {
         self.source.get(before.bytes.end..self.tokens.get(at)?.bytes.start)
     }
 
-    pub fn written(&self, span: &Span) -> &str {
+    pub fn bytes(&self, span: &Span) -> Range<usize> {
         let tokens = self.tokens.get(span.clone()).unwrap_or_default();
         let ends = tokens.first().zip(tokens.last());
-        ends.and_then(|(first, last)| self.source.get(first.bytes.start..last.bytes.end))
-            .unwrap_or_default()
+        ends.map_or(0..0, |(first, last)| first.bytes.start..last.bytes.end)
+    }
+
+    pub fn written(&self, span: &Span) -> &str {
+        self.source.get(self.bytes(span)).unwrap_or_default()
     }
 
     /// Whether the text is in ALL CAPS, in which case capitals do not mark names or codes.
     pub fn is_shouted(&self) -> bool {
-        !self.source.chars().any(char::is_lowercase)
+        self.is_shouted
     }
 
-    /// The person's own words in quotation marks, on one short line.
+    pub fn is_capitalised(&self, at: usize) -> bool {
+        !self.is_shouted() && self.written(&(at..at + 1)).starts_with(char::is_uppercase)
+    }
+
+    /// Whether it has a capital that the start of a sentence does not explain.
+    pub fn is_name(&self, at: usize) -> bool {
+        self.is_capitalised(at) && at > 0 && !self.ends_sentence(at - 1)
+    }
+
+    /// Remembers whether a word is unknown, which takes many look-ups to find out.
+    pub fn is_unknown(&self, at: usize, look_up: impl FnOnce() -> bool) -> bool {
+        self.tokens.get(at).is_some_and(|token| *token.is_unknown.get_or_init(look_up))
+    }
+
+    /// Replaces a misspelt word with the one that was meant.
+    pub fn respell(&mut self, at: usize, word: &str) {
+        if let Some(token) = self.tokens.get_mut(at) {
+            word.clone_into(&mut token.word);
+            token.is_unknown.take();
+        }
+    }
+
+    /// The person's own words, on one line.
+    pub fn line(&self, span: &Span) -> String {
+        one_line(self.written(span))
+    }
+
+    /// The same in quotation marks, and cut short if it is long.
     pub fn quote(&self, span: &Span) -> String {
-        let line = self.written(span).split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut shown = line.chars().map(|c| if c.is_control() || reorders(c) { '�' } else { c });
+        let line = self.line(span);
+        let mut shown = line.chars();
         let opening: String = shown.by_ref().take(MAX_QUOTE_CHARS).collect();
         format!("“{opening}{}”", if shown.next().is_some() { "…" } else { "" })
     }
 }
 
+pub fn one_line(words: &str) -> String {
+    let line = Vec::from_iter(words.split_whitespace()).join(" ");
+    line.replace(|c: char| c.is_control() || reorders(c), "�")
+}
+
 pub fn listed(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
+    !word.is_empty() && words.contains(word) && words.split(' ').any(|listed| listed == word)
 }
 
 /// Direction overrides make the screen show other words or digits than those typed.
@@ -140,6 +181,8 @@ struct Scanner {
     letters: Vec<(char, Range<usize>)>,
     at: usize,
     tokens: Vec<Token>,
+    /// How many entries of a numbered list have begun.
+    entries: u32,
 }
 
 impl Scanner {
@@ -147,7 +190,13 @@ impl Scanner {
         let c = self.peek(0);
         let (before, next) = (self.previous_letter(), self.peek(1));
         match c {
+            '"' | '“' if self.opens_a_wish() => self.wish(),
             '0'..='9' => self.number(),
+            'w' if next == '/' && self.peek(2) == 'o' && !self.peek(3).is_alphabetic() => {
+                self.emit(3, "without")
+            }
+            'w' if next == '/' && before == ' ' => self.emit(2, "with"),
+            '-' | '=' if next == '>' => self.emit(2, ":"),
             '.' if next.is_ascii_digit() && (before == ' ' || is_sign(before)) => self.number(),
             _ if c.is_alphabetic() => self.word(),
             '\n' if self.starts_line() => self.at += 1,
@@ -163,17 +212,35 @@ impl Scanner {
             }
             '•' | '·' | '|' => self.emit(1, ";"),
             '—' => self.emit(1, "-"),
-            '=' => self.emit(1, ":"),
+            '=' | '→' => self.emit(1, ":"),
+            '@' => self.emit(1, "at"),
             '&' => self.emit(1, "and"),
             '×' => self.emit(1, "x"),
             '<' if next == '=' => self.emit(2, "≤"),
             '>' if next == '=' => self.emit(2, "≥"),
             '<' => self.emit(1, "under"),
             '>' => self.emit(1, "over"),
-            '"' | '“' | '”' | '„' | '«' | '»' | '\'' | '*' | '_' => self.at += 1,
+            '"' | '“' | '”' | '„' | '«' | '»' | '\'' | '*' | '_' | '[' | ']' | '{' | '}' => {
+                self.at += 1
+            }
             _ if c.is_whitespace() || self.is_decoration(c) => self.at += 1,
             _ => self.emit(1, c),
         }
+    }
+
+    fn opens_a_wish(&self) -> bool {
+        matches!(self.tokens.as_slice(), [.., key, colon] if key.word == "preference" && colon.word == ":")
+            && self.wish_length().is_some()
+    }
+
+    fn wish_length(&self) -> Option<usize> {
+        let mut rest = self.letters.iter().skip(self.at + 1);
+        rest.position(|(c, _)| matches!(c, '"' | '”')).map(|inside| inside + 2)
+    }
+
+    /// What stands in quotation marks after "Preference:" is one token, and is not read.
+    fn wish(&mut self) {
+        self.emit(self.wish_length().unwrap_or(1), QUOTED);
     }
 
     fn word(&mut self) {
@@ -208,15 +275,29 @@ impl Scanner {
         {
             length += 1;
         }
-        let numbers_a_list = self.starts_line()
-            && length <= 2
-            && matches!(self.peek(length), '.' | ')')
-            && self.peek(length + 1) == ' ';
-        if numbers_a_list {
+        let is_marked =
+            length <= 2 && matches!(self.peek(length), '.' | ')') && self.peek(length + 1) == ' ';
+        if is_marked && self.starts_line() {
             self.at += length + 1;
+            self.entries += 1;
+        } else if is_marked && self.numbers_next_entry(length) {
+            self.emit(length + 1, ";");
+            self.entries += 1;
         } else {
             self.emit(length, (0..length).map(|ahead| self.peek(ahead)).collect::<String>());
         }
+    }
+
+    /// "Rules: 1. no toys 2. no books", all on one line.
+    fn numbers_next_entry(&self, length: usize) -> bool {
+        let is_next = length == 1 && self.peek(0).to_digit(10) == Some(self.entries + 1);
+        is_next
+            && self.previous_letter() == ' '
+            && if self.entries == 0 {
+                self.last_word() == ":"
+            } else {
+                !listed(self.last_word(), "over above under max than to of $ £ €")
+            }
     }
 
     /// "1 250 €" is one number, but "above $25 100 a month" has two.
@@ -278,7 +359,11 @@ impl Scanner {
     fn emit(&mut self, length: usize, word: impl Into<String>) {
         let ends = self.letters.get(self.at).zip(self.letters.get(self.at + length - 1));
         if let Some(((_, first), (_, last))) = ends {
-            self.tokens.push(Token { word: word.into(), bytes: first.start..last.end });
+            self.tokens.push(Token {
+                word: word.into(),
+                is_unknown: OnceCell::new(),
+                bytes: first.start..last.end,
+            });
         }
         self.at += length;
     }

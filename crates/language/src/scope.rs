@@ -1,276 +1,307 @@
-//! Every rule of a policy covers every purchase. Two clauses that each make sense alone may have
-//! been meant as one narrower rule ("ask me first" + "for electronics"), so neighbours are checked.
+//! Works out which clauses narrow their neighbours. "For toys, ask me first" is one rule in two
+//! clauses, and "no alcohol until Friday" is one that a policy can't hold.
 
-use super::{
+use crate::{
     clause::{Clause, Kind},
-    notes::Notes,
+    mark::Shade,
+    notes::{Fix, Notes},
+    phrase::{Class, Phrase},
     scan::{Span, Text},
 };
 
-/// Words that start a new thought even where the comma is missing.
-const OPENERS: &str = "no not never dont do nothing none avoid ask always check confirm max \
-    maximum min minimum at limit cap keep auto anything everything pay use paypal razorpay \
-    expires expiring valid ends budget neither each every";
-const EXCLUSIVE: &str = "only just exclusively solely nothing stick limited restricted";
-const LABELS: &str = "allowed allow categories category sellers shops stores merchants";
-const VERBS: &str = "buy order get purchase shop spend use restock";
-const DELEGATING: &str = "you agent assistant bot want need like allow authorize authorise approve";
-const PREPOSITIONS: &str = "for on with from at";
-
-pub fn check(text: &Text, clauses: &[Clause], notes: &mut Notes) {
-    let scope = Scope { text, clauses };
-    for (index, right) in clauses.iter().enumerate() {
-        let left = index.checked_sub(1).and_then(|before| clauses.get(before));
-        if let Some(left) = left.filter(|left| left.span != right.span)
-            && scope.may_be_one_rule(left, right)
-        {
-            notes.ask(format!(
-                "Does {} go with {}? A rule can't be narrowed to some goods, shops or days. \
-                 If they are separate rules, give each a full sentence.",
-                text.quote(&right.span),
-                text.quote(&left.span),
-            ));
-        } else if !scope.has_its_subject(left, right) {
-            notes.ask(format!(
-                "I can't tell how {} fits. Can you word it like “groceries only”, \
-                 “anything except alcohol” or “up to $60 a month”?",
-                text.quote(&right.span)
-            ));
+pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes: &mut Notes) {
+    let scope = Scope { text, phrases };
+    for (place, rest) in clauses.iter().enumerate().filter(|(_, it)| it.kind == Kind::Otherwise) {
+        // "No shoes. Everything else, $150 a month."
+        let follows_a_ban = clauses.get(place.wrapping_sub(1)).is_some_and(|it| it.kind.denies());
+        if !follows_a_ban && !text.has(&rest.span, "otherwise other time") {
+            let end = clauses
+                .get(place + 1)
+                .filter(|next| scope.gap(rest, next) < Gap::Sentence)
+                .map_or(rest.span.end, |it| it.span.end);
+            notes.cannot(
+                text,
+                "A limit covers everything or named goods, and not just the rest.",
+                &(rest.span.start..end),
+            );
+        }
+    }
+    clauses.retain(|clause| !matches!(clause.kind, Kind::Remark | Kind::Otherwise));
+    // "$0 on clothes" is a ban.
+    for clause in clauses
+        .iter_mut()
+        .filter(|it| it.kind == Kind::Cap && it.goods().next().is_some() && it.charge().is_none())
+    {
+        if clause.sums().any(|sum| sum.number.whole() == Some(0)) {
+            clause.kind = Kind::Deny;
+        }
+    }
+    scope.join_periods(clauses, notes);
+    scope.join_absences(clauses, notes);
+    scope.join_topics(clauses);
+    for (place, right) in clauses.iter().enumerate() {
+        let left = place.checked_sub(1).and_then(|before| clauses.get(before));
+        if let Some(left) = left {
+            scope.check_pair(clauses, left, right, notes);
         }
     }
 }
 
 struct Scope<'a> {
     text: &'a Text<'a>,
-    clauses: &'a [Clause],
+    phrases: &'a [Phrase],
+}
+
+/// How far apart two clauses stand.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Gap {
+    None,
+    Label,
+    Comma,
+    Sentence,
 }
 
 impl Scope<'_> {
-    fn has_its_subject(&self, left: Option<&Clause>, clause: &Clause) -> bool {
-        let follows = |test: &dyn Fn(&Clause) -> bool| left.is_some_and(test);
-        match clause.kind {
-            Kind::Except => follows(&|left| {
-                matches!(left.kind, Kind::Budget | Kind::Period | Kind::Allow | Kind::Anything)
-                    || left.kind == Kind::Permit
-            }),
-            // "$40 a week for my son" is one person's limit.
-            kind if kind.is_limit() && self.text.word(clause.span.end) == "for" => {
-                self.is_anchored(clause) || clause.is_single_purchase()
+    fn between(&self, span: Span) -> impl Iterator<Item = Class> {
+        self.phrases.iter().filter(move |it| span.contains(&it.span.start)).map(|it| it.class)
+    }
+
+    fn gap(&self, left: &Clause, right: &Clause) -> Gap {
+        let gaps = self.between(left.span.end..right.span.start).map(|class| match class {
+            Class::Stop | Class::Preference => Gap::Sentence,
+            Class::Colon | Class::Dash | Class::Open => Gap::Label,
+            _ if class.is_break() || class == Class::Or => Gap::Comma,
+            _ => Gap::None,
+        });
+        gaps.fold(Gap::None, |widest, gap| if gap > widest { gap } else { widest })
+    }
+
+    /// Joins a sum to a period that stands apart from it: "$60 on groceries, each month".
+    fn join_periods(&self, clauses: &mut Vec<Clause>, notes: &mut Notes) {
+        while let Some(place) = clauses.iter().position(|it| it.kind == Kind::Period) {
+            let period = clauses.remove(place);
+            let measures = [Class::Per, Class::PerOrder, Class::PerItem];
+            let is_bare = |it: &Clause| {
+                matches!(it.kind, Kind::Cap | Kind::Count)
+                    && !measures.iter().any(|class| it.has(*class))
+            };
+            let is_rule =
+                |it: &&mut Clause| !matches!(it.kind, Kind::Allow | Kind::From | Kind::When);
+            let length = |it: &Clause| it.first(Class::Per)?.length();
+            let repeats =
+                clauses.iter().any(|it| it.kind == Kind::Cap && length(it) == length(&period));
+            let (before, after) = clauses.split_at_mut(place);
+            let earlier = before.iter_mut().rfind(is_rule);
+            // "$50 a week, total" says nothing new.
+            let is_idle = period
+                .phrases
+                .iter()
+                .all(|it| it.class.is_quiet() || matches!(it.class, Class::Total | Class::Max));
+            let later = after.iter_mut().find(is_rule).filter(|it| is_bare(it));
+            match earlier.filter(|it| is_bare(it)).or(later) {
+                Some(sum) => sum.phrases.extend(period.phrases),
+                None if is_idle || repeats => {}
+                None => notes.cannot(
+                    self.text,
+                    "Only a sum or a number of orders can have a period.",
+                    &period.span,
+                ),
             }
-            Kind::Budget | Kind::Spend => !self.is_an_obligation(clause),
-            Kind::Unasked => {
-                follows(&|left| self.is_anchored(left) && !self.has(left, "not dont never"))
-            }
-            // "Groceries but alcohol" may be an exception.
-            Kind::Allow | Kind::From => {
-                (self.text.word_before(clause.span.start) != "but" || self.has(clause, EXCLUSIVE))
-                    && !self.is_the_persons_own(left, clause)
-                    && !self.is_a_remark(clause)
-            }
-            _ => true,
         }
     }
 
-    /// "You must spend $30 a week" sets a floor, which a policy can't hold.
-    fn is_an_obligation(&self, clause: &Clause) -> bool {
-        let ends_here = |phrase: &&str| {
-            let start = clause.span.start.saturating_sub(phrase.split(' ').count());
-            self.text.after(start, phrase) == Some(clause.span.start)
-        };
-        self.opens_with_its_sum(clause)
-            && ["must spend", "need to spend", "have to spend"].iter().any(ends_here)
-    }
-
-    /// "The toys are for me to buy" says something about toys, and not that they are allowed.
-    fn is_a_remark(&self, clause: &Clause) -> bool {
-        self.text.is(clause.span.end, "is are can may should must will would need needs i ill we")
-            && !self.is_anchored(clause)
-    }
-
-    /// "I'll handle electronics" and "we have tea" ask the agent for nothing.
-    fn is_the_persons_own(&self, left: Option<&Clause>, clause: &Clause) -> bool {
-        let before = left.map_or(0, |left| left.span.end)..clause.span.start;
-        let length = before.rev().take_while(|at| !self.text.is_punctuation(*at)).count();
-        let lead = clause.span.start - length..clause.span.start;
-        (self.text.has(&lead, "i ill im ive id we wed")
-            || self.text.has(&lead, "let") && self.text.has(&lead, "me us"))
-            && !self.text.has(&(lead.start..clause.span.end), DELEGATING)
-    }
-
-    fn may_be_one_rule(&self, left: &Clause, right: &Clause) -> bool {
-        let gap = left.span.end..right.span.start;
-        let same_sentence = self.same_sentence(left, right);
-        let is_heading = self.text.word(gap.start) == ":";
-        let by_position = if self.are_joined(left, right) {
-            self.joined_pair_is_doubtful(left, right)
-        } else {
-            // A fragment may qualify the sentence before it: "Ask me above $25. Only for toys."
-            let is_fragment =
-                self.text.is(right.span.start, "not only just for on") && !self.has(right, VERBS);
-            (same_sentence && self.parted_pair_is_doubtful(left, right))
-                || (is_fragment && self.exempts(left, right))
-        };
-        by_position
-            || (is_heading && self.heading_is_doubtful(left, right))
-            || self.may_continue_a_denial(left, right, &gap)
- // "Books from one shop, and spices" ties the shop to the books.
- || (left.kind == Kind::From && right.kind.allows() && !self.is_the_only_list(right) && right.kind != Kind::From)
-    }
-
-    /// Whether one clause may qualify the other, when no punctuation or conjunction separates them.
-    fn joined_pair_is_doubtful(&self, left: &Clause, right: &Clause) -> bool {
-        let opens = self.text.is(right.span.start, OPENERS);
-        let stands_alone = self.has(right, EXCLUSIVE) && !self.has(right, "for on");
-        let is_ragged_list = left.goods.len() > 1 && self.has_inner_break(left);
-        match (left.kind, right.kind) {
-            (Kind::Budget | Kind::Period, _) | (_, Kind::Except | Kind::Unasked) => false,
-            (_, Kind::Currency | Kind::NothingElse | Kind::Forever) => false,
-            (Kind::Anything, Kind::Allow) => false,
-            (Kind::Allow, Kind::Allow) => !self.has(right, VERBS),
-            (Kind::From, Kind::Allow) => !self.is_anchored(left),
-            (l, Kind::Budget | Kind::Period) if l.allows() => false,
-            (l, r) if l.allows() && r.denies() => !opens,
-            (l, r) if l.allows() && (r.allows() || r.ends_mandate()) => {
-                !(self.is_anchored(left) || (r.allows() && self.is_the_only_list(left)))
+    /// "We're away 10-20 January, so no orders then."
+    fn join_absences(&self, clauses: &mut Vec<Clause>, notes: &mut Notes) {
+        for place in 1..clauses.len() {
+            if let Some([left, right]) = clauses.get_mut(place - 1..=place) {
+                match (left.kind, right.kind) {
+                    (Kind::Away, Kind::Stop) => {
+                        (left.kind, right.kind) = (Kind::Closed, Kind::Remark)
+                    }
+                    (Kind::Stop, Kind::Away) => {
+                        (left.kind, right.kind) = (Kind::Remark, Kind::Closed)
+                    }
+                    _ => {}
+                }
             }
-            (l, _) if l.allows() => {
-                let covers_everything = self.is_anchored(left) || self.has(left, EXCLUSIVE);
-                let is_clear = opens || left.goods.len() < 2 || right.kind == Kind::PayWith;
-                !(covers_everything && self.is_the_only_list(left) && is_clear) || is_ragged_list
+        }
+        clauses.retain(|clause| clause.kind != Kind::Remark);
+        for clause in clauses.iter() {
+            let (text, span) = (self.text, &clause.span);
+            if clause.kind == Kind::Stop {
+                notes.cannot(text, "I can't tell what this rules out.", span);
+            } else if let (Kind::Away, Some(time)) = (clause.kind, clause.times().next()) {
+                let dates = text.line(&time.span);
+                let fixes = ["No orders", "Only order"]
+                    .map(|lead| Fix::reword(text, span, format!("{lead} {dates}")));
+                let fixes = fixes.into_iter().chain([Fix::cut(text, span)]).collect();
+                notes.ask(
+                    text,
+                    format!("Should it stop buying for {}?", text.quote(span)),
+                    &[span],
+                    fixes,
+                );
             }
-            (l, r) if l.denies() && r.allows() => !stands_alone,
-            (l, r) if l.denies() => {
-                is_ragged_list || !(opens || (r == Kind::Budget && self.opens_with_its_sum(right)))
-            }
-            (Kind::PayWith, r) if r.allows() && self.is_anchored(left) => false,
-            (_, r) if r.allows() && left.is_single_purchase() => !self.sentence_has_budget(left),
-            (l, r) if l.is_limit() && r.allows() => !stands_alone,
-            (l, r) if l.is_limit() && r.ends_mandate() => !opens && !self.is_anchored(left),
-            (Kind::AlwaysAsk | Kind::NeverAsk, _) => !opens || self.exempts(left, right),
-            (l, r) if l.ends_mandate() => {
-                !(opens || r == Kind::Budget || self.sentence_has_budget(left))
-            }
-            _ => self.exempts(left, right),
         }
     }
 
-    /// Whether one clause may qualify the other, when a comma or a conjunction separates them.
-    fn parted_pair_is_doubtful(&self, left: &Clause, right: &Clause) -> bool {
-        // "Wine is fine, but ask me first."
-        if left.kind == Kind::Permit && right.kind.is_limit() {
-            return true;
+    /// Moves the goods or shops of "for toys, …" and "wine is fine, but …" into the limit after them.
+    fn join_topics(&self, clauses: &mut Vec<Clause>) {
+        let lists = clauses
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Allow | Kind::Cap) && it.goods().next().is_some())
+            .count();
+        for place in (1..clauses.len()).rev() {
+            let Some([topic, rule]) = clauses.get(place - 1..=place) else { continue };
+            let gap = self.gap(topic, rule);
+            let opens = self.between(0..topic.span.start).last().is_none_or(|it| it == Class::Stop);
+            let is_fronted = topic.has(Class::OnGoods) || topic.has(Class::AtShop);
+            let is_topic = match topic.kind {
+                Kind::Permit | Kind::FromToo => true,
+                Kind::Allow if !topic.has(Class::Only) => {
+                    gap <= Gap::Label
+                        || (opens && lists > 1)
+                        || (is_fronted && place > 1 && opens)
+                        || (is_fronted && lists > 1)
+                }
+                Kind::From if !topic.has(Class::Only) => gap <= Gap::Label,
+                _ => false,
+            };
+            if !is_topic || gap == Gap::Sentence || !rule.kind.takes_scope() || rule.names_things()
+            {
+                continue;
+            }
+            let (named, start) = (topic.phrases.clone(), topic.span.start);
+            let is_permit = matches!(topic.kind, Kind::Permit | Kind::FromToo);
+            if let Some(rule) = clauses.get_mut(place) {
+                rule.phrases.extend(
+                    named.into_iter().filter(|it| it.class.is_goods() || it.class.is_shop()),
+                );
+                rule.span.start = start;
+            }
+            if !is_permit || lists == 0 {
+                clauses.remove(place - 1);
+            }
         }
-        let is_topic = matches!(left.kind, Kind::Allow | Kind::From)
-            && !self.is_anchored(left)
-            && !self.has(left, EXCLUSIVE)
-            && !self.has(left, LABELS);
-        if is_topic && (right.kind.is_limit() || (left.kind == Kind::From && right.kind.denies())) {
-            // "For electronics, ask me first."
-            let is_fronted = self.text.is(left.span.start, PREPOSITIONS);
-            return !self.is_the_only_list(left) || is_fronted;
-        }
-        let points_back = self.text.has(&(left.span.end..right.span.start), "that thats");
-        let is_passing = |end: &Clause, rule: &Clause| {
-            end.kind.ends_mandate()
-                && (rule.kind.is_limit() || rule.kind.denies() || rule.kind == Kind::Permit)
-                && !self.has(end, "expires expire expiring valid ends mandate")
-                && (!self.sentence_has_budget(end) || points_back)
-        };
-        // "Until Friday, no alcohol."
-        is_passing(left, right)
-            || (points_back && is_passing(right, left))
-            || self.exempts(left, right)
     }
 
-    /// Whether `right` may be an exception to `left`, as in "always ask me, but not for groceries"
-    /// or "ask me above $25, only for books".
-    fn exempts(&self, left: &Clause, right: &Clause) -> bool {
-        let names_goods = self.has(right, "for on");
-        match right.kind {
-            Kind::Deny | Kind::NotFrom => {
-                (left.kind.is_about_asking() || (left.kind.is_limit() && names_goods))
-                    && self.text.is(right.span.start, "not just")
+    fn check_pair(&self, clauses: &[Clause], left: &Clause, right: &Clause, notes: &mut Notes) {
+        let (text, gap) = (self.text, self.gap(left, right));
+        let both = left.span.start..right.span.end;
+        let is_first_cap =
+            clauses.iter().find(|it| it.kind == Kind::Cap).is_some_and(|it| it.span == left.span);
+        let is_narrowable = left.kind.is_limit() && !(is_first_cap && !left.has(Class::Over));
+        let has_verb = right.has(Class::Buy) || right.has(Class::Order);
+        let is_fragment = right.has(Class::OnGoods) && !has_verb;
+        let is_exception = match right.kind {
+            Kind::Except => is_narrowable || left.kind.denies(),
+            Kind::Deny => is_narrowable && is_fragment && text.has(&right.span, "not"),
+            Kind::Allow => {
+                is_narrowable
+                    && is_fragment
+                    && (gap < Gap::Sentence || right.has(Class::Only))
+                    && left.kind != Kind::Cap
             }
-            Kind::Permit => left.kind.is_limit(),
-            // "Ask me first, once a week" may be about how often to ask.
-            Kind::Purchases => {
-                left.kind == Kind::AlwaysAsk && self.text.is(right.span.start, "once twice")
-            }
-            Kind::Allow if names_goods && left.kind.is_limit() && !self.is_anchored(right) => {
-                !self.has(right, VERBS) || !self.is_the_only_list(right)
-            }
+            Kind::Permit => is_narrowable && gap < Gap::Sentence && !left.names_things(),
             _ => false,
+        };
+        let is_timed = |rule: &Clause, time: &Clause| {
+            let is_plain = time.is(Shade::Explicit)
+                || (time.has(Class::Only) && !matches!(rule.kind, Kind::Allow | Kind::Permit));
+            let is_passing = rule.kind.denies()
+                || rule.kind.asks()
+                || rule.kind == Kind::Permit
+                || (rule.kind == Kind::Allow
+                    && clauses.iter().any(|it| {
+                        it.span != rule.span
+                            && (it.goods().next().is_some() && !it.kind.denies()
+                                || it.kind == Kind::Cap
+                                    && rule.has(Class::Only)
+                                    && it.span.end < rule.span.start)
+                    }));
+            time.kind == Kind::When && is_passing && !is_plain
+        };
+        let is_fronted_time = gap < Gap::Sentence
+            && is_timed(right, left)
+            && !left.has(Class::Only)
+            && self.between(0..left.span.start).last().is_none_or(|it| it == Class::Stop);
+        let is_bare_ask =
+            |it: &Clause| it.kind == Kind::Ask && !it.has_amount() && !it.names_things();
+        let is_loose_ask = match (is_bare_ask(left), is_bare_ask(right)) {
+            (true, _) if right.kind == Kind::Count => text.is(right.span.start, "once twice"),
+            (true, _) => {
+                gap == Gap::None
+                    && right.kind.is_limit()
+                    && !right.has(Class::Per)
+                    && !right.has(Class::Not)
+            }
+            (_, true) => gap == Gap::None && left.has(Class::Not) && left.has_amount(),
+            _ => false,
+        };
+        let follows_but = self.between(left.span.end..right.span.start).last() == Some(Class::But);
+        if is_loose_ask {
+            notes.cannot(text, "I can't tell when it should ask.", &both);
+        } else if follows_but && right.kind == Kind::Allow && !right.has(Class::Only) && !has_verb {
+            let fixes = ["no", "only"].map(|lead| {
+                Fix::reword(text, &right.span, format!("{lead} {}", text.line(&right.span)))
+            });
+            notes.ask(
+                text,
+                format!("Is {} ruled out, or is it what to buy?", text.quote(&right.span)),
+                &[&right.span],
+                fixes.into(),
+            );
+        } else if is_exception {
+            notes.cannot(
+                text,
+                format!("A mandate can't make an exception to {}.", text.quote(&left.span)),
+                &right.span,
+            );
+        } else if (gap <= Gap::Label && is_timed(left, right)) || is_fronted_time {
+            let (rule, time) = if right.kind == Kind::When { (left, right) } else { (right, left) };
+            let always = Fix::cut(text, &time.span).labelled(format!(
+                "make {} hold at all times, and not just {}",
+                text.quote(&rule.span),
+                text.quote(&time.span)
+            ));
+            let words = format!(
+                "A rule can't hold at some times only. What should I do with {}?",
+                text.quote(&both)
+            );
+            notes.ask(
+                text,
+                words,
+                &[&both],
+                vec![always, Fix::wish(text, &both), Fix::cut(text, &both)],
+            );
+        } else if gap == Gap::None
+            && left.kind.denies()
+            && matches!(right.kind, Kind::PayWith | Kind::Allow)
+            && !right.has(Class::Only)
+        {
+            notes.cannot(text, "I can't tell how far this ban reaches.", &both);
+        } else if self.may_continue_a_denial(left, right) {
+            let named = text.line(&right.span);
+            let fixes = ["no", "only"]
+                .map(|lead| Fix::reword(text, &right.span, format!("{lead} {named}")));
+            notes.ask(
+                text,
+                format!("Is {} ruled out too, or is it what to buy?", text.quote(&right.span)),
+                &[&right.span],
+                fixes.into(),
+            );
         }
-    }
-
-    /// Whether a colon may tie a rule to some goods, as in "Electronics: ask me first" or "Ask me
-    /// first: electronics".
-    fn heading_is_doubtful(&self, left: &Clause, right: &Clause) -> bool {
-        let is_list = |clause: &Clause| clause.kind.allows() && !self.is_anchored(clause);
-        (is_list(left) && right.kind.is_limit()) || (left.kind.is_limit() && is_list(right))
     }
 
     /// In "No alcohol. Toys." the toys may be denied as well.
-    fn may_continue_a_denial(&self, left: &Clause, right: &Clause, gap: &Span) -> bool {
+    fn may_continue_a_denial(&self, left: &Clause, right: &Clause) -> bool {
+        let gap = || self.between(left.span.end..right.span.start);
+        let is_led = right.phrases.first().is_some_and(|it| it.class.is_quiet());
         left.kind.denies()
             && matches!(right.kind, Kind::Allow | Kind::From)
-            && !self.text.has(gap, ")")
-            && !self.is_anchored(right)
-            && !self.has(right, EXCLUSIVE)
-            && !self.has(right, LABELS)
-            && (!self.has(right, VERBS) || self.text.has(gap, "and"))
-    }
-
-    /// Whether an unbroken run of words ties the clause to the budget, as in "$60 a month on tea".
-    fn is_anchored(&self, clause: &Clause) -> bool {
-        let is_tie = |c: &Clause| {
-            c.kind.allows()
-                || c.kind.ends_mandate()
-                || matches!(c.kind, Kind::Budget | Kind::Period | Kind::PayWith | Kind::Currency)
-                || c.is_single_purchase()
-        };
-        let is_labelled = |a: &Clause, b: &Clause| {
-            self.text.is(a.span.end, ": -") && (a.kind == Kind::Budget || b.kind == Kind::Budget)
-        };
-        self.clauses
-            .chunk_by(|a, b| is_tie(a) && is_tie(b) && (self.are_joined(a, b) || is_labelled(a, b)))
-            .find(|run| run.iter().any(|member| member.span == clause.span))
-            .is_some_and(|run| run.iter().any(|member| member.kind == Kind::Budget))
-    }
-
-    fn is_the_only_list(&self, clause: &Clause) -> bool {
-        let is_rival = |other: &&Clause| {
-            other.kind.allows() && (other.kind == Kind::From) == (clause.kind == Kind::From)
-        };
-        self.clauses.iter().filter(is_rival).count() == 1
-    }
-
-    /// In "on groceries, electronics ask me first" the list may end sooner than it seems to.
-    fn has_inner_break(&self, list: &Clause) -> bool {
-        let last_two = list.goods.iter().rev().take(2).collect::<Vec<_>>();
-        let [last, before] = last_two.as_slice() else { return false };
-        self.text.has(&(before.span.end..last.span.start), ", for on")
-    }
-
-    fn opens_with_its_sum(&self, clause: &Clause) -> bool {
-        clause.sum.as_ref().is_some_and(|sum| sum.span.start == clause.span.start)
-    }
-
-    fn are_joined(&self, left: &Clause, right: &Clause) -> bool {
-        let mut gap = left.span.end..right.span.start;
-        !gap.any(|at| self.text.is_punctuation(at) || self.text.is(at, "and but /"))
-    }
-
-    fn same_sentence(&self, a: &Clause, b: &Clause) -> bool {
-        let mut between = a.span.end.min(b.span.end)..a.span.start.max(b.span.start);
-        !between.any(|at| self.text.ends_sentence(at))
-    }
-
-    fn sentence_has_budget(&self, clause: &Clause) -> bool {
-        self.clauses.iter().any(|c| c.kind == Kind::Budget && self.same_sentence(c, clause))
-    }
-
-    fn has(&self, clause: &Clause, words: &str) -> bool {
-        self.text.has(&clause.span, words)
+            && !right.has(Class::Only)
+            && !right.has(Class::Not)
+            && !gap().any(|it| it == Class::Close)
+            && (!is_led || gap().any(|it| it == Class::And))
     }
 }

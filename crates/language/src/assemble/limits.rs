@@ -1,133 +1,327 @@
-//! The range of one purchase, when to ask, and the pace.
+//! Puts each cap in the policy: in a field of its own if it covers everything, else in `limits`.
 
-use procura_gate::{Policy, Velocity};
+use procura_gate::{Limit, Per, Period, Policy, Then, Velocity};
 
-use super::Draft;
-use crate::clause::{Clause, Kind, Per};
+use super::{
+    Draft,
+    cap::{Cap, Most, Window},
+};
+use crate::{
+    clause::Kind,
+    mark::Shade,
+    notes::{Fix, push_new},
+    phrase::Class,
+    scan::Span,
+};
 
 impl Draft<'_> {
-    pub(super) fn set_limits(&mut self, policy: &mut Policy) {
-        self.set_range(policy);
-        self.set_threshold(policy);
-        self.set_pace(policy);
-        if let Some((most, clause)) = self.agreed(&[Kind::Quantity], Self::count) {
-            policy.max_quantity = most;
-            self.note_that_it_asks(clause);
-        }
-        if let Some((percent, clause)) = self.agreed(&[Kind::Tolerance], |_, clause| clause.count) {
-            policy.price_tolerance_percent = percent;
-            self.note_that_it_asks(clause);
-        }
-    }
-
-    fn set_range(&mut self, policy: &mut Policy) {
-        if let Some((max, _)) = self.agreed(&[Kind::Max], Self::cents) {
-            policy.per_purchase_max_cents = max;
-        }
-        let Some((min, clause)) = self.agreed(&[Kind::Min], Self::cents) else { return };
-        policy.per_purchase_min_cents = Some(min);
-        let range: Vec<_> = self
-            .all(&[Kind::Min, Kind::Max])
-            .filter(|end| end.span == clause.span)
-            .flat_map(|end| &end.sum)
-            .collect();
-        if range.len() == 2 && range.iter().all(|sum| sum.denominations.is_empty()) {
-            let words = self.quote(clause);
-            self.notes
-                .ask(format!("Is {words} money or a time of day? Add the currency, or drop it."));
-        }
-        if min > policy.per_purchase_max_cents.min(policy.budget.amount_cents) {
-            let words = self.quote(clause);
-            self.notes
-                .ask(format!("No purchase can meet {words} within your limits. Can you lower it?"));
-        }
-    }
-
-    fn set_threshold(&mut self, policy: &mut Policy) {
-        let kinds = &[Kind::AskAbove, Kind::AlwaysAsk, Kind::NeverAsk, Kind::Unasked];
-        let threshold = self.agreed(kinds, |draft, clause| match clause.kind {
-            Kind::AskAbove => draft.cents(clause).map(Some),
-            Kind::AlwaysAsk => Some(Some(0)),
-            _ => Some(None),
-        });
-        policy.ask_above_cents = threshold.and_then(|(cents, _)| cents);
-        for clause in self.all(&[Kind::FineUpTo]) {
-            let line = policy.ask_above_cents.unwrap_or(policy.per_purchase_max_cents);
-            if self.cents(clause).is_some_and(|cents| !(0..=1).contains(&(cents - line))) {
-                self.notes.ask(format!(
-                    "What happens beyond {}? Write “ask me above” or “nothing over” that amount.",
-                    self.quote(clause)
-                ));
+    pub(super) fn set_limits(&mut self, policy: &mut Policy, caps: &[Cap]) {
+        let mut placed: Vec<(Limit, &Span)> = Vec::new();
+        let (soft, firm): (Vec<_>, Vec<_>) = caps.iter().partition(|cap| is_open_ended(cap));
+        for cap in firm {
+            let Some(limit) = self.limit(policy, cap) else { continue };
+            let span = &cap.clause.span;
+            let same_kind = |it: &Limit| Limit {
+                amount_cents: it.amount_cents.map(|_| 0),
+                max_purchases: it.max_purchases.map(|_| 0),
+                ..it.clone()
+            };
+            match placed.iter().find(|(known, _)| same_kind(known) == same_kind(&limit)) {
+                // "Auto-approve under $50" and "$50 or more needs my OK" draw one line.
+                Some((known, _))
+                    if known
+                        .amount_cents
+                        .zip(limit.amount_cents)
+                        .is_some_and(|(a, b)| a - b == 1) =>
+                {
+                    placed.retain(|(known, _)| same_kind(known) != same_kind(&limit));
+                    placed.push((limit, span));
+                }
+                Some((known, _))
+                    if *known == limit
+                        || known
+                            .amount_cents
+                            .zip(limit.amount_cents)
+                            .is_some_and(|(a, b)| b - a == 1) => {}
+                Some((_, earlier)) => self.notes.ask_which(self.text, earlier, span),
+                None => placed.push((limit, span)),
             }
         }
-    }
-
-    fn set_pace(&mut self, policy: &mut Policy) {
-        let is_lifelong = |clause: &Clause| clause.per.is_none_or(|per| per == Per::LIFE);
-        let lifetime = self.agreed(&[Kind::Purchases], |draft, clause| {
-            draft.count(clause).filter(|_| is_lifelong(clause))
-        });
-        if let Some((most, clause)) = lifetime {
-            policy.max_purchases = Some(most);
-            if clause.per.is_none() {
-                self.notes.assume(format!(
-                    "{} counts over the mandate's whole life.",
-                    self.quote(clause)
-                ));
+        for (limit, span) in placed {
+            self.place(policy, limit, span);
+        }
+        for cap in caps.iter().filter(|cap| cap.is_scoped() && cap.hours() == 0) {
+            let is_general = |it: &&Cap| {
+                !it.is_scoped()
+                    && it.charge.is_none()
+                    && it.then == cap.then
+                    && it.window == cap.window
+            };
+            if let Some(general) =
+                caps.iter().find(is_general).filter(|it| it.cents() < cap.cents())
+            {
+                self.cannot(
+                    format!(
+                        "A mandate can't make an exception to {}.",
+                        self.quote(&general.clause.span)
+                    ),
+                    &cap.clause.span,
+                );
             }
         }
-        let by_count = self.agreed(&[Kind::Purchases], |draft, clause| {
-            clause.per.filter(|_| !is_lifelong(clause)).map(Per::hours).zip(draft.count(clause))
-        });
-        let by_amount = self.agreed(&[Kind::Spend], |draft, clause| draft.pace_of(clause, policy));
-        let (window_hours, clause) = match (by_count, by_amount) {
-            (Some(((hours, _), one)), Some(((other_hours, _), other))) if hours != other_hours => {
-                let (one, other) = (self.quote(one), self.quote(other));
-                self.notes.ask(format!("Can you give {one} and {other} the same period?"));
-                return;
+        soft.into_iter().for_each(|cap| self.check_soft(policy, cap));
+        self.check_asking(policy, caps);
+        self.set_floor(policy);
+        self.set_quantity_and_price(policy);
+    }
+
+    /// `None` for a sliding window, which goes straight into the policy.
+    fn limit(&mut self, policy: &mut Policy, cap: &Cap) -> Option<Limit> {
+        let mut limit = Limit { then: cap.then, charge: cap.charge, ..Limit::per(Per::Purchase) };
+        match cap.most {
+            Most::Orders(most) => limit.max_purchases = Some(most),
+            _ => limit.amount_cents = cap.cents(),
+        }
+        (limit.categories, limit.goods) = self.names_of(&cap.goods);
+        limit.merchants =
+            cap.shops.iter().flat_map(|shop| self.entries_against(policy, shop)).collect();
+        drop_idle_scope(policy, &mut limit);
+        if cap.clause.kind == Kind::Free
+            && !(limit.categories.is_empty()
+                && limit.goods.is_empty()
+                && limit.merchants.is_empty())
+        {
+            self.notes.assume(format!(
+                "Beyond {}, you are asked. It sets no rule for anything else.",
+                self.quote(&cap.clause.span)
+            ));
+        }
+        limit.per = match cap.window? {
+            Window::Item => Per::Item,
+            Window::Purchase => Per::Purchase,
+            Window::Life => Per::Period(Period::Once),
+            Window::Every(length) => Per::Period(length.period()?),
+            Window::Rolling(length) => {
+                return self.slide(policy, &limit, length.hours(), &cap.clause.span);
             }
-            (Some(((hours, _), clause)), _) | (_, Some(((hours, _), clause))) => (hours, clause),
-            (None, None) => return,
         };
-        let window = window_in_words(window_hours);
-        self.notes.assume(format!("{} counts over any {window}.", self.quote(clause)));
-        policy.velocity = Some(Velocity {
-            window_hours,
-            max_purchases: by_count.map(|((_, most), _)| most),
-            max_amount_cents: by_amount.map(|((_, cents), _)| cents),
+        limit.each_merchant = cap.each_shop && limit.accumulates();
+        if let Some(per) = cap.clause.phrases.iter().find(|it| it.is(Shade::MaybeShop)) {
+            let meaning =
+                if per.class == Class::PerShop { "at each seller" } else { "for each order" };
+            self.notes.assume(format!("{} means {meaning}.", self.quote(&per.span)));
+        }
+        if limit.per == Per::Item && !cap.clause.has(Class::PerItem) && !cap.clause.has(Class::Item)
+        {
+            self.notes.assume(format!(
+                "{} is about the price of one item.",
+                self.quote(&cap.clause.span)
+            ));
+        }
+        Some(limit)
+    }
+
+    fn slide(
+        &mut self,
+        policy: &mut Policy,
+        limit: &Limit,
+        hours: u32,
+        span: &Span,
+    ) -> Option<Limit> {
+        let known = policy.velocity.unwrap_or(Velocity {
+            window_hours: hours,
+            max_purchases: None,
+            max_amount_cents: None,
         });
-    }
-
-    /// Reads a second sum as a velocity limit. It must fit in the budget and cover a shorter
-    /// period; otherwise it may be meant as extra money.
-    fn pace_of(&mut self, clause: &Clause, policy: &Policy) -> Option<(u32, i64)> {
-        let budget = self.all(&[Kind::Budget]).next()?;
-        let (hours, cents) = (clause.per?.hours(), self.cents(clause)?);
-        if hours == budget.per?.hours() || cents > policy.budget.amount_cents {
-            self.ask_which(budget, clause);
-            return None;
+        let is_taken = known.window_hours != hours
+            || known
+                .max_purchases
+                .and(limit.max_purchases)
+                .or(known.max_amount_cents.and(limit.amount_cents).map(|_| 0))
+                .is_some();
+        if !is_plain(limit) || limit.then == Then::Ask || is_taken {
+            self.cannot(
+                "A mandate has one sliding window, which covers every purchase and never asks.",
+                span,
+            );
         }
-        Some((hours, cents))
+        policy.velocity = Some(Velocity {
+            max_purchases: limit.max_purchases.or(known.max_purchases),
+            max_amount_cents: limit.amount_cents.or(known.max_amount_cents),
+            ..known
+        });
+        None
     }
 
-    fn count(&mut self, clause: &Clause) -> Option<u32> {
-        let most = clause.count?;
-        if most == 0 {
-            self.notes.ask(format!("{} allows no purchase. Can you raise it?", self.quote(clause)));
+    fn place(&mut self, policy: &mut Policy, limit: Limit, span: &Span) {
+        let is_budget = limit.per == Per::Period(policy.budget.period)
+            && limit.amount_cents == Some(policy.budget.amount_cents);
+        match (is_plain(&limit), limit.per, limit.then, limit.amount_cents) {
+            (true, Per::Purchase, Then::Block, Some(cents)) => {
+                policy.per_purchase_max_cents = cents
+            }
+            (true, Per::Purchase, Then::Ask, cents) => policy.ask_above_cents = cents,
+            (true, Per::Period(Period::Once), Then::Block, None) => {
+                self.notes
+                    .assume(format!("{} counts over the mandate's whole life.", self.quote(span)));
+                policy.max_purchases = limit.max_purchases;
+            }
+            (true, _, Then::Block, _) if is_budget => {}
+            _ => push_new(&mut policy.limits, limit),
         }
-        Some(most)
     }
 
-    fn note_that_it_asks(&mut self, clause: &Clause) {
-        self.notes.assume(format!("Beyond {}, you are asked first.", self.quote(clause)));
+    fn check_soft(&mut self, policy: &Policy, cap: &Cap) {
+        let line = policy.ask_above_cents.unwrap_or(policy.per_purchase_max_cents);
+        if let Some(cents) = cap.cents().filter(|cents| !(0..=1).contains(&(cents - line))) {
+            let (span, sum) = (&cap.clause.span, self.in_words(cents));
+            let fixes = ["ask me above", "nothing over"]
+                .map(|lead| Fix::reword(self.text, span, format!("{lead} {sum}")));
+            self.ask(format!("What happens beyond {}?", self.quote(span)), span, fixes.into());
+        }
+    }
+
+    fn check_asking(&mut self, policy: &Policy, caps: &[Cap]) {
+        let asking = Vec::from_iter(caps.iter().filter(|cap| cap.then == Then::Ask));
+        let always = asking.iter().find(|cap| {
+            cap.window == Some(Window::Purchase) && !cap.is_scoped() && cap.charge.is_none()
+        });
+        for never in self
+            .all(&[Kind::NeverAsk, Kind::Free])
+            .filter(|it| it.kind == Kind::NeverAsk || it.has(Class::Per))
+        {
+            let is_general = self.text.has(&never.span, "never");
+            let words = never
+                .first(Class::Auto)
+                .or(never.first(Class::Unasked))
+                .map_or(&never.span, |it| &it.span);
+            if let Some(cap) = always.filter(|cap| is_general || cap.cents() == Some(0)) {
+                self.notes.ask_which(self.text, &cap.clause.span, words);
+            }
+        }
+        for cap in asking {
+            let span = &cap.clause.span;
+            // "$100-$500, ask me" says nothing of $600.
+            if let Some(top) = cap
+                .clause
+                .sums()
+                .nth(1)
+                .and_then(|sum| self.cents(sum))
+                .filter(|top| *top < policy.per_purchase_max_cents)
+            {
+                let fixes = vec![
+                    Fix::add(format!("Nothing over {}", self.in_words(top))),
+                    Fix::reword(
+                        self.text,
+                        span,
+                        format!("ask me above {}", self.in_words(cap.cents().unwrap_or(0))),
+                    ),
+                ];
+                self.ask(format!("What happens beyond {}?", self.quote(span)), span, fixes);
+            }
+        }
+    }
+
+    fn set_floor(&mut self, policy: &mut Policy) {
+        let mut floor = None;
+        for clause in self.all(&[Kind::Floor, Kind::Range]) {
+            if clause.kind == Kind::Range && !clause.has(Class::Sum) {
+                self.cannot(
+                    "I can't tell whether these numbers are money or times of day.",
+                    &clause.span,
+                );
+            } else if clause.has(Class::AtLeast)
+                && !clause.has(Class::PerOrder)
+                && !clause.has(Class::Order)
+            {
+                self.cannot("A mandate sets the most to spend, and not the least.", &clause.span);
+            } else if let Some(cents) = clause.sums().next().and_then(|sum| self.cents(sum)) {
+                self.agree(&mut floor, cents, &clause.span);
+            }
+        }
+        let Some((cents, span)) = floor else { return };
+        policy.per_purchase_min_cents = Some(cents);
+        if cents > policy.per_purchase_max_cents.min(policy.budget.amount_cents) {
+            self.cannot("No purchase can reach that minimum within your limits.", &span);
+        }
+    }
+
+    fn set_quantity_and_price(&mut self, policy: &mut Policy) {
+        let (mut quantity, mut tolerance) = (None, None);
+        for clause in self.all(&[Kind::Quantity, Kind::Tolerance]) {
+            match (clause.count(Class::Quantity), clause.count(Class::Markup)) {
+                (Some(most), _) => self.agree(
+                    &mut quantity,
+                    most.saturating_sub(clause.has(Class::Under).into()),
+                    &clause.span,
+                ),
+                (_, Some(percent)) => self.agree(&mut tolerance, percent, &clause.span),
+                _ => {}
+            }
+            if !clause.has(Class::Ask) {
+                self.notes
+                    .assume(format!("Beyond {}, you are asked first.", self.quote(&clause.span)));
+            }
+        }
+        if let Some((most, _)) = quantity {
+            (policy.max_quantity, policy.quantity_above_cents) = (most, None);
+        }
+        if let Some((percent, _)) = tolerance {
+            policy.price_tolerance_percent = percent;
+        }
+    }
+
+    pub(super) fn ask_about_approvers(&mut self) {
+        for clause in self.all(&[Kind::Approver]) {
+            let Some(approver) = clause.first(Class::Approver) else { continue };
+            let (text, words) = (self.text, self.quote(&approver.span));
+            let instead = if clause.has(Class::Not) { "without asking me" } else { "ask me" };
+            let fixes = vec![
+                Fix::reword(text, &approver.span, instead)
+                    .labelled(format!("ask only me, in place of {words}")),
+                Fix::reword(text, &approver.span, instead).and_wish(text, &clause.span).labelled(
+                    format!(
+                        "ask only me, and keep {} as a wish that nothing enforces",
+                        self.quote(&clause.span)
+                    ),
+                ),
+            ];
+            self.ask(
+                format!("Only you can approve a purchase. Should it ask you, in place of {words}?"),
+                &approver.span,
+                fixes,
+            );
+        }
     }
 }
 
-/// `60 minutes`, `24 hours`, `7 days`.
-fn window_in_words(hours: u32) -> String {
-    match hours {
-        0 | 1 => format!("{} minutes", hours * 60),
-        25.. if hours.is_multiple_of(24) => format!("{} days", hours / 24),
-        _ => format!("{hours} hours"),
+/// "Under $20 is fine" leaves open what happens above.
+fn is_open_ended(cap: &Cap) -> bool {
+    cap.clause.is(Shade::Soft)
+        && cap.then == Then::Block
+        && cap.window == Some(Window::Purchase)
+        && !cap.is_scoped()
+        && cap.charge.is_none()
+}
+
+fn is_plain(limit: &Limit) -> bool {
+    limit.categories.is_empty()
+        && limit.goods.is_empty()
+        && limit.merchants.is_empty()
+        && limit.charge.is_none()
+        && !limit.each_merchant
+}
+
+/// A limit on all the goods or shops that are allowed is a limit on everything.
+fn drop_idle_scope(policy: &Policy, limit: &mut Limit) {
+    let covers_goods = policy.categories.allowed().iter().all(|it| limit.categories.contains(it))
+        && policy.goods.allowed().iter().all(|it| limit.goods.contains(it));
+    if policy.lists_allowed_goods() && covers_goods {
+        (limit.categories, limit.goods) = Default::default();
+    }
+    let shops =
+        policy.merchants.allow.as_ref().filter(|_| policy.merchants.otherwise == Then::Block);
+    if shops.is_some_and(|shops| shops.iter().all(|it| limit.merchants.contains(it))) {
+        limit.merchants.clear();
     }
 }

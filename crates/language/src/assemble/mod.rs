@@ -1,48 +1,62 @@
-//! Builds a policy from clauses. Clauses that disagree become a question; the later one does not
-//! win.
+//! Builds a policy from clauses. Clauses that can't both hold become a question; the later one does
+//! not win.
 
+mod asides;
 mod budget;
-mod expiry;
+mod cap;
+mod currency;
+mod dates;
+mod goods;
 mod limits;
-mod lists;
+mod schedule;
+mod shops;
 
 use procura_gate::{Currency, Policy};
 
-use super::{
+use crate::{
     Setting,
     clause::{Clause, Kind},
-    notes::Notes,
-    scan::Text,
-    scope,
+    notes::{Fix, Notes},
+    phrase::{Class, Phrase},
+    scan::{Span, Text},
 };
 
 pub fn policy(
     text: &Text,
-    mut clauses: Vec<Clause>,
+    phrases: &[Phrase],
+    clauses: &[Clause],
     setting: &Setting,
     notes: &mut Notes,
 ) -> Option<Policy> {
-    let period = budget::choose(text, &mut clauses, notes)?;
-    let currency = budget::currency(text, &clauses, notes)?;
-    scope::check(text, &clauses, notes);
-    let mut draft = Draft { text, clauses: &clauses, currency, notes };
-    let mut policy = Policy::new(currency, draft.budget(period)?);
+    let currency = currency::choose(text, phrases, notes)?;
+    let mut draft = Draft { text, phrases, clauses, setting, currency, notes };
+    draft.ask_about_approvers();
+    let mut caps = draft.caps();
+    draft.is_clear()?;
+    let (budget, spent_on) = draft.budget(&mut caps)?;
+    let mut policy = Policy::new(currency, budget);
     policy.time_zone.clone_from(&setting.zone_name);
-    draft.set_limits(&mut policy);
-    draft.set_lists(&mut policy);
+    draft.set_goods(&mut policy, &spent_on, &caps);
+    draft.set_shops(&mut policy, &spent_on, &caps);
+    draft.set_limits(&mut policy, &caps);
+    draft.set_dates(&mut policy);
+    draft.set_schedule(&mut policy);
+    draft.set_asides(&mut policy);
     policy.name_sellers(&setting.sellers);
-    policy.expires_at = draft.expiry(setting);
-    if let Err(error) = policy.validate()
-        && notes.questions.is_empty()
-    {
-        notes.ask(format!("That makes a policy whose {error}. Can you change it?"));
+    draft.is_clear()?;
+    if let Err(error) = policy.validate() {
+        let fixes = clauses.iter().rev().take(3).map(|clause| Fix::cut(text, &clause.span));
+        let words = format!("That makes a policy whose {error}. What should be left out?");
+        draft.ask(words, &(0..text.len()), fixes.collect());
     }
     Some(policy)
 }
 
 struct Draft<'a> {
     text: &'a Text<'a>,
+    phrases: &'a [Phrase],
     clauses: &'a [Clause],
+    setting: &'a Setting,
     currency: Currency,
     notes: &'a mut Notes,
 }
@@ -52,31 +66,49 @@ impl<'a> Draft<'a> {
         self.clauses.iter().filter(move |clause| kinds.contains(&clause.kind))
     }
 
-    fn quote(&self, clause: &Clause) -> String {
-        self.text.quote(&clause.span)
+    fn any(&self, kinds: &'a [Kind]) -> bool {
+        self.all(kinds).next().is_some()
     }
 
-    /// The value that all clauses of these kinds give, with the first of them.
-    fn agreed<T: PartialEq>(
-        &mut self,
-        kinds: &'a [Kind],
-        mut value: impl FnMut(&mut Self, &Clause) -> Option<T>,
-    ) -> Option<(T, &'a Clause)> {
-        let mut first: Option<(T, &Clause)> = None;
-        for clause in self.all(kinds) {
-            match (value(self, clause), &first) {
-                (Some(value), None) => first = Some((value, clause)),
-                (Some(value), Some((known, earlier))) if value != *known => {
-                    self.ask_which(earlier, clause);
-                }
-                _ => {}
+    fn before(&self, clause: &Clause) -> Option<&'a Clause> {
+        self.clauses.iter().rfind(|it| it.span.start < clause.span.start)
+    }
+
+    /// "Order dog food once a month, $75 a month" opens with what to buy.
+    fn opening_count(&self) -> Option<&'a Clause> {
+        let is_a_limit = |it: &Clause| {
+            it.phrases
+                .iter()
+                .take_while(|it| it.class != Class::Orders)
+                .any(|it| matches!(it.class, Class::Max | Class::Not))
+        };
+        self.clauses.first().filter(|it| it.kind == Kind::Count && !is_a_limit(it))
+    }
+
+    fn is_clear(&self) -> Option<()> {
+        self.notes.questions.is_empty().then_some(())
+    }
+
+    fn quote(&self, span: &Span) -> String {
+        self.text.quote(span)
+    }
+
+    fn ask(&mut self, words: impl Into<String>, about: &Span, fixes: Vec<Fix>) {
+        self.notes.ask(self.text, words, &[about], fixes);
+    }
+
+    fn cannot(&mut self, why: impl AsRef<str>, span: &Span) {
+        self.notes.cannot(self.text, why, span);
+    }
+
+    /// Adds a value to a field that holds one, and asks if it already has another.
+    fn agree<T: PartialEq>(&mut self, field: &mut Option<(T, Span)>, value: T, span: &Span) {
+        match field {
+            Some((known, earlier)) if *known != value => {
+                self.notes.ask_which(self.text, earlier, span)
             }
+            Some(_) => {}
+            None => *field = Some((value, span.clone())),
         }
-        first
-    }
-
-    fn ask_which(&mut self, one: &Clause, other: &Clause) {
-        let (one, other) = (self.quote(one), self.quote(other));
-        self.notes.ask(format!("{one} and {other} disagree. Which one should stay?"));
     }
 }

@@ -1,28 +1,49 @@
-//! Reads the rules in `grammar/*.grammar`. The notation is at the top of `words.grammar`.
+//! Reads the rules in `grammar/*.grammar`, whose notation is at the top of `money.grammar`, and the
+//! single words of `words.txt`.
+
+mod notation;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    iter::Peekable,
     sync::LazyLock,
-    vec::IntoIter,
 };
 
 use strum::EnumString;
 
-use super::clause::Mark;
+use crate::{mark::Mark, phrase::Class};
 
-pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+/// From words to phrases.
+pub static PHRASES: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::read(&[
-        include_str!("words.grammar"),
-        include_str!("limits.grammar"),
-        include_str!("approval.grammar"),
+        include_str!("money.grammar"),
+        include_str!("asking.grammar"),
+        include_str!("time.grammar"),
         include_str!("lists.grammar"),
     ])
 });
 
+/// From phrases to clauses.
+pub static CLAUSES: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::read(&[include_str!("clauses.grammar")]));
+
+pub static WORDS: LazyLock<BTreeMap<&str, Class>> = LazyLock::new(|| {
+    let (mut words, mut class) = (BTreeMap::new(), Class::Filler);
+    for word in uncommented(include_str!("words.txt")).flat_map(str::split_whitespace) {
+        match word.strip_suffix(':').and_then(|name| name.parse().ok()) {
+            Some(next) => class = next,
+            None => _ = words.entry(word).or_insert(class),
+        }
+    }
+    words
+});
+
+#[derive(Default)]
 pub struct Grammar {
     rules: BTreeMap<&'static str, Pattern>,
-    vocabulary: BTreeSet<&'static str>,
+    phrases: Vec<(Class, Pattern)>,
+    /// The phrases that can start with each word. Those that can start with a leaf are under "".
+    by_first_word: BTreeMap<&'static str, Vec<usize>>,
+    pub vocabulary: BTreeSet<&'static str>,
 }
 
 pub enum Pattern {
@@ -36,113 +57,131 @@ pub enum Pattern {
     Repeat(Box<Pattern>),
 }
 
-/// A terminal of the grammar that Rust code matches, such as a sum or a date.
+/// A terminal of the grammar that Rust code matches. From `Pause` on they consume nothing, and only
+/// look at what stands nearby.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Leaf {
     Sum,
+    Number,
     Currency,
     Count,
     Goods,
-    /// Goods that follow others with no word between.
-    MoreGoods,
-    KnownShop,
-    GuessedShop,
+    Shop,
+    /// A seller's name, even one that is made of the language's own words.
+    AnySeller,
+    /// A capitalised word that means nothing else.
+    Name,
     Day,
-    LastDayOf,
-    /// Punctuation comes next, and is not consumed.
+    DayRange,
+    Weekdays,
+    Clock,
+    /// A number that is a time only beside another: the 9 of "9-5pm".
+    Hour,
+    OfficeHours,
+    QuotedWish,
     Pause,
-    /// Punctuation, or nothing, came before.
     Opening,
+    Hyphen,
+    AfterNumber,
+    AfterShop,
+    BeforeNumber,
+    BeforeColon,
+    BeforeName,
+    BeforeVerb,
+    BeforeSpeaker,
+    BeforeShop,
+    BeforeRest,
+    BeforeDate,
+    BeforePeriod,
+    BeforeLimit,
+    NoNumber,
+    NoGoods,
+    NoSize,
+    NoThan,
 }
-
-type Symbols = Peekable<IntoIter<&'static str>>;
 
 impl Grammar {
     pub fn rule(&self, name: &str) -> Option<&Pattern> {
         self.rules.get(name)
     }
 
-    pub fn knows(&self, word: &str) -> bool {
-        self.vocabulary.contains(word)
+    /// The phrases that may start with one of these words, in the order of their definitions.
+    pub fn phrases_from<'a>(
+        &self,
+        words: impl Iterator<Item = &'a str>,
+    ) -> impl Iterator<Item = &(Class, Pattern)> {
+        let lists = words.chain([""]).filter_map(|word| self.by_first_word.get(word));
+        let mut places = Vec::from_iter(lists.flatten().copied());
+        places.sort_unstable();
+        places.dedup();
+        places.into_iter().filter_map(|place| self.phrases.get(place))
     }
 
     fn read(files: &[&'static str]) -> Self {
-        let mut bodies: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let mut name = "";
-        for line in files.iter().flat_map(|file| file.lines()).filter(|l| !l.starts_with('#')) {
-            let body = match line.split_once(" = ") {
-                Some((head, body)) => {
-                    name = head;
-                    // A rule defined again gains alternatives.
-                    bodies.entry(name).and_modify(|symbols| symbols.push("|"));
-                    body
-                }
-                None => line,
-            };
-            bodies.entry(name).or_default().extend(symbols(body));
+        let mut grammar = Self::default();
+        for (name, choices) in notation::definitions(files, &mut grammar.vocabulary) {
+            if let Some(class) = name.strip_prefix(':').and_then(|name| name.parse().ok()) {
+                grammar.phrases.extend(choices.into_iter().map(|choice| (class, choice)));
+            } else if let Pattern::Choice(known) =
+                grammar.rules.entry(name).or_insert(Pattern::Choice(Vec::new()))
+            {
+                known.extend(choices);
+            }
         }
-        let mut grammar = Self { rules: BTreeMap::new(), vocabulary: BTreeSet::new() };
-        for (name, body) in bodies {
-            let pattern = grammar.choice(&mut body.into_iter().peekable());
-            grammar.rules.insert(name, pattern);
+        let mut index: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (place, (_, pattern)) in grammar.phrases.iter().enumerate() {
+            let mut words = BTreeSet::new();
+            grammar.first_words(pattern, &mut words);
+            words.into_iter().for_each(|word| index.entry(word).or_default().push(place));
         }
-        grammar
+        Self { by_first_word: index, ..grammar }
     }
 
-    /// Reads up to and including the closing bracket.
-    fn choice(&mut self, symbols: &mut Symbols) -> Pattern {
-        let mut choices = vec![self.sequence(symbols)];
-        while symbols.next() == Some("|") {
-            choices.push(self.sequence(symbols));
+    /// Collects the words that a pattern can start with, and says whether it can be empty.
+    fn first_words(&self, pattern: &Pattern, words: &mut BTreeSet<&'static str>) -> bool {
+        match pattern {
+            Pattern::Word(choices) => {
+                words.extend(choices);
+                false
+            }
+            Pattern::Leaf(leaf) if *leaf < Leaf::Pause => {
+                words.insert("");
+                false
+            }
+            Pattern::Leaf(_) | Pattern::Mark(_) => true,
+            Pattern::Rule(name) => self.rule(name).is_some_and(|it| self.first_words(it, words)),
+            Pattern::Sequence(parts) => parts.iter().all(|part| self.first_words(part, words)),
+            Pattern::Choice(parts) => {
+                parts.iter().filter(|part| self.first_words(part, words)).count() > 0
+            }
+            Pattern::Repeat(part) => {
+                self.first_words(part, words);
+                true
+            }
         }
-        Pattern::Choice(choices)
-    }
-
-    fn sequence(&mut self, symbols: &mut Symbols) -> Pattern {
-        let mut parts = Vec::new();
-        while let Some(symbol) = symbols.next_if(|symbol| !matches!(*symbol, "|" | ")" | "]" | "}"))
-        {
-            parts.push(match symbol {
-                "(" => self.choice(symbols),
-                "[" => Pattern::Choice(vec![self.choice(symbols), Pattern::Sequence(Vec::new())]),
-                "{" => Pattern::Repeat(Box::new(self.choice(symbols))),
-                _ => self.single(symbol),
-            });
-        }
-        Pattern::Sequence(parts)
-    }
-
-    /// A misspelt mark or leaf becomes a rule that doesn't exist, which matches nothing.
-    fn single(&mut self, symbol: &'static str) -> Pattern {
-        if let Some(name) = symbol.strip_prefix('@') {
-            return Mark::named(name).map_or(Pattern::Rule(symbol), Pattern::Mark);
-        }
-        if let Some(name) = symbol.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
-            return name.parse().map_or(Pattern::Rule(name), Pattern::Leaf);
-        }
-        let spell = |word| match word {
-            "SLASH" => "/",
-            "OPEN" => "(",
-            "CLOSE" => ")",
-            "NEWLINE" => "\n",
-            _ => word,
-        };
-        let words: Vec<_> = symbol.split('/').map(spell).collect();
-        self.vocabulary.extend(&words);
-        Pattern::Word(words)
     }
 }
 
-fn symbols(body: &'static str) -> impl Iterator<Item = &'static str> {
-    const BRACKETS: [char; 7] = ['(', ')', '[', ']', '{', '}', '|'];
-    let pieces = body.split_whitespace().flat_map(|chunk| chunk.split_inclusive(BRACKETS));
-    pieces
-        .flat_map(|piece| {
-            let word = piece.trim_end_matches(BRACKETS);
-            [word, piece.strip_prefix(word).unwrap_or_default()]
-        })
-        .filter(|symbol| !symbol.is_empty())
+/// Whether the word is in a phrase or in `words.txt`.
+pub fn knows(word: &str) -> bool {
+    PHRASES.vocabulary.contains(word) || class_of(word).is_some()
+}
+
+/// The class that `words.txt` gives a word, or the word that it is a form of.
+pub fn class_of(word: &str) -> Option<Class> {
+    let stems = ["", "s", "es", "d", "ed", "ing"].iter().filter_map(|end| word.strip_suffix(end));
+    let mut stems = stems.filter(|stem| {
+        *stem == word
+            || stem.len() > 3
+            || (stem.len() == 3 && word.len() == 4 && word.ends_with('s'))
+    });
+    let silent_e = || WORDS.get(format!("{}e", word.strip_suffix("ing")?).as_str());
+    stems.find_map(|stem| WORDS.get(stem)).or_else(silent_e).copied()
+}
+
+pub fn uncommented(file: &'static str) -> impl Iterator<Item = &'static str> {
+    file.lines().filter(|line| !line.starts_with('#'))
 }
 
 #[cfg(test)]
@@ -162,9 +201,18 @@ mod tests {
 
     #[test]
     fn the_rules_used_are_the_rules_defined() {
-        let mut used: BTreeSet<_> = GRAMMAR.rules.values().flat_map(references).collect();
-        used.extend(["clause", "filler", ""]);
-        let defined: BTreeSet<_> = GRAMMAR.rules.keys().copied().chain([""]).collect();
-        assert_eq!(used.symmetric_difference(&defined).collect::<Vec<_>>(), [&""; 0]);
+        for grammar in [&*PHRASES, &*CLAUSES] {
+            let patterns = grammar.rules.values().chain(grammar.phrases.iter().map(|it| &it.1));
+            let used: BTreeSet<_> = patterns.flat_map(references).chain(["clause"]).collect();
+            let defined: BTreeSet<_> = grammar.rules.keys().copied().chain(["clause"]).collect();
+            assert_eq!(used.symmetric_difference(&defined).collect::<Vec<_>>(), [&""; 0]);
+        }
+    }
+
+    #[test]
+    fn clauses_are_made_of_classes_that_they_can_see() {
+        for word in &CLAUSES.vocabulary {
+            assert!(word.parse::<Class>().is_ok_and(|class| !class.is_quiet()), "{word}");
+        }
     }
 }

@@ -1,5 +1,9 @@
 #![cfg(test)]
 
+mod batches;
+mod choices;
+mod meaning;
 mod properties;
 mod sentences;
 mod shared_sentences;
+mod shops;

@@ -2,10 +2,8 @@
 
 use procura_gate::Currency;
 
-use super::{
-    number::Number,
-    scan::{Span, Text, listed},
-};
+use super::Number;
+use crate::scan::{Span, Text, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sum {
@@ -48,6 +46,7 @@ const NAMES: &[(&str, &str, &str)] = &[
     ("CHF", "", "swiss francs,francs"),
     ("KRW", "", "₩,korean won,won"),
     ("SEK", "", "swedish kronor,kronor"),
+    ("SEK", "NOK DKK ISK", "kr"),
     ("NOK", "", "norwegian kroner"),
     ("DKK", "", "danish kroner"),
     ("PLN", "", "zł,zloty,złoty,zlotys"),
@@ -75,6 +74,10 @@ const WORDLIKE_CODES: &str = "try top cup pen mad bob gel sos ron mop cop bam ru
 
 impl Sum {
     pub fn read(text: &Text, start: usize) -> Option<Self> {
+        if text.is(start, "a") && text.is(start + 1, "dollar buck quid euro pound") {
+            let denominations = Vec::from_iter(Denomination::read(text, start + 1));
+            return Some(Self { number: Number::one(), denominations, span: start..start + 2 });
+        }
         let mut denominations = Vec::new();
         let mut at = start;
         while let Some(prefix) = Denomination::read(text, at).filter(|_| denominations.len() < 2) {
@@ -97,6 +100,13 @@ impl Sum {
         if let Some((end, exact)) = with_small_change(text, at, &number) {
             (at, number) = (end, exact);
         }
+        if denominations.is_empty() && text.has(&(start..at), "tenner fiver") {
+            denominations.push(Denomination {
+                usual: Currency::GBP,
+                others: "EUR",
+                span: start..at,
+            });
+        }
         // The Indian "Rs. 500/-".
         let end = text.after(at, "/ -").unwrap_or(at);
         Some(Self { number, denominations, span: start..end })
@@ -107,6 +117,9 @@ impl Denomination {
     pub fn read(text: &Text, at: usize) -> Option<Self> {
         named(text, at, NAMES).or_else(|| {
             let (word, span) = (text.word(at), at..at + 1);
+            if !(3..=4).contains(&word.len()) {
+                return None;
+            }
             let code = word.to_ascii_uppercase();
             let stands_out = text.written(&span) == code && !text.is_shouted();
             let is_code = word != "all" && (stands_out || !listed(word, WORDLIKE_CODES));
@@ -121,6 +134,10 @@ impl Denomination {
     pub fn may_mean(&self, currency: Currency) -> bool {
         self.usual == currency || listed(currency.code(), self.others)
     }
+}
+
+pub fn spellings() -> impl Iterator<Item = &'static str> {
+    NAMES.iter().chain(HUNDREDTHS).map(|(.., spellings)| *spellings)
 }
 
 fn named(text: &Text, at: usize, names: &[(&str, &'static str, &str)]) -> Option<Denomination> {

@@ -2,7 +2,7 @@
 
 use procura_gate::{AmountError, Currency, MAX_AMOUNT_CENTS, parse_amount};
 
-use super::scan::Text;
+use crate::scan::Text;
 
 /// A number as it was written. Digits stay as text until the currency is known, since "1.250"
 /// depends on it.
@@ -13,9 +13,10 @@ pub struct Number {
     in_hundredths: bool,
 }
 
-const BELOW_TWENTY: &str = "zero one two three four five six seven eight nine ten eleven twelve \
+pub const BELOW_TWENTY: &str = "zero one two three four five six seven eight nine ten eleven twelve \
     thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+pub const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+pub const SCALES: &str = "hundred thousand grand lakh lakhs million crore crores tenner fiver";
 
 impl Number {
     pub fn read(text: &Text, at: usize) -> Option<(usize, Self)> {
@@ -46,9 +47,20 @@ impl Number {
         Self { digits, multiplier, in_hundredths: false }
     }
 
+    pub fn one() -> Self {
+        Self::of("1".to_owned(), 1)
+    }
+
     pub fn whole(&self) -> Option<u32> {
         let units = self.cents(Currency::JPY).ok().filter(|_| !self.digits.contains('.'))?;
         units.try_into().ok()
+    }
+
+    /// Reads "2.000" as two thousand.
+    pub fn in_thousands(&self, currency: Currency) -> Option<i64> {
+        let (thousands, rest) =
+            self.digits.split_once('.').filter(|it| it.1.len() == 3 && !it.0.starts_with('0'))?;
+        Self { digits: format!("{thousands}{rest}"), ..*self }.cents(currency).ok()
     }
 
     /// Reads this number as hundredths, as in "50 cents".

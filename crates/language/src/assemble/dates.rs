@@ -1,0 +1,168 @@
+//! When the mandate starts and ends.
+
+use jiff::{ToSpan, ZonedDateTime, civil::Date};
+use procura_gate::{Expiry, Policy};
+
+use super::Draft;
+use crate::{
+    clause::Kind,
+    mark::{Shade, picked},
+    notes::Fix,
+    phrase::{Class, Phrase},
+    term::{Day, Unit},
+};
+
+impl<'a> Draft<'a> {
+    pub(super) fn set_dates(&mut self, policy: &mut Policy) {
+        let (mut first, mut last) = (None, None);
+        let (mut lasting, mut rough) = (None, None);
+        for (time, is_closed) in self.times() {
+            let span = &time.span;
+            match (time.class, is_closed) {
+                (Class::Lasting, false) => lasting = Some(time),
+                (Class::Dates, false) if time.is(Shade::Roughly) => rough = Some(time),
+                (Class::Dates | Class::Until | Class::Starting, _) => {
+                    let Some((from, until)) = self.dates(time) else { continue };
+                    let is_exclusive =
+                        time.is(Shade::Exclusive) && picked!(&time.marks, Clock).next().is_none();
+                    let (starts, ends) = match (time.class, is_closed) {
+                        (Class::Dates, true) => continue,
+                        (Class::Dates, false) => (Some(from), Some(until)),
+                        (Class::Until, false) if is_exclusive => (None, from.yesterday().ok()),
+                        (Class::Until, false) => (None, Some(until)),
+                        (Class::Until, true) => (Some(from), None),
+                        (_, false) if is_exclusive => (until.tomorrow().ok(), None),
+                        (_, false) => (Some(from), None),
+                        (_, true) if is_exclusive => (None, Some(until)),
+                        (_, true) => (None, from.yesterday().ok()),
+                    };
+                    starts.into_iter().for_each(|day| self.agree(&mut first, day, span));
+                    ends.into_iter().for_each(|day| self.agree(&mut last, day, span));
+                }
+                (Class::Lasting, true) => {
+                    self.cannot("A pause needs its dates, as in “no orders 10-20 January”.", span)
+                }
+                _ => {}
+            }
+        }
+        if let Some((time, (_, until))) =
+            rough.filter(|_| last.is_none()).and_then(|it| Some((it, self.dates(it)?)))
+        {
+            last = Some((until, time.span.clone()));
+        }
+        let now = self.now();
+        let on = |day: Date, hour, rest| {
+            day.at(hour, rest, rest, 0).to_zoned_datetime(now.time_zone().clone()).ok()
+        };
+        let start = first
+            .filter(|(day, _)| *day > now.date())
+            .and_then(|(day, span)| Some((on(day, 0, 0)?, span)));
+        let mut end = last.and_then(|(day, span)| {
+            let phrase = self.phrases.iter().find(|it| it.span == span)?;
+            let clock = picked!(&phrase.marks, Clock).find_map(|it| it.on(day));
+            let at_clock = clock.and_then(|it| it.to_zoned_datetime(now.time_zone().clone()).ok());
+            Some((at_clock.or(on(day, 23, 59))?, span))
+        });
+        if let Some(time) = lasting {
+            let length = time.length().and_then(|it| it.span());
+            let after = length.and_then(|length| match &start {
+                Some((start, _)) => start.checked_add(length).ok()?.checked_sub(1.second()).ok(),
+                None if time.length().is_some_and(|it| it.unit == Unit::Hour) => {
+                    now.checked_add(length).ok()
+                }
+                None => on(now.date().checked_add(length).ok()?, 23, 59),
+            });
+            match after {
+                Some(after) => self.agree(&mut end, after, &time.span),
+                None => self.cannot("That is not a time that I can set.", &time.span),
+            }
+        }
+        if let Some((start, span)) = &start {
+            policy.starts_at = Some(Expiry::from(start));
+            self.notes.assume(format!(
+                "{} starts on {}.",
+                self.quote(span),
+                Expiry::from(start).in_words()
+            ));
+        }
+        let Some((end, span)) = end else { return };
+        policy.expires_at = Some(Expiry::from(&end));
+        if let Some(forever) = self.all(&[Kind::Forever]).next() {
+            self.notes.ask_which(self.text, &span, &forever.span);
+        } else if end.timestamp() <= start.map_or(now.timestamp(), |it| it.0.timestamp()) {
+            let fixes = vec![
+                Fix::reword(self.text, &span, "for the next 30 days"),
+                Fix::cut(self.text, &span),
+            ];
+            self.ask(
+                format!(
+                    "{} ends before the mandate starts. When should it end?",
+                    self.quote(&span)
+                ),
+                &span,
+                fixes,
+            );
+        }
+        self.notes.assume(format!(
+            "{} runs to {}.",
+            self.quote(&span),
+            Expiry::from(&end).in_words()
+        ));
+    }
+
+    /// Each phrase that gives a time for the whole mandate, and whether buying stops then.
+    pub(super) fn times(&self) -> Vec<(&'a Phrase, bool)> {
+        let timed = self
+            .clauses
+            .iter()
+            .flat_map(|it| it.times().map(|time| (time, it.kind == Kind::Closed)));
+        timed.collect()
+    }
+
+    fn now(&self) -> ZonedDateTime {
+        let whole =
+            jiff::Timestamp::from_second(self.setting.now.as_second()).unwrap_or(self.setting.now);
+        whole.to_zoned_datetime(self.setting.zone.clone())
+    }
+
+    /// The first and last days that a phrase names.
+    pub(super) fn dates(&mut self, time: &Phrase) -> Option<(Date, Date)> {
+        let today = self.now().date();
+        let mut days = Vec::from_iter(picked!(&time.marks, Day).copied());
+        days.extend(picked!(&time.marks, Unit).map(|unit| Day::This(*unit)));
+        let (first, last) = (*days.first()?, *days.last()?);
+        let dates = first.dates(today).and_then(|(from, _)| match last.dates(today)? {
+            (_, until) if until >= from => Ok((from, until)),
+            // "10-20 January" has begun by the 13th, and does not mean next year.
+            (_, until) => match first.dates(today.saturating_sub(1.year())) {
+                Ok((begun, _)) if begun <= until && matches!(first, Day::Calendar { .. }) => {
+                    Ok((begun, until))
+                }
+                _ => last.dates(from).map(|(_, until)| (from, until)).and_then(|it| {
+                    if it.1 >= from { Ok(it) } else { Err("ends before it starts") }
+                }),
+            },
+        });
+        let problem = match dates {
+            Ok(dates) => return Some(dates),
+            Err(problem) => problem,
+        };
+        let lead = match time.class {
+            Class::Until if time.is(Shade::Exclusive) => "before",
+            Class::Until => "until",
+            Class::Starting => "starting",
+            _ => "on",
+        };
+        let readings = last.readings(today).into_iter().filter(|_| days.len() == 1);
+        let mut fixes = Vec::from_iter(readings.map(|day| {
+            Fix::reword(self.text, &time.span, format!("{lead} {}", day.strftime("%-d %B %Y")))
+        }));
+        fixes.push(Fix::wish(self.text, &time.span));
+        self.ask(
+            format!("{} {problem}. Which day do you mean?", self.quote(&time.span)),
+            &time.span,
+            fixes,
+        );
+        None
+    }
+}

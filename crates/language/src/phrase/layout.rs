@@ -1,0 +1,113 @@
+//! Reads the page's layout: a heading with its lines is one list, and so are names in brackets.
+
+use super::{Class, Phrase};
+use crate::scan::Text;
+
+pub fn read(text: &Text, phrases: &mut Vec<Phrase>) {
+    join_lines(text, phrases);
+    open_brackets(phrases);
+    drop_polite_queries(text, phrases);
+    join_doubts(phrases);
+    // "Until June 4, when school ends" gives a reason.
+    for at in 1..phrases.len() {
+        if let Some([time, when]) = phrases.get_mut(at - 1..=at)
+            && matches!(time.class, Class::Until | Class::Starting)
+            && text.is(when.span.start, "when")
+        {
+            when.class = Class::Because;
+        }
+    }
+}
+
+fn join_lines(text: &Text, phrases: &mut [Phrase]) {
+    let ends_line = |phrase: &Phrase| text.word(phrase.span.end - 1) == "\n";
+    let mut lines = Vec::from_iter(phrases.split_inclusive_mut(ends_line));
+    let mut is_under_heading = false;
+    for place in 1..lines.len() {
+        let Some([above, line]) = lines.get_mut(place - 1..=place) else { continue };
+        let is_heading = matches!(**above, [.., Phrase { class: Class::Colon, .. }, _]);
+        is_under_heading = (is_heading || is_under_heading) && is_an_entry(line);
+        if let Some(end) = above.last_mut().filter(|_| is_under_heading) {
+            end.class = if is_heading { Class::Filler } else { Class::Or };
+        }
+    }
+}
+
+/// Whether a line names something and says nothing about it.
+fn is_an_entry(line: &[Phrase]) -> bool {
+    use Class::*;
+    let has = |class| super::has(line, class);
+    let is_name =
+        |it: Class| it.is_goods() || it.is_shop() || matches!(it, Unknown | NewShop | Over);
+    let fits = |it: Class| {
+        is_name(it)
+            || it.is_quiet()
+            || it.joins()
+            || matches!(it, Stop | Open | Close | Quality)
+            || (it.is_amount() && has(Over))
+    };
+    line.iter().all(|it| fits(it.class)) && line.iter().any(|it| is_name(it.class)) && !has(Only)
+}
+
+/// "Snacks (crisps, nuts)" lists examples.
+fn open_brackets(phrases: &mut [Phrase]) {
+    for open in 1..phrases.len() {
+        let Some([before, bracket, rest @ ..]) = phrases.get_mut(open - 1..) else { continue };
+        if bracket.class != Class::Open || !before.class.is_goods() {
+            continue;
+        }
+        let is_inside =
+            |it: Class| it.is_goods() || it.joins() || matches!(it, Class::Filler | Class::Unknown);
+        if let Some(close) =
+            rest.iter_mut().find(|it| !is_inside(it.class)).filter(|it| it.class == Class::Close)
+        {
+            (bracket.class, close.class) = (Class::Like, Class::Filler);
+            if let Some(like) = rest.first_mut().filter(|it| it.class == Class::Like) {
+                like.class = Class::Filler;
+            }
+        }
+    }
+}
+
+/// "If you're not sure, ask me" is one wish, since only the agent knows when it is unsure.
+fn join_doubts(phrases: &mut Vec<Phrase>) {
+    while let Some(at) = phrases.iter().position(|it| it.class == Class::Doubt) {
+        let is_part = |it: &&Phrase| {
+            it.class.is_quiet()
+                || it.class >= Class::Linking
+                || matches!(it.class, Class::Ask | Class::Dash)
+        };
+        let back = phrases.iter().take(at).rev().take_while(is_part).count();
+        let has_asked = phrases.iter().skip(at - back).take(back).any(|it| it.class == Class::Ask);
+        let rest = phrases
+            .iter()
+            .skip(at + 1)
+            .take_while(|it| is_part(it) || (!has_asked && it.class == Class::Comma));
+        let end = at + 1 + rest.count();
+        let words = Vec::from_iter(phrases.drain(at - back..end));
+        phrases.insert(
+            at - back,
+            Phrase { class: Class::Wish, span: super::span_of(&words), marks: Vec::new() },
+        );
+    }
+}
+
+/// "Alcohol? No." needs its answer, and "Could you buy tea?" or "$50 a week?" does not.
+fn drop_polite_queries(text: &Text, phrases: &mut [Phrase]) {
+    for sentence in phrases.split_inclusive_mut(|it| matches!(it.class, Class::Stop | Class::Query))
+    {
+        let span = super::span_of(sentence);
+        let is_request = span
+            .clone()
+            .any(|at| text.is(at, "can could would will") && text.is(at + 1, "you we it"));
+        let names_things = sentence.iter().any(|it| it.class.is_goods() || it.class.is_shop());
+        let is_polite = is_request
+            || !names_things
+            || span.end == text.len()
+            || sentence.iter().any(|it| it.class.is_amount());
+        if let Some(query) = sentence.last_mut().filter(|it| it.class == Class::Query && is_polite)
+        {
+            query.class = Class::Stop;
+        }
+    }
+}

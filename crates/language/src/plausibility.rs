@@ -1,0 +1,143 @@
+//! How likely it is that some phrases were meant as one clause. The grammar lets a clause's parts
+//! come in any order, so this turns down the matches that make no sense and ranks the rest.
+
+use crate::{
+    clause::Kind,
+    phrase::{Class, Phrase, has, span_of},
+    scan::Text,
+};
+
+pub const CLAUSE_COST: u32 = 10;
+/// For a clause that lacks something, so that any fuller reading wins.
+const FRAGMENT_COST: u32 = 4;
+/// For a list that opens a clause and has a comma but no "and": it more likely ends the one before.
+const OPEN_LIST_COST: u32 = 2;
+
+/// `None` if the phrases can't be a clause of this kind.
+pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
+    use Class::*;
+    let count = |classes: &[Class]| phrases.iter().filter(|it| classes.contains(&it.class)).count();
+    let span = span_of(phrases);
+    let amount = phrases.iter().position(|it| it.class.is_amount() || it.class == Orders);
+    let (before, after) = phrases.split_at(amount.unwrap_or(0));
+    let names_goods = |part: &[Phrase]| part.iter().any(|it| it.class.is_goods());
+    let names_things = phrases.iter().any(|it| it.class.is_goods() || it.class.is_shop());
+    let is_conditional =
+        phrases.iter().any(|it| it.class == When && !text.is(it.span.start, "before"));
+    let takes_a_condition = kind.asks()
+        || matches!(
+            kind,
+            Kind::Joint
+                | Kind::Free
+                | Kind::Tolerance
+                | Kind::Quantity
+                | Kind::NeverAsk
+                | Kind::Approver
+        )
+        || (kind == Kind::Cap && count(&[Over, Under, OrMore]) > 0);
+    if (has(phrases, When) && !takes_a_condition)
+        || (count(&[Per, PerOrder, PerItem]) > 1 && !has(phrases, Ask))
+        || count(&[Shipping, Tax]) > 1
+    {
+        return None;
+    }
+    let cost = match kind {
+        Kind::Cap | Kind::Free if names_goods(before) && names_goods(after) => {
+            CLAUSE_COST + FRAGMENT_COST
+        }
+        Kind::Cap => {
+            let is_measured =
+                count(&[Per, PerOrder, PerItem, Total, Each, Order, Over, Shipping, Dates]) > 0;
+            if is_measured || names_things { 0 } else { FRAGMENT_COST }
+        }
+        Kind::Ask if names_things && !is_one_request(phrases) => return None,
+        Kind::Ask if amount.is_none() && !names_things => {
+            let is_always = !is_conditional || count(&[Order, Buy]) > 0;
+            is_always.then_some(FRAGMENT_COST)?
+        }
+        Kind::Ask
+            if has(phrases, Ask)
+                && count(&[Over, OrMore, AtLeast, Between, To, Dash]) == 0
+                && amount.is_some() =>
+        {
+            // "Approval threshold: $50", and not "ask me $50".
+            text.has(&span, "threshold limit :").then_some(0)?
+        }
+        // "One book a week" counts books, and not orders.
+        Kind::Count
+            if text.has(&(span.start..span.end + 5), "day week month daily weekly monthly")
+                && phrases
+                    .iter()
+                    .any(|it| it.class == Orders && text.word(it.span.end - 1) == "one") =>
+        {
+            return None;
+        }
+        Kind::Allow => is_a_request(text, phrases).then_some(0)?,
+        Kind::Permit if text.has(&span, "mostly mainly especially") => return None,
+        Kind::Deny => is_one_denial(text, phrases).then_some(0)?,
+        Kind::NotFrom if has(phrases, Only) && !text.has(&span, "just") => return None,
+        Kind::Period | Kind::Otherwise | Kind::Remark | Kind::Stop | Kind::NeverAsk => {
+            FRAGMENT_COST
+        }
+        _ => 0,
+    };
+    let opens_with_list = kind != Kind::Allow
+        && kind != Kind::From
+        && phrases
+            .iter()
+            .find(|it| !it.class.is_quiet())
+            .is_some_and(|it| it.class.is_goods() || it.class.is_shop());
+    let is_open = opens_with_list && has(phrases, Comma);
+    Some(cost + if is_open { OPEN_LIST_COST } else { 0 })
+}
+
+/// "Ask me about toys, books only" and "ask me above $25 and buy books" end in an allowance.
+fn is_one_request(phrases: &[Phrase]) -> bool {
+    let mut last_words = phrases.iter().rev().take_while(|it| it.class.is_quiet());
+    let mut first_words = phrases.iter().take_while(|it| it.class.is_quiet() || it.class.joins());
+    let is_an_order = has(phrases, Class::Buy)
+        && first_words.all(|it| it.class != Class::When)
+        && phrases.iter().any(|it| it.class == Class::Goods);
+    let follows_a_joint = phrases.first().is_some_and(|it| it.class.joins());
+    !last_words.any(|it| it.class == Class::Only) && !(is_an_order && follows_a_joint)
+}
+
+/// "Gifts are on me" and "I get the wine" name goods, and ask for none.
+fn is_a_request(text: &Text, phrases: &[Phrase]) -> bool {
+    let from_goods = phrases.iter().skip_while(|it| !it.class.is_goods());
+    let is_remark = |it: &Phrase| {
+        it.class == Class::Filler && text.is(it.span.start, "is are i ill be therell")
+    };
+    has(phrases, Class::Only)
+        || text.has(&span_of(phrases), "need needs want")
+        || !(from_goods.into_iter().any(is_remark) || text.is(span_of(phrases).end, "is are"))
+}
+
+/// "Not only toys", "no toys, books only" and "no toys, buy books" do not deny all that they name.
+fn is_one_denial(text: &Text, phrases: &[Phrase]) -> bool {
+    let start = phrases
+        .iter()
+        .position(|it| it.class == Class::Not)
+        .filter(|at| *at + 1 < phrases.len())
+        .unwrap_or(0);
+    let first = phrases.iter().position(|it| it.class.is_goods()).unwrap_or(0);
+    let mut joint = Class::Or;
+    for (place, phrase) in phrases.iter().enumerate().skip(start) {
+        let is_verb = matches!(phrase.class, Class::Buy | Class::Order)
+            || text.is(phrase.span.start, "i we he she you it can is are");
+        let goods_follow = phrases.iter().skip(place).any(|it| it.class.is_goods());
+        if phrase.class == Class::Only
+            || (is_verb
+                && (place > first
+                    || start == 0 && phrases.first().is_some_and(|it| it.class.joins()))
+                && goods_follow
+                && joint != Class::Or)
+        {
+            return false;
+        }
+        if phrase.class.joins() {
+            joint = phrase.class;
+        }
+    }
+    true
+}

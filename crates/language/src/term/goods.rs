@@ -1,0 +1,277 @@
+//! Everyday goods and their categories, from `grammar/goods.txt`.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
+
+use procura_gate::Category;
+
+use crate::{
+    notes::push_new,
+    scan::{Span, Text},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Goods {
+    /// `None` for goods that the list does not have.
+    pub category: Option<Category>,
+    pub reach: Reach,
+    /// The words that a listing is matched on, if the reach is narrow.
+    pub name: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// All of the category: "drinks".
+    Whole,
+    /// "Coffee".
+    Narrow,
+    /// No listing would have the words: "essentials".
+    Vague,
+    /// Goods from this token on, after a quality that no rule checks: "healthy snacks".
+    Qualified(usize),
+}
+
+const MAX_PHRASE_WORDS: usize = 4;
+const MAX_COMPOUND_PARTS: usize = 4;
+/// These add nothing to the word before them: "household stuff".
+pub const GENERAL_NOUNS: &str = "stuff things items item goods products supplies essentials gear \
+    equipment accessories basics necessities staples needs related shopping expenses bits \
+    articles purchases orders consumables restock restocks refills";
+const VAGUE: &str = "essentials basics necessities staples supplies junk rubbish crap nonsense \
+    luxuries extras tat consumables equipment gear materials goodies bits";
+/// Listings spell these out.
+const SHORT_FORMS: [(&str, &str); 6] = [
+    ("tp", "toilet paper"),
+    ("veg", "vegetables"),
+    ("veggies", "vegetables"),
+    ("cigs", "cigarettes"),
+    ("smokes", "cigarettes"),
+    ("ciggies", "cigarettes"),
+];
+const ANIMALS: &str = "pet pets dog dogs cat cats puppy kitten rabbit hamster bird";
+const INFANTS: &str = "baby babys babies newborn infant";
+/// These say where goods are used, which a listing does not: "office snacks".
+const PLACES: &str = "office household kitchen pantry";
+/// These end a compound, so "chicken soup" is one thing and "milk eggs" is two.
+const HEADS: &str = "soup sauce juice cake oil salad pizza sandwiches chips cookies biscuits snacks tea \
+    meals noodles butter flour cables chargers paper soap wipes";
+/// These never describe the next word, so "groceries spices" is a list and "travel books" is not.
+const STANDALONE: &str = "groceries spices beverages alcohol books toys gifts electronics clothes \
+    toiletries cards booze";
+
+static LEXICON: LazyLock<BTreeMap<String, (Category, bool)>> = LazyLock::new(|| {
+    let mut lexicon = BTreeMap::new();
+    for (category, is_narrow, phrase) in entries() {
+        lexicon.insert(stem(phrase.split_whitespace()), (category, is_narrow));
+    }
+    lexicon
+});
+
+static FIRST_WORDS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    entries().map(|(.., phrase)| stem(phrase.split_whitespace().take(1))).collect()
+});
+
+impl Goods {
+    /// Reads the goods named at `start`. In a compound the last part names the thing, so
+    /// "chocolate books" are some books.
+    pub fn read(text: &Text, start: usize) -> Option<Self> {
+        let Some(mut goods) = Self::phrase(text, start) else {
+            // An office's "supplies" are office supplies.
+            if text.is(start, "supplies")
+                && text.is(start.wrapping_sub(1), ", on for and . \n")
+                && text.has(&(0..start), "office")
+            {
+                return Some(Self {
+                    category: Some(Category::Office),
+                    reach: Reach::Whole,
+                    ..Self::unlisted(text, start..start + 1)
+                });
+            }
+            let vague = || Self { reach: Reach::Vague, ..Self::unlisted(text, start..start + 1) };
+            return text.is(start, VAGUE).then(vague);
+        };
+        if text.is(start, "book")
+            && Self::phrase(text, start + 1).is_some_and(|it| it.category == Some(Category::Travel))
+        {
+            return None;
+        }
+        for _ in 0..MAX_COMPOUND_PARTS {
+            let end = goods.span.end;
+            let is_plural =
+                text.word(end - 1).ends_with('s') && !text.is(end - 1, "dogs cats babys sports");
+            match Self::phrase(text, end) {
+                _ if text.is(end, GENERAL_NOUNS) => goods.span.end += 1,
+                Some(_) if is_plural || text.is(end - 1, STANDALONE) => break,
+                Some(next)
+                    if next.category == goods.category
+                        && goods.reach == Reach::Narrow
+                        && !text.is(end, HEADS) =>
+                {
+                    break;
+                }
+                Some(next) if text.is(start, PLACES) && end == start + 1 => {
+                    goods = Self { span: start..next.span.end, ..next };
+                }
+                Some(next) => {
+                    let category =
+                        if goods.claims(text, &next) { goods.category } else { next.category };
+                    goods = Self { category, ..Self::unlisted(text, start..next.span.end) };
+                }
+                None => break,
+            }
+        }
+        Some(goods.for_its_user(text))
+    }
+
+    pub fn unlisted(text: &Text, span: Span) -> Self {
+        let spaced = |at: usize| {
+            [
+                if at == span.start || text.gap_before(at) == Some("") { "" } else { " " },
+                text.word(at),
+            ]
+        };
+        let name = String::from_iter(span.clone().flat_map(spaced));
+        let name = SHORT_FORMS.iter().find(|it| it.0 == name).map_or(name, |it| it.1.to_owned());
+        Self { category: None, reach: Reach::Narrow, name, span }
+    }
+
+    /// The categories that it names in full. People's "groceries" are three of ours.
+    pub fn categories(&self) -> Vec<Category> {
+        match self.category.filter(|_| self.reach == Reach::Whole) {
+            Some(Category::Groceries) => {
+                vec![Category::Groceries, Category::Spices, Category::Beverages]
+            }
+            Some(Category::Health)
+                if ["drug", "chemist"].iter().any(|it| self.name.starts_with(it)) =>
+            {
+                vec![Category::Health, Category::PersonalCare]
+            }
+            category => Vec::from_iter(category),
+        }
+    }
+
+    /// Whether everything that `other` names is among these goods, as far as the list shows.
+    pub fn includes(&self, other: &Self) -> bool {
+        match self.reach {
+            Reach::Whole if other.reach == Reach::Whole => {
+                other.categories().iter().all(|it| self.categories().contains(it))
+            }
+            Reach::Whole => other.category.is_some_and(|it| self.categories().contains(&it)),
+            _ => stem(self.name.split(' ')) == stem(other.name.split(' ')),
+        }
+    }
+
+    fn phrase(text: &Text, start: usize) -> Option<Self> {
+        FIRST_WORDS.get(&stem([text.word(start)].into_iter()))?;
+        let is_word = |at: &usize| text.word(*at).starts_with(char::is_alphabetic);
+        let longest = (start..text.len()).take(MAX_PHRASE_WORDS).take_while(is_word).count();
+        (1..=longest).rev().find_map(|length| {
+            let span = start..start + length;
+            let &(category, is_narrow) =
+                LEXICON.get(&stem(span.clone().map(|at| text.word(at))))?;
+            // To many people, "no drink" is about alcohol.
+            let category = if length == 1
+                && text.word(start) == "drink"
+                && text.is(start.wrapping_sub(1), "no not dont doesnt")
+            {
+                Category::Alcohol
+            } else {
+                category
+            };
+            let reach = if is_narrow { Reach::Narrow } else { Reach::Whole };
+            Some(Self { category: Some(category), reach, ..Self::unlisted(text, span) })
+        })
+    }
+
+    /// Whether this word sets the category of the next, as in "dog shampoo" and "baby food".
+    fn claims(&self, text: &Text, next: &Self) -> bool {
+        use Category::{Apparel, Groceries, Health, Household, PersonalCare, Toys};
+        let is_care = matches!(next.category, Some(Groceries | PersonalCare | Household | Apparel));
+        let is_for_pets = is_care || matches!(next.category, Some(Toys | Health));
+        (text.is(self.span.start, ANIMALS) && is_for_pets)
+            || (text.is(self.span.start, INFANTS) && is_care)
+    }
+
+    /// Reads "food for my dog" as "dog food", and "litter for my cat" as "litter".
+    fn for_its_user(self, text: &Text) -> Self {
+        let end = self.span.end;
+        let at = end + 1 + usize::from(text.is(end + 1, "my our the"));
+        let is_user = text.word(end) == "for" && (text.is(at, ANIMALS) || text.is(at, INFANTS));
+        let Some(user) = Self::phrase(text, at).filter(|_| is_user) else { return self };
+        let span = self.span.start..user.span.end;
+        if user.claims(text, &self) {
+            let name = format!("{} {}", user.name.trim_end_matches('s'), self.name);
+            return Self { reach: Reach::Narrow, name, span, ..user };
+        }
+        if user.category == self.category { Self { span, ..self } } else { self }
+    }
+}
+
+pub fn named_in(text: &Text) -> Vec<Category> {
+    let mut categories = Vec::new();
+    let mut at = 0;
+    while at < text.len() {
+        let goods = Goods::read(text, at);
+        at = goods.as_ref().map_or(at + 1, |goods| goods.span.end);
+        if let Some(category) = goods.and_then(|goods| goods.category) {
+            push_new(&mut categories, category);
+        }
+    }
+    categories
+}
+
+pub fn phrases() -> impl Iterator<Item = &'static str> {
+    entries().map(|(.., phrase)| phrase).chain([VAGUE])
+}
+
+fn entries() -> impl Iterator<Item = (Category, bool, &'static str)> {
+    let paragraphs = include_str!("../grammar/goods.txt").split("\n\n");
+    let sections = paragraphs.filter_map(|paragraph| {
+        let (name, phrases) = paragraph.split_once(':')?;
+        Some((name.parse::<Category>().ok()?, phrases.split_once(';')?))
+    });
+    sections.flat_map(|(category, (broad, narrow))| {
+        let broad = broad.split(',').map(move |phrase| (category, false, phrase));
+        broad.chain(narrow.split(',').map(move |phrase| (category, true, phrase)))
+    })
+}
+
+/// A spelling that singular and plural share: "batteries" and "battery" both give "batteri".
+pub fn stem<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let stems = words.map(|word| {
+        let word = word.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(word);
+        let sounded = ["ie", "oe", "she", "che", "xe", "sse"].iter().any(|end| word.ends_with(end));
+        match word.strip_suffix('y') {
+            Some(rest) => format!("{rest}i"),
+            None if sounded => word.trim_end_matches('e').trim_end_matches('s').to_owned(),
+            None => word.trim_end_matches('s').to_owned(),
+        }
+    });
+    stems.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_phrase_reads_as_its_own_category() {
+        for (category, _, phrase) in entries() {
+            let phrase = phrase.split_whitespace().collect::<Vec<_>>().join(" ");
+            let text = Text::scan(&phrase);
+            let read = Goods::read(&text, 0).map(|goods| (goods.category, goods.span.end));
+            assert_eq!(read, Some((Some(category), text.len())), "{phrase}");
+        }
+    }
+
+    #[test]
+    fn every_category_goes_by_its_label() {
+        for category in Category::ALL {
+            let goods = Goods::read(&Text::scan(category.label()), 0).unwrap();
+            assert_eq!((goods.category, goods.reach), (Some(*category), Reach::Whole));
+        }
+    }
+}
