@@ -1,5 +1,5 @@
 use procura_engine::{job::JobState, mandate::Stop, purchase::PurchaseState::*, settlement::Book};
-use procura_gate::Verdict;
+use procura_gate::{Rule, Verdict};
 use procura_simulator::{Effect::*, Operation::*};
 
 use super::*;
@@ -9,9 +9,8 @@ use crate::rig::HOUR;
 async fn rule_twelve_asks_and_the_signed_callback_leads_to_one_capture() {
     let (rig, buyer) = start(rupees()).await;
     let purchase = buyer.propose(chai(1)).await;
-    let asking: Vec<_> =
-        purchase.objections().map(|outcome| outcome.rule.as_ref().to_owned()).collect();
-    assert_eq!((purchase.verdict(), asking), (Verdict::Ask, vec!["wallet_linked"]));
+    assert_eq!(purchase.objections().map(|it| it.rule).collect::<Vec<_>>(), [Rule::WalletLinked]);
+    assert_eq!(purchase.verdict(), Verdict::Ask);
     rig.refuses("pay with Razorpay", buyer.approve(&purchase)).await;
 
     let order_id = buyer.open_order(&purchase).await.unwrap();
