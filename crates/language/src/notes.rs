@@ -109,8 +109,12 @@ impl Fix {
     }
 
     /// Also keeps these words as a preference. The label must be made to say so.
-    pub fn and_wish(mut self, text: &Text, span: &Span) -> Self {
-        let wish = text.line(span).replace(['"', '“', '”'], "'");
+    pub fn and_wish(self, text: &Text, span: &Span) -> Self {
+        self.and_prefer(&text.line(span))
+    }
+
+    pub fn and_prefer(mut self, wish: &str) -> Self {
+        let wish = wish.replace(['"', '“', '”'], "'");
         self.edits.push(Edit::Append(format!("Preference: \"{wish}\"")));
         self
     }

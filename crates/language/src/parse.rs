@@ -193,6 +193,12 @@ impl Tokens for Seen<'_> {
 
     fn leaf(&self, leaf: Leaf, at: usize) -> Option<Fit> {
         let ends = self.class(at).is_break() && self.class(at) != Class::Colon;
-        (leaf == Leaf::Pause && ends).then(|| Fit::bare(at))
+        // In "no reserved instances" the negation has an object, though a quiet one.
+        let quiet = self
+            .phrases
+            .get(self.place(at.saturating_sub(1)) + 1..self.place(at))
+            .unwrap_or_default();
+        let has_object = quiet.iter().any(|it| matches!(it.class, Class::Noun | Class::Person));
+        (leaf == Leaf::Pause && ends && !has_object).then(|| Fit::bare(at))
     }
 }

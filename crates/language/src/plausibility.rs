@@ -72,6 +72,7 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
         {
             return None;
         }
+        Kind::Count if has(phrases, PerOrder) && !has(phrases, Per) => return None,
         Kind::Allow => is_a_request(text, phrases).then_some(0)?,
         Kind::Permit if text.has(&span, "mostly mainly especially") => return None,
         Kind::Deny => is_one_denial(text, phrases).then_some(0)?,
@@ -99,14 +100,15 @@ fn is_one_request(phrases: &[Phrase]) -> bool {
         && first_words.all(|it| it.class != Class::When)
         && phrases.iter().any(|it| it.class == Class::Goods);
     let follows_a_joint = phrases.first().is_some_and(|it| it.class.joins());
-    !last_words.any(|it| it.class == Class::Only) && !(is_an_order && follows_a_joint)
+    !(last_words.any(|it| it.class == Class::Only) || (is_an_order && follows_a_joint))
 }
 
 /// "Gifts are on me" and "I get the wine" name goods, and ask for none.
 fn is_a_request(text: &Text, phrases: &[Phrase]) -> bool {
     let from_goods = phrases.iter().skip_while(|it| !it.class.is_goods());
     let is_remark = |it: &Phrase| {
-        it.class == Class::Filler && text.is(it.span.start, "is are i ill be therell")
+        it.class == Class::Filler
+            && text.is(it.span.start, "is are i ill be therell required necessary")
     };
     has(phrases, Class::Only)
         || text.has(&span_of(phrases), "need needs want")

@@ -82,7 +82,7 @@ impl Scope<'_> {
             let period = clauses.remove(place);
             let measures = [Class::Per, Class::PerOrder, Class::PerItem];
             let is_bare = |it: &Clause| {
-                matches!(it.kind, Kind::Cap | Kind::Count)
+                (it.kind == Kind::Cap || (it.kind == Kind::Count && !period.has(Class::PerOrder)))
                     && !measures.iter().any(|class| it.has(*class))
             };
             let is_rule =
@@ -91,6 +91,15 @@ impl Scope<'_> {
             let repeats =
                 clauses.iter().any(|it| it.kind == Kind::Cap && length(it) == length(&period));
             let (before, after) = clauses.split_at_mut(place);
+            // "Toys $30, books $20. All monthly."
+            if self.text.has(&period.span, "all both")
+                && period.has(Class::Per)
+                && before.last().is_some_and(is_bare)
+            {
+                let sums = before.iter_mut().rev().take_while(|it| is_bare(it));
+                sums.for_each(|sum| sum.phrases.extend_from_slice(&period.phrases));
+                continue;
+            }
             let earlier = before.iter_mut().rfind(is_rule);
             // "$50 a week, total" says nothing new.
             let is_idle = period
@@ -190,7 +199,7 @@ impl Scope<'_> {
         let both = left.span.start..right.span.end;
         let is_first_cap =
             clauses.iter().find(|it| it.kind == Kind::Cap).is_some_and(|it| it.span == left.span);
-        let is_narrowable = left.kind.is_limit() && !(is_first_cap && !left.has(Class::Over));
+        let is_narrowable = left.kind.is_limit() && (!is_first_cap || left.has(Class::Over));
         let has_verb = right.has(Class::Buy) || right.has(Class::Order);
         let is_fragment = right.has(Class::OnGoods) && !has_verb;
         let is_exception = match right.kind {
@@ -228,6 +237,9 @@ impl Scope<'_> {
         let is_bare_ask =
             |it: &Clause| it.kind == Kind::Ask && !it.has_amount() && !it.names_things();
         let is_loose_ask = match (is_bare_ask(left), is_bare_ask(right)) {
+            (true, _) if text.is(left.span.start, "with") && right.kind == Kind::Allow => {
+                gap < Gap::Sentence
+            }
             (true, _) if right.kind == Kind::Count => text.is(right.span.start, "once twice"),
             (true, _) => {
                 gap == Gap::None
@@ -237,7 +249,7 @@ impl Scope<'_> {
             }
             (_, true) => gap == Gap::None && left.has(Class::Not) && left.has_amount(),
             _ => false,
-        };
+        } && !left.is(Shade::OnlyTelling);
         let follows_but = self.between(left.span.end..right.span.start).last() == Some(Class::But);
         if is_loose_ask {
             notes.cannot(text, "I can't tell when it should ask.", &both);

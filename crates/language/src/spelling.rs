@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    grammar::{PHRASES, WORDS, class_of, uncommented},
+    grammar::{PHRASES, WORDS, class_of, is_a_first_name, uncommented},
     notes::Notes,
     scan::{Text, listed},
     term::{self, Day, Denomination, Directory, Goods, Shop},
@@ -36,7 +36,11 @@ pub fn repair(text: &mut Text, shops: &Directory, notes: &mut Notes) {
     for at in 0..text.len() {
         let word = text.word(at);
         let stands_apart = text.gap_before(at) != Some("") || word.len() > 1;
-        if !is_unknown(text, at) || shops.starts_a_name(word) || !stands_apart {
+        if !is_unknown(text, at)
+            || shops.starts_a_name(word)
+            || is_a_first_name(word)
+            || !stands_apart
+        {
             continue;
         }
         let is_a_name =

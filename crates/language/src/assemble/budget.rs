@@ -4,7 +4,7 @@ use procura_gate::{Budget, Period, Then};
 
 use super::{
     Draft,
-    cap::{Cap, Most, Window},
+    cap::{Cap, Window},
 };
 use crate::{
     clause::{Clause, Kind},
@@ -41,6 +41,16 @@ impl<'a> Draft<'a> {
         if let Some(second) = sums.iter().filter(is_personal).nth(1) {
             self.cannot("A mandate has one budget, whoever it is spent for.", &second.clause.span);
         }
+        if let Some(later) = sums
+            .iter()
+            .skip(1)
+            .find(|cap| !cap.is_scoped() && self.text.has(&cap.clause.span, "then aside"))
+        {
+            self.cannot(
+                "A budget stays the same for the mandate's whole life, and keeps nothing back.",
+                &later.clause.span,
+            );
+        }
         let overall =
             sums.iter().filter(|cap| !cap.is_scoped()).rev().max_by_key(|cap| cap.hours());
         let mut pots: Vec<&Cap> = Vec::new();
@@ -48,6 +58,15 @@ impl<'a> Draft<'a> {
             if !pots.iter().any(|pot| self.is_part_of(cap, pot)) {
                 pots.push(cap);
             }
+        }
+        if let Some(odd) = pots.iter().find(|pot| {
+            overall.is_none()
+                && pots.first().is_some_and(|it| it.goods.is_empty() != pot.goods.is_empty())
+        }) {
+            self.cannot(
+                "Sums add up to a budget only if they are all for goods, or all for shops.",
+                &odd.clause.span,
+            );
         }
         let outgrows = |pot: &&Cap, overall: &Cap| {
             pot.hours() > overall.hours() && pot.cents() > overall.cents()
@@ -107,138 +126,7 @@ impl<'a> Draft<'a> {
         Some((budget, pots.iter().map(|pot| pot.clause).collect()))
     }
 
-    /// "Once a week, $60 at most" is $60 a week, if no sum says otherwise.
-    fn multiply_out(&mut self, caps: &mut Vec<Cap<'a>>) -> Option<()> {
-        let mut sums = caps
-            .iter()
-            .filter(|cap| cap.cents().is_some() && cap.then == Then::Block && cap.charge.is_none());
-        let (each, None) = (sums.next()?, sums.next()) else { return None };
-        let pace = caps
-            .iter()
-            .find(|cap| cap.then == Then::Block && cap.cents().is_none() && cap.hours() > 0)?;
-        let Most::Orders(orders) = pace.most else { return None };
-        let is_per_order = each.window == Some(Window::Purchase)
-            || (each.window.is_none() && orders == 1 && pace.window != Some(Window::Life));
-        let cents = each.cents()?.checked_mul(orders.into()).filter(|_| is_per_order)?;
-        if orders > 1 {
-            let per = pace
-                .clause
-                .first(Class::Per)
-                .map_or("in total".to_owned(), |it| self.text.line(&it.span));
-            let fix = Fix::add(format!("Spend up to {} {per}", self.in_words(cents)));
-            self.notes.ask(self.text, "How much may your agent spend in all?", &[], vec![fix]);
-        }
-        let (pace_words, each_words) =
-            (self.quote(&pace.clause.span), self.quote(&each.clause.span));
-        self.notes.assume(format!(
-            "The budget is {}, from {pace_words} and {each_words}.",
-            self.in_words(cents)
-        ));
-        let budget = Cap { most: Most::Cents(cents), window: pace.window, ..each.clone() };
-        caps.retain(|cap| cap.window.is_some());
-        caps.push(budget);
-        Some(())
-    }
-
-    /// Gives a share its amount, and a bare sum its period.
-    fn fill_in(&mut self, caps: &mut Vec<Cap<'a>>) {
-        let is_bounded = self
-            .clauses
-            .iter()
-            .filter(|it| it.kind != Kind::Closed)
-            .flat_map(Clause::times)
-            .any(|it| matches!(it.class, Class::Dates | Class::Until | Class::Lasting));
-        // "Find me a coat under $200" is one purchase.
-        if let [cap] = caps.as_mut_slice()
-            && let [goods] = cap.goods.as_slice()
-            && cap.then == Then::Block
-            && matches!(cap.window, None | Some(Window::Item))
-            && self.text.has(&(cap.clause.span.start..goods.span.start), "a an")
-            && !cap.clause.has(Class::Not)
-        {
-            let once = Cap { most: Most::Orders(1), window: Some(Window::Life), ..cap.clone() };
-            cap.window = None;
-            caps.push(once);
-        }
-        let is_single =
-            caps.iter().any(|cap| cap.most == Most::Orders(1) && cap.window == Some(Window::Life));
-        let opening =
-            self.clauses.iter().find_map(|it| it.goods().next().filter(|_| !it.kind.denies()));
-        let is_one_off = opening.is_some_and(|it| {
-            self.text.has(&(it.span.start.saturating_sub(2)..it.span.start), "a an")
-        });
-        let mut latest = caps.iter().find(|cap| cap.hours() > 0 && cap.cents().is_some()).cloned();
-        for cap in caps {
-            let words = self.quote(&cap.clause.span);
-            if let Most::Percent(percent) = cap.most {
-                match latest
-                    .as_ref()
-                    .and_then(Cap::cents)
-                    .filter(|_| cap.is_scoped() && percent <= 100)
-                {
-                    Some(whole) => cap.most = Most::Cents(whole * i64::from(percent) / 100),
-                    None => self.cannot(
-                        "A share needs a sum before it, and goods to go on.",
-                        &cap.clause.span,
-                    ),
-                }
-            }
-            let is_first = latest.as_ref().is_none_or(|it| {
-                it.clause.span.start > cap.clause.span.start && it.cents() < cap.cents()
-            });
-            if cap.window.is_some() {
-            } else if (is_bounded || is_single || is_one_off) && is_first {
-                self.notes.assume(format!("{words} is the total, and does not renew."));
-                cap.window = Some(Window::Life);
-            } else if let Some(whole) = latest
-                .as_ref()
-                .filter(|_| (cap.is_scoped() || cap.each_shop) && !self.may_amend(cap))
-                .filter(|it| !it.is_scoped() || it.clause.span.start < cap.clause.span.start)
-            {
-                self.notes.assume(format!(
-                    "{words} is for the same period as {}.",
-                    self.quote(&whole.clause.span)
-                ));
-                cap.window = whole.window;
-            } else {
-                self.ask_how_often(cap, latest.is_some());
-                continue;
-            }
-            if cap.hours() > 0 && cap.cents().is_some() && (latest.is_none() || !cap.is_scoped()) {
-                latest = Some(cap.clone());
-            }
-        }
-    }
-
-    fn ask_how_often(&mut self, cap: &Cap, has_budget: bool) {
-        let Some(sum) = cap.clause.sums().next() else { return };
-        let periods = if has_budget {
-            ["per order", "per item", "in total"]
-        } else {
-            ["a month", "a week", "in total"]
-        };
-        let mut fixes = Vec::from(periods.map(|period| Fix::extend(self.text, &sum.span, period)));
-        if has_budget && cap.clause.times().next().is_some() {
-            fixes =
-                vec![Fix::wish(self.text, &cap.clause.span), Fix::cut(self.text, &cap.clause.span)];
-        }
-        let what = if has_budget { "What does it limit" } else { "How often is it" };
-        self.ask(
-            format!("{} has no period. {what}?", self.quote(&cap.clause.span)),
-            &cap.clause.span,
-            fixes,
-        );
-    }
-
-    /// In "ask me above $40. For gifts, $80" the second sum is no budget for gifts.
-    fn may_amend(&self, cap: &Cap) -> bool {
-        let is_per_order = |it: &Clause| {
-            it.has_amount() && (it.kind.asks() || it.has(Class::PerOrder) || it.has(Class::PerItem))
-        };
-        self.before(cap.clause).is_some_and(is_per_order) && !self.is_worded_as_a_cap(cap)
-    }
-
-    fn is_worded_as_a_cap(&self, cap: &Cap) -> bool {
+    pub(super) fn is_worded_as_a_cap(&self, cap: &Cap) -> bool {
         [Class::Max, Class::Over, Class::Under, Class::Share].iter().any(|it| cap.clause.has(*it))
     }
 
@@ -258,8 +146,11 @@ impl<'a> Draft<'a> {
         let is_among = |goods| pot.goods.iter().any(|it| it.includes(goods));
         let is_subset = cap.goods.iter().all(|it| is_among(it))
             && (!cap.goods.is_empty()
-                || pot.shops.is_empty()
-                || cap.shops.iter().all(|shop| pot.shops.iter().any(|it| it.name == shop.name)));
+                || !pot.shops.is_empty()
+                    && cap
+                        .shops
+                        .iter()
+                        .all(|shop| pot.shops.iter().any(|it| it.name == shop.name)));
         let is_smaller = cap.cents() < pot.cents()
             && self.is_worded_as_a_cap(cap)
             && !self.is_worded_as_a_cap(pot);
@@ -275,7 +166,7 @@ impl<'a> Draft<'a> {
         };
         if length.period().is_none() {
             // A window of any length can slide inside a budget that is large enough for it.
-            let units = [Unit::Day, Unit::Week, Unit::Month, Unit::Year];
+            let units = [Unit::Day, Unit::Week, Unit::Fortnight, Unit::Month, Unit::Year];
             let mut fixes = Vec::new();
             let per = self
                 .phrases

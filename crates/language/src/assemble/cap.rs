@@ -8,7 +8,7 @@ use crate::{
     mark::Shade,
     notes::Fix,
     phrase::Class,
-    term::{Goods, Length, Shop},
+    term::{Goods, Length, Shop, Unit},
 };
 
 #[derive(Clone)]
@@ -233,6 +233,15 @@ impl<'a> Draft<'a> {
             return Some(if slides { Window::Rolling(length) } else { Window::Every(length) });
         }
         let (text, span) = (self.text, &clause.span);
+        // "$40 every Friday".
+        if clause
+            .first(Days)
+            .is_some_and(|it| it.span.len() == 2 && text.is(it.span.start, "every each"))
+            && !clause.has(PerOrder)
+            && !clause.has(PerItem)
+        {
+            return Some(Window::Every(Length { times: 1, unit: Unit::Week }));
+        }
         let has_goods = clause.goods().next().is_some();
         let is_of_orders =
             clause.has(Order) || self.before(clause).is_some_and(|it| it.kind == Kind::Count);
@@ -252,7 +261,9 @@ impl<'a> Draft<'a> {
             Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
                 Window::Purchase
             }
-            _ if clause.has(Total) => Window::Life,
+            _ if clause.has(Total) || (clause.has(Dates) && clause.charge().is_some()) => {
+                Window::Life
+            }
             _ if clause.has(Each) && !is_of_orders => Window::Item,
             _ if clause.has(Item) => Window::Item,
             _ if clause.has(Each) || clause.has(Order) || clause.charge().is_some() => {

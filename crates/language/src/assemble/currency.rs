@@ -26,6 +26,10 @@ pub fn choose(text: &Text, phrases: &[Phrase], notes: &mut Notes) -> Option<Curr
         let Some(number) = phrases.iter().find(|it| it.class == Class::Num) else {
             return Some(Currency::USD);
         };
+        if let Some(at) = (0..text.len()).find(|at| text.is(*at, "lakh lakhs crore crores")) {
+            notes.assume(format!("{} counts rupees.", text.quote(&(at..at + 1))));
+            return Some(Currency::INR);
+        }
         let fixes = COMMON.map(|currency| Fix::extend(text, &number.span, currency.code()));
         let words = format!("Which currency is {} in?", text.quote(&number.span));
         notes.ask(text, words, &[&number.span], fixes.into());
@@ -37,6 +41,12 @@ pub fn choose(text: &Text, phrases: &[Phrase], notes: &mut Notes) -> Option<Curr
         let words =
             format!("{words} and {} are two currencies. Which one is it?", text.quote(&other.span));
         notes.ask(text, words, &[&chosen.span, &other.span], fixes.into());
+        return None;
+    }
+    if written.iter().all(|it| text.is(it.span.start, "kr")) {
+        let fixes =
+            ["SEK", "NOK", "DKK"].map(|code| Fix::reword(text, &chosen.span, format!("{code} ")));
+        notes.ask(text, format!("Which currency is {words}?"), &[&chosen.span], fixes.into());
         return None;
     }
     if !written.iter().any(|denomination| denomination.is_certain()) {

@@ -153,7 +153,8 @@ impl<'a> Draft<'a> {
             Class::Starting => "starting",
             _ => "on",
         };
-        let readings = last.readings(today).into_iter().filter(|_| days.len() == 1);
+        let readings =
+            last.readings(today).into_iter().filter(|day| days.len() == 1 && *day >= today);
         let mut fixes = Vec::from_iter(readings.map(|day| {
             Fix::reword(self.text, &time.span, format!("{lead} {}", day.strftime("%-d %B %Y")))
         }));

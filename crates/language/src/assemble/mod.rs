@@ -2,14 +2,18 @@
 //! not win.
 
 mod asides;
+mod asking;
+mod bans;
 mod budget;
 mod cap;
 mod currency;
 mod dates;
 mod goods;
 mod limits;
+mod periods;
 mod schedule;
 mod shops;
+mod wording;
 
 use procura_gate::{Currency, Policy};
 

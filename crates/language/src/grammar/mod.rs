@@ -72,6 +72,8 @@ pub enum Leaf {
     AnySeller,
     /// A capitalised word that means nothing else.
     Name,
+    /// Goods or an unknown word, whatever it names.
+    Noun,
     Day,
     DayRange,
     Weekdays,
@@ -83,7 +85,9 @@ pub enum Leaf {
     Pause,
     Opening,
     Hyphen,
+    /// A sum ends one token back.
     AfterNumber,
+    AtEndOfSum,
     AfterShop,
     BeforeNumber,
     BeforeColon,
@@ -178,6 +182,13 @@ pub fn class_of(word: &str) -> Option<Class> {
     });
     let silent_e = || WORDS.get(format!("{}e", word.strip_suffix("ing")?).as_str());
     stems.find_map(|stem| WORDS.get(stem)).or_else(silent_e).copied()
+}
+
+pub fn is_a_first_name(word: &str) -> bool {
+    static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        uncommented(include_str!("names.txt")).flat_map(str::split_whitespace).collect()
+    });
+    NAMES.contains(word) || word.strip_suffix('s').is_some_and(|name| NAMES.contains(name))
 }
 
 pub fn uncommented(file: &'static str) -> impl Iterator<Item = &'static str> {

@@ -17,13 +17,14 @@ const REQUESTING: &str = "you agent assistant bot want wants need needs allow al
 const VERBS: &str = "i im ive ill we were weve well he hes she shes they theyre its thats is are has have \
     buys gets does likes loves eats drinks keeps goes hates will";
 /// These make a condition of a quality, where it would otherwise be a wish.
-const BINDING: &str = "only must mandatory required require strictly always unless ensure allergic \
-    allergy allergies vegan vegetarian halal kosher gluten diabetic coeliac celiac intolerant";
+const BINDING: &str = "only mandatory required require strictly always unless ensure allergic \
+    allergy allergies vegan vegetarian halal kosher gluten diabetic coeliac celiac intolerant sober teetotal \
+    temporary temporarily ends stick decide decides button";
 
 pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
     let asks_elsewhere = has(phrases, Class::Ask) || has(phrases, Class::Unasked);
-    let names_others =
-        asks_elsewhere && (has(phrases, Class::OtherShop) || has(phrases, Class::Else));
+    let names_others = asks_elsewhere
+        && (has(phrases, Class::OtherShop) || text.has(&(0..text.len()), "else otherwise"));
     let parts = |left: &Phrase, right: &Phrase| {
         let is_edge = |it: &Phrase| {
             it.class.is_punctuation()
@@ -35,6 +36,7 @@ pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
             || text.is(right.span.start, "so")
     };
     let mut read: Vec<Phrase> = Vec::new();
+    let shops = phrases.iter().filter(|it| it.class.is_shop()).count();
     refer_back(phrases);
     let has_an_end = has(phrases, Class::Until)
         || has(phrases, Class::Starting)
@@ -48,7 +50,8 @@ pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
         let is_in_a_ban = follows_a_ban
             && matches!(read.as_slice(), [.., goods, comma] if goods.class.is_goods() && comma.class == Class::Comma);
         let context = Context { text, is_near_a_ban, is_in_a_ban, has_an_end, ends_sentence };
-        if stretch.iter().any(|it| it.is(Shade::Soft))
+        if shops > 1
+            && stretch.iter().any(|it| it.is(Shade::Soft))
             && stretch.iter().any(|it| it.class.is_shop())
         {
             // "Costco first, Aldi if they're out" allows both, and passes on the order.
@@ -71,7 +74,9 @@ pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
         {
             let (rules, wish) = stretch.split_at(start);
             read.extend_from_slice(rules);
+            let (wish, rest) = wish.split_at(wish_length(wish));
             read.push(Phrase { class: Class::Wish, span: span_of(wish), marks: Vec::new() });
+            read.extend_from_slice(rest);
         } else if has(stretch, Class::Prefer) {
             // "Try to keep it under $50" is held as a firm limit.
             let is_lead = |it: &Phrase| {
@@ -138,7 +143,20 @@ fn sets_a_rule(class: Class) -> bool {
     )
 }
 
-/// A wish runs to the end of its stretch, from after the last rule.
+/// A wish ends where a time or a ban of its own begins: "cheapest option and no toys".
+fn wish_length(wish: &[Phrase]) -> usize {
+    let marker = wish.iter().position(|it| it.class == Class::Prefer).unwrap_or(0);
+    let starts_a_rule = |at: &usize| match wish.get(*at..).unwrap_or_default() {
+        [time, ..] if time.class.is_time() => true,
+        [and, not, rest @ ..] if and.class == Class::And && not.class == Class::Not => {
+            rest.iter().any(|it| it.class.is_goods() || it.class.is_shop())
+        }
+        _ => false,
+    };
+    (marker..wish.len()).find(starts_a_rule).unwrap_or(wish.len())
+}
+
+/// A wish starts after the last rule in its stretch.
 fn wish_start(text: &Text, stretch: &[Phrase], follows_goods: bool) -> Option<usize> {
     let marker = stretch.iter().position(|it| it.class == Class::Prefer)?;
     let is_rule = |it: &Phrase| sets_a_rule(it.class) || it.class == Class::Num;
@@ -146,7 +164,7 @@ fn wish_start(text: &Text, stretch: &[Phrase], follows_goods: bool) -> Option<us
     // "Meal deals" are goods.
     let is_a_name = before.last().is_some_and(|it| it.class.is_goods())
         && text.is(span_of(after).start, "deals specials subs");
-    if is_a_name
+    if is_a_name || has(stretch, Class::Unless)
         || after.iter().any(is_rule)
         || (has(stretch, Class::Only) && text.has(&span_of(after), "only"))
     {
@@ -221,16 +239,14 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let is_personal = is_spoken
         && !text.is(first.span.start, "it its this that thats the let")
         && first.class != Noun
-        && !text.has(&span, "want need should must like can may you id please")
-        && !has(stretch, Num);
+        && !text.has(&span, "want need should must like can may you id please");
     let is_bound = |it: &Phrase| {
         sets_a_rule(it.class)
             || (it.class.is_time() && !(it.class == Dates && is_a_story))
             || it.class.is_shop()
             || matches!(
                 it.class,
-                PerOrder
-                    | PerItem
+                PerItem
                     | PerShop
                     | Total
                     | Rail
@@ -248,20 +264,40 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
             )
             || (!is_a_reason
                 && !is_personal
-                && matches!(it.class, Per | Beyond | Max | Over | Under | Extra))
+                && matches!(it.class, Per | PerOrder | Beyond | Max | Over | Under | Extra))
     };
     let goods = Vec::from_iter(picked!(stretch.iter().flat_map(|it| &it.marks), Goods));
     let is_vacuous =
         stretch.iter().all(|it| (it.class.is_quiet() && it.class != When) || it.class.is_break());
     let has_sum = has(stretch, Num)
         && [Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it));
-    let is_obliged = span.clone().any(|at| {
-        text.is(at, "has have needs need") && text.is(at + 1, "to") && text.is(at + 2, "be come")
-    });
+    let is_obliged = (text.has(&span, "must") && !text.is(first.span.start, "i im"))
+        || span.clone().any(|at| {
+            text.is(at, "has have needs need")
+                && text.is(at + 1, "to")
+                && text.is(at + 2, "be come")
+        });
+    let is_free_of = span
+        .clone()
+        .any(|at| text.is(at, "free") && !text.is(at.wrapping_sub(1), "feel is are for im"));
     let is_binding = is_obliged
+        || (is_free_of && !is_near_a_ban)
         || text.has(&span, BINDING)
             && !(is_near_a_ban && is_spoken && !text.has(&span, "only must"));
-    if is_vacuous || is_a_condition || has_sum || is_binding || stretch.iter().any(is_bound) {
+    // "Let me see the cart before you pay", "my usual stores" and "it's for school things" are rules.
+    let is_a_rule = span.clone().any(|at| {
+        (text.is(at, "before") && text.is(at + 1, "you it buying paying ordering"))
+            || (text.is(at, "usual regular normal approved")
+                && text.is(at + 1, "shops stores sellers vendors suppliers"))
+            || (text.is(at, "for") && text.is(at + 2, "things stuff items"))
+    });
+    if is_vacuous
+        || is_a_rule
+        || is_a_condition
+        || has_sum
+        || is_binding
+        || stretch.iter().any(is_bound)
+    {
         return None;
     }
     let negated = stretch.iter().skip_while(|it| it.class != Not);
@@ -272,7 +308,9 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     });
     if is_spoken {
         let is_for = text.is(first.span.start, "this it its thats the") && text.has(&span, "for");
-        let is_request = !goods.is_empty()
+        let is_named = goods.iter().any(|it| it.category.is_some())
+            || (!goods.is_empty() && !has(stretch, Other));
+        let is_request = is_named
             && !is_a_reason
             && !is_dated
             && (text.has(&span, REQUESTING)
@@ -297,7 +335,8 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         && goods
             .iter()
             .all(|it| it.category.is_none() && (has(stretch, Other) || has(stretch, Linking)))
-        && ![Not, Num, Anything].iter().any(|it| has(stretch, *it))
+        && ![Num, Anything].iter().any(|it| has(stretch, *it))
+        && !stretch.iter().take_while(|it| it.class != When).any(|it| it.class == Not)
         && !context.is_in_a_ban)
         .then_some(Wish)
 }

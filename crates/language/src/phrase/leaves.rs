@@ -1,7 +1,7 @@
 //! The text as the grammar of phrases sees it.
 
 use crate::{
-    grammar::Leaf,
+    grammar::{Leaf, is_a_first_name},
     mark::Mark,
     matcher::{Fit, Tokens},
     scan::{QUOTED, Text},
@@ -49,13 +49,14 @@ impl<'a> Words<'a> {
                         || self.shops.shop(text, at - 2).is_some())
                     && !text.is(at - 2, "me ok")
             }
+            Leaf::AtEndOfSum => self.is_near(Leaf::AfterNumber, at + 1),
             Leaf::BeforeNumber => is_number(at),
             Leaf::NoNumber => !is_number(at) && !text.is(at, "to than"),
             Leaf::BeforeColon => text.is(at, ":"),
             Leaf::BeforeName => is_named(next) || is_unknown(text, next),
             Leaf::BeforeVerb => text.is(at, AFTER_A_PERSON),
             Leaf::BeforeSpeaker => {
-                text.is(at, "i im we were he hes she shes they its my")
+                text.is(at, "i im we were he hes she shes they its my that")
                     && text.word_before(at - 1) != "long"
             }
             Leaf::BeforeRest => text.is(at + 1, "else"),
@@ -69,8 +70,8 @@ impl<'a> Words<'a> {
                 !is_named(at) && !is_unknown(text, at) && !text.is(at, "stuff things items")
             }
             Leaf::NoSize => {
-                !text.is(at, SIZE_WORDS)
-                    && !(is_number(at - 1) && Denomination::read(text, at).is_some())
+                let is_money = is_number(at - 1) && Denomination::read(text, at).is_some();
+                !text.is(at, SIZE_WORDS) && !is_money
             }
             Leaf::NoThan => !text.is(at, "than"),
             _ => false,
@@ -109,11 +110,19 @@ impl Tokens for Words<'_> {
                 self.shops.seller(text, at).map(|it| one(it.span.end, Mark::Shop(it)))
             }
             Leaf::Name => {
-                let is_name = text.is_capitalised(at)
+                let written = text.written(&(at..at + 1));
+                let is_capitalised = text.is_capitalised(at)
+                    && !written.chars().skip(1).any(char::is_uppercase)
+                    && text.word_before(at) != "the";
+                let is_name = (is_capitalised || is_a_first_name(text.word(at)))
                     && is_unknown(text, at)
                     && !self.shops.starts_a_name(text.word(at));
                 is_name.then(|| one(at + 1, Mark::Name(at)))
             }
+            Leaf::Noun => Goods::read(text, at)
+                .map(|it| it.span.end)
+                .or(is_unknown(text, at).then_some(at + 1))
+                .map(Fit::bare),
             Leaf::Day => Day::read(text, at).map(|(end, day)| one(end, Mark::Day(day))),
             Leaf::DayRange => Day::read_range(text, at)
                 .map(|(end, it)| Fit { end, marks: it.map(Mark::Day).into() }),

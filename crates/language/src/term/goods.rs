@@ -41,13 +41,14 @@ pub const GENERAL_NOUNS: &str = "stuff things items item goods products supplies
     equipment accessories basics necessities staples needs related shopping expenses bits \
     articles purchases orders consumables restock restocks refills";
 const VAGUE: &str = "essentials basics necessities staples supplies junk rubbish crap nonsense \
-    luxuries extras tat consumables equipment gear materials goodies bits";
+    fun luxuries extras tat consumables equipment gear materials goodies bits";
 /// Listings spell these out.
-const SHORT_FORMS: [(&str, &str); 6] = [
+const SHORT_FORMS: [(&str, &str); 7] = [
     ("tp", "toilet paper"),
     ("veg", "vegetables"),
     ("veggies", "vegetables"),
     ("cigs", "cigarettes"),
+    ("fags", "cigarettes"),
     ("smokes", "cigarettes"),
     ("ciggies", "cigarettes"),
 ];
@@ -108,7 +109,8 @@ impl Goods {
                 Some(next)
                     if next.category == goods.category
                         && goods.reach == Reach::Narrow
-                        && !text.is(end, HEADS) =>
+                        && !text.is(end, HEADS)
+                        && !goods.is_in_a_tidy_list(text, &next) =>
                 {
                     break;
                 }
@@ -184,6 +186,15 @@ impl Goods {
             let reach = if is_narrow { Reach::Narrow } else { Reach::Whole };
             Some(Self { category: Some(category), reach, ..Self::unlisted(text, span) })
         })
+    }
+
+    /// A writer who parts other goods with commas means "jigsaw puzzles" as one thing.
+    fn is_in_a_tidy_list(&self, text: &Text, next: &Self) -> bool {
+        let is_parted =
+            text.is(self.span.start.wrapping_sub(1), ", and or") || text.is(next.span.end, ",");
+        is_parted
+            && self.category != Some(Category::Alcohol)
+            && Self::phrase(text, next.span.end).is_none()
     }
 
     /// Whether this word sets the category of the next, as in "dog shampoo" and "baby food".

@@ -118,6 +118,10 @@ impl Shop {
         lines.find(|(_, names)| names.split(", ").any(|name| name == self.name))?.0.parse().ok()
     }
 
+    pub fn is_well_known(&self) -> bool {
+        WELL_KNOWN.values().any(|name| *name == self.name)
+    }
+
     /// The well-known shops' names as single words.
     pub fn famous_words() -> impl Iterator<Item = &'static str> {
         WELL_KNOWN.keys().map(String::as_str)

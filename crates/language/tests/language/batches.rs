@@ -1,8 +1,8 @@
 //! Scores the labelled batches in `batches/`, or any file of their form.
 //!
 //! A line is `{"text", "policy"}`, with other right readings in `"or"`, or `{"text", "question"}`.
-//! `"preferences": true` means that some are kept. `"missed": true` marks a sentence that the
-//! compiler is known not to get exactly.
+//! `"preferences": true` means that some are kept. `"missed"` gives the outcome of a sentence that
+//! the compiler is known not to get exactly: `asked`, `wrong`, `looser` or `unasked`.
 
 use std::{
     env, fs,
@@ -69,6 +69,7 @@ fn score(file: &Path) -> Vec<String> {
             (None, false) => ("due", String::new()),
             (Some(policy), true) if is_right(policy) => ("exact", String::new()),
             (Some(policy), false) if is_right(policy) => ("due", String::new()),
+            (Some(_), true) if labels.is_empty() => ("wrong", "its label is no policy".to_owned()),
             (Some(policy), false) => (
                 "unasked",
                 format!("{}\n   meant {}", crate::sentences::label(policy), case["question"]),
@@ -84,7 +85,7 @@ fn score(file: &Path) -> Vec<String> {
         };
         outcomes.push(outcome);
         if !matches!(outcome, "exact" | "due") {
-            let known = if case["missed"] == true { "known, " } else { "" };
+            let known = if case["missed"] == outcome { "known, " } else { "" };
             failures.push(format!("{known}{outcome} {}: {}\n   {detail}", line + 1, case["text"]));
         }
     }
@@ -108,7 +109,9 @@ fn label(json: &Value) -> Option<(Policy, bool)> {
     let mut fields = json.as_object()?.clone();
     let wishes = fields.remove("preferences").is_some_and(|it| it != false);
     fields.insert("version".to_owned(), 2.into());
-    // A policy's names for goods can't hold a slash, and a few labels do.
-    let fields = Value::from(fields).to_string().replace('/', " ");
-    Some((serde_json::from_str(&fields).unwrap_or_else(|error| panic!("{json}: {error}")), wishes))
+    // A few labels have a slash in the name of goods, or 1 for true.
+    let fields = Value::from(fields).to_string().replace('/', " ").replace("New\":1", "New\":true");
+    let policy =
+        serde_json::from_str(&fields).inspect_err(|error| println!("BAD LABEL {json}: {error}"));
+    Some((policy.ok()?, wishes))
 }

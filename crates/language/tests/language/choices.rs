@@ -126,7 +126,10 @@ fn the_longest_texts_finish_quickly() {
 fn a_wish_that_cannot_be_enforced_can_be_kept() {
     let text = "$100 a month, organic only, no nuts";
     let Compilation { choices, marks, .. } = checked(text, &setting());
-    assert_eq!(Vec::from_iter(marks.into_iter().map(|mark| &text[mark])), ["organic only"]);
+    assert_eq!(
+        Vec::from_iter(marks.into_iter().map(|mark| text.get(mark).unwrap())),
+        ["organic only"]
+    );
     assert_eq!(choices[0].label, "Keep “organic only” as a wish that nothing enforces");
     assert_eq!(choices[0].text, "$100 a month, no nuts. Preference: \"organic only\"");
     let policy = compile(&choices[0].text, &setting()).policy.unwrap();
@@ -144,6 +147,18 @@ fn one_choice_settles_every_question_and_says_so() {
         choices[0].label,
         "Make it “75 USD”; ask only me, in place of “needs my OK or Sam's”; make it “75 USD a month”"
     );
+}
+
+#[test]
+fn another_approver_is_a_question_of_its_own() {
+    for rule in ["over $500 the manager", "above $50 needs my OK or Sam's", "ask my wife over $40"]
+    {
+        let got = checked(&format!("$900 a month, {rule}"), &setting());
+        assert!(got.questions[0].starts_with("Only you can approve"), "{rule}");
+        assert!(
+            compile(&got.choices[0].text, &setting()).policy.unwrap().ask_above_cents > Some(0)
+        );
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The sentences in `sentences/`, all model-written and model-labelled.
+//! The regression sentences in `sentences/`, all model-written and model-labelled.
 //!
 //! A line is `words => label`. The label is `?` for a question, or else the budget followed by
 //! each field that is not at its default, as `label` writes them. `?? label` marks a fair reading

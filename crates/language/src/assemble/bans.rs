@@ -1,0 +1,140 @@
+//! Checks bans against what is allowed, and against goods that a remark names.
+
+use procura_gate::{Category, Policy};
+
+use super::{Draft, cap::Cap};
+use crate::{
+    clause::{Clause, Kind},
+    mark::picked,
+    notes::{Fix, push_new},
+    phrase::Class,
+    scan::listed,
+    term::{Goods, Reach},
+};
+
+/// Names for many goods, with those that would be an exception to a ban on them. With none listed,
+/// anything of their category may be.
+const FAMILIES: [(&str, &str); 4] = [
+    ("meat", "chicken beef pork lamb bacon sausages ham fish"),
+    ("dairy", "milk cheese butter yogurt yoghurt cream eggs"),
+    ("fish seafood", "salmon tuna fish shellfish"),
+    ("snacks sweets candy treats nuts produce spirits games", ""),
+];
+
+/// A remark with one of these says that goods are wanted. Any other may mean the opposite.
+const FOND: &str = "through love loves like likes live lives drink drinks eat eats run runs goes need needs use uses";
+
+impl Draft<'_> {
+    pub(super) fn check_ban(&mut self, ban: &Clause, lists: &[&Clause], caps: &[Cap]) {
+        let text = self.text;
+        let allowing = lists.iter().copied().chain(self.all(&[Kind::Permit]));
+        for other in
+            allowing.chain(caps.iter().map(|cap| cap.clause).filter(|it| it.kind != Kind::Deny))
+        {
+            for (banned, goods) in
+                ban.goods().flat_map(|banned| other.goods().map(move |it| (banned, it)))
+            {
+                let is_kin = other.kind == Kind::Permit
+                    && goods.reach != Reach::Whole
+                    && banned.category == goods.category
+                    && FAMILIES.iter().any(|(family, members)| {
+                        listed(&banned.name, family)
+                            && (members.is_empty()
+                                || goods.name.split(' ').any(|it| listed(it, members)))
+                    });
+                let is_drink = banned.category == Some(Category::Groceries)
+                    && goods.category == Some(Category::Beverages);
+                if (banned.includes(goods) && !is_drink) || is_kin {
+                    let words = format!(
+                        "A ban has no exceptions, so {} would rule out {}. Which one should stay?",
+                        text.quote(&ban.span),
+                        text.quote(&goods.span)
+                    );
+                    let unallow =
+                        match other.has_amount() && lists.iter().any(|it| it.span == other.span) {
+                            true => Fix::reword(text, &goods.span, "anything"),
+                            false => Fix::cut(text, &other.span),
+                        };
+                    self.notes.ask(
+                        text,
+                        words,
+                        &[&ban.span, &goods.span],
+                        vec![unallow, Fix::cut(text, &ban.span)],
+                    );
+                }
+            }
+        }
+        // "No alcohol, groceries" more likely names what to buy than a second thing to avoid.
+        let named = Vec::from_iter(ban.goods());
+        let is_afterthought = named.len() == 2 && ban.has(Class::Comma) && ban.has(Class::And);
+        let is_open = (!lists.is_empty() && !is_afterthought)
+            || ban.kind == Kind::Except
+            || ban.has(Class::Or)
+            || ban.has(Class::Colon)
+            || text.has(&ban.span, ":");
+        let is_short = named.len() == 2 && ban.has(Class::Comma);
+        let doubtful = named.iter().skip(1).find(|it| is_short || it.categories().len() > 1);
+        if let Some(goods) = doubtful.filter(|_| !is_open) {
+            let name = text.line(&goods.span);
+            let joint = named.iter().map(|it| it.span.end).rfind(|end| *end <= goods.span.start);
+            let entry = joint.unwrap_or(goods.span.start)..goods.span.end;
+            let fixes = [("no", "rule out"), ("only", "allow only")].map(|(lead, verb)| {
+                Fix::reword(text, &entry, format!("; {lead} {name}"))
+                    .labelled(format!("{verb} “{name}”"))
+            });
+            self.ask(
+                format!("Is {} ruled out too, or is it what to buy?", text.quote(&goods.span)),
+                &goods.span,
+                fixes.into(),
+            );
+        }
+    }
+
+    /// "No Roundup" may name a shop or a brand, so it bans both.
+    pub(super) fn ban_brands(&mut self, policy: &mut Policy) {
+        let bans = self
+            .all(&[Kind::NotFrom])
+            .filter(|it| !it.has(Class::AtShop) && !self.text.has(&it.span, "use :"));
+        for shop in bans
+            .flat_map(Clause::shops)
+            .filter(|it| it.sellers.is_empty() && !it.is_well_known() && !it.name.contains('.'))
+        {
+            self.notes.assume(format!(
+                "{} is ruled out as a shop and as a brand.",
+                self.quote(&shop.span)
+            ));
+            push_new(&mut policy.goods.deny, Goods::unlisted(self.text, shop.span.clone()).name);
+        }
+    }
+
+    /// "I'll get the wine" is harmless only if the rules already say what happens to wine.
+    pub(super) fn check_mentions(&mut self, allowed: &[&Goods], denied: &[&Goods]) {
+        let text = self.text;
+        for remark in self.phrases.iter().filter(|it| it.class == Class::Remark) {
+            let is_fond = text.has(&remark.span, FOND) && !text.has(&remark.span, "too much");
+            let is_settled = |goods: &&Goods| {
+                let is_allowed = allowed.iter().any(|it| it.includes(goods));
+                let is_the_list = goods.reach == Reach::Whole
+                    && !text.has(&remark.span, "buys gets handle care pay does myself");
+                let is_harmful = text.has(&remark.span, "allergic allergy allergies intolerant");
+                denied.iter().any(|it| it.includes(goods))
+                    || !(is_harmful
+                        || allowed.is_empty()
+                        || (is_allowed && !is_fond && !is_the_list))
+            };
+            if let Some(goods) = picked!(&remark.marks, Goods).find(|it| !is_settled(it)) {
+                let (span, name) = (&remark.span, text.line(&goods.span));
+                let fixes = vec![
+                    Fix::wish(text, span),
+                    Fix::reword(text, span, format!("no {name}")),
+                    Fix::reword(text, span, format!("only {name}")),
+                ];
+                self.ask(
+                    format!("Is {} a rule about {}?", text.quote(span), text.quote(&goods.span)),
+                    span,
+                    fixes,
+                );
+            }
+        }
+    }
+}

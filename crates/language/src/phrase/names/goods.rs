@@ -1,0 +1,228 @@
+//! Goods that no list knows: words that stand where a whole noun phrase does.
+
+use procura_gate::Category;
+
+use super::{MAX_NAME_WORDS, Names};
+use crate::{
+    grammar,
+    mark::{Mark, picked},
+    phrase::{Class, Phrase},
+    scan::listed,
+    term::{Goods, Reach},
+};
+
+const NOT_NOUNS: [&str; 7] = ["ly", "ed", "ous", "ful", "ible", "iest", "less"];
+/// After one of these, an unknown word is more likely a verb or an adjective than a name.
+const BEFORE_A_VERB: &str = "i we you he she they it to can may could will would should must shall dont \
+    doesnt cant wont please pls is be been being am im youre its hes shes were theyre thats let lets me do \
+    does ill well youll ive weve very really too so nothing anything something everything that who";
+
+impl Names<'_> {
+    /// A run of up to four words that stands where a noun phrase does, and names one kind of goods.
+    pub(super) fn goods(&mut self, at: usize) -> Option<()> {
+        let text = self.text;
+        let length = self.run_length(at);
+        let run = self
+            .phrases
+            .get(at..at + length)
+            .filter(|run| !run.iter().all(|it| it.class.is_goods()))?;
+        let (first, last) = (run.first()?, run.last().filter(|it| it.class != Class::Quality)?);
+        let listed = |phrase: &Phrase| picked!(&phrase.marks, Goods).next().cloned();
+        let (opening, head) = (listed(first), listed(last));
+        let span = opening.as_ref().map_or(first.span.start, |it| it.span.start)..last.span.end;
+        let has_a_name = run.iter().any(|it| it.class.is_goods() || it.class == Class::Unknown);
+        let is_listed = self.is_listed(at, at + length);
+        let is_plain = first.class == Class::Other
+            && (!has_a_name || text.is(span.start.wrapping_sub(1), "only just not never"));
+        let takes_an_object = !is_listed
+            && self.class(at + length) == Class::Filler
+            && text.is(
+                span.end,
+                "the a an my our it me them that this any some all up out off down you your to",
+            );
+        let is_a_contrast = text.word_before(span.start) == "not"
+            && (text.is(span.start.wrapping_sub(2), ", but")
+                || self.class(at.wrapping_sub(2)).is_goods());
+        let is_verb = head.is_none()
+            && (takes_an_object
+                || !self.is_noun(span.end - 1)
+                || (text.is(span.start.wrapping_sub(1), "not never")
+                    && !text.word(span.end - 1).ends_with('s')
+                    && !is_a_contrast));
+        let is_brand = head.is_none()
+            && !is_listed
+            && text.is_name(span.start)
+            && text.is(span.start - 1, ",")
+            && text.written(&span).chars().any(char::is_lowercase)
+            && !text.word(span.end - 1).ends_with('s');
+        let is_an_afterthought =
+            head.is_none() && text.is(span.end, "please") && text.is_name(span.start);
+        if !(opening.is_some() || self.is_led(at))
+            || !(has_a_name || is_listed || text.is(span.start.wrapping_sub(1), "no"))
+            || is_plain
+            || is_verb
+            || is_brand
+            || is_an_afterthought
+        {
+            return None;
+        }
+        let plain = run.iter().rfind(|it| it.class == Class::Quality).map(|it| it.span.end);
+        let reach = match (&head, plain) {
+            (Some(head), Some(_)) if head.reach == Reach::Vague => Reach::Vague,
+            (_, Some(plain)) => Reach::Qualified(plain),
+            (Some(head), _) if head.reach == Reach::Whole && first.class != Class::Noun => {
+                Reach::Qualified(head.span.start)
+            }
+            _ => Reach::Narrow,
+        };
+        let goods = Goods {
+            reach,
+            category: head.and_then(|it| it.category),
+            ..Goods::unlisted(text, span.clone())
+        };
+        let class = if first.class == Class::OnGoods { Class::OnGoods } else { Class::Goods };
+        self.merge(at, first.span.start..span.end, class, vec![Mark::Goods(goods)])
+    }
+
+    /// How many phrases from here can be one name. A plural ends it.
+    fn run_length(&self, at: usize) -> usize {
+        let text = self.text;
+        let mut length = 0;
+        for place in at..at + MAX_NAME_WORDS {
+            let start = self.start(place);
+            let goods = self.phrases.get(place).and_then(|it| picked!(&it.marks, Goods).next());
+            let is_part = match self.class(place) {
+                Class::Unknown | Class::Quality | Class::Other => true,
+                Class::Goods | Class::OnGoods => {
+                    place == at
+                        || (goods.is_some_and(|it| it.span.start == start)
+                            && !self.class(place - 1).is_goods())
+                }
+                Class::Noun if place > at => {
+                    !self.class(place - 1).is_goods() || self.is_narrow(place - 1)
+                }
+                Class::Noun => self.opens_a_name(at),
+                Class::Person => {
+                    place == at
+                        && self.start(at + 1) == start + 1
+                        && text.is(start, "kids")
+                        && self.class(at + 1) == Class::Goods
+                }
+                // "3D" and "A4".
+                Class::Num => [start, start + 1].iter().any(|at| {
+                    text.gap_before(*at) == Some("")
+                        && text.word(at - 1).ends_with(char::is_alphanumeric)
+                        && text.word(*at).starts_with(char::is_alphanumeric)
+                }),
+                Class::Shipping => {
+                    place == at
+                        && (self.class(at + 1) == Class::Unknown
+                            || (text.is(start, "postage") && self.is_listed(at, at + 1)))
+                }
+                Class::Filler => {
+                    text.written(&(start..start + 1)) == "IT" && !text.is_shouted()
+                        || self.is_a_plural(place)
+                        || (place == at && self.describes(at))
+                        || [start, start + 1].iter().any(|at| text.gap_before(*at) == Some("-"))
+                        || (place > at && text.is_name(start) && text.is_capitalised(start + 1))
+                }
+                _ => false,
+            };
+            if !is_part {
+                break;
+            }
+            length += 1;
+            let word = text.word(self.start(place + 1) - 1);
+            if word.ends_with('s')
+                && !word.ends_with("ss")
+                && self.class(place) != Class::Quality
+                && !listed(word, "kids childrens mens womens christmas cats dogs")
+            {
+                break;
+            }
+        }
+        length
+    }
+
+    fn is_narrow(&self, at: usize) -> bool {
+        self.phrases
+            .get(at)
+            .is_some_and(|it| picked!(&it.marks, Goods).any(|it| it.reach == Reach::Narrow))
+    }
+
+    /// Whether the word before allows a noun phrase.
+    fn is_led(&self, at: usize) -> bool {
+        let before = self.start(at).wrapping_sub(1);
+        let follows = self.class(at.wrapping_sub(1));
+        !self.text.is(before, BEFORE_A_VERB)
+            && !matches!(follows, Class::Linking | Class::Beyond | Class::Unknown | Class::Other)
+    }
+
+    /// Whether these phrases are a whole entry in a list that has goods.
+    fn is_listed(&self, at: usize, next: usize) -> bool {
+        let is_an_edge = |class: Class| class.joins() || class.is_break();
+        let has_goods =
+            self.neighbours(at, next).any(|it| it.class.is_goods() || it.class == Class::Unknown);
+        has_goods
+            && is_an_edge(self.class(at.wrapping_sub(1)))
+            && (is_an_edge(self.class(next))
+                || !self.class(next).is_quiet()
+                || self.text.is(self.start(next), "only too items things stuff you i ill"))
+    }
+
+    /// Whether a harmless word belongs to the name after it: "moving supplies", "no cash equivalents".
+    fn describes(&self, at: usize) -> bool {
+        let start = self.start(at);
+        let is_vague = self
+            .phrases
+            .get(at + 1)
+            .is_some_and(|next| picked!(&next.marks, Goods).any(|it| it.reach == Reach::Vague));
+        let is_a_name = is_vague || self.class(at + 1) == Class::Unknown;
+        is_a_name
+            && self
+                .text
+                .is(start, "moving online cash credit wedding testing play work personal money")
+    }
+
+    /// "Picks" is a verb's form too, but not between "strings" and "cables".
+    fn is_a_plural(&self, at: usize) -> bool {
+        let word = self.text.word(self.start(at));
+        let is_a_form = word.ends_with('s')
+            && !grammar::WORDS.contains_key(word)
+            && self.start(at + 1) == self.start(at) + 1;
+        is_a_form
+            && self.class(at.wrapping_sub(1)).joins()
+            && (self.class(at + 1).joins() || self.class(at + 1).is_break())
+            && self.is_listed(at, at + 1)
+    }
+
+    /// A place or an occasion is dropped from "school shoes", and kept in "party supplies".
+    fn opens_a_name(&self, at: usize) -> bool {
+        let next = self.phrases.get(at + 1).and_then(|it| picked!(&it.marks, Goods).next());
+        match self.class(at + 1) {
+            Class::Goods => next.is_some_and(|it| {
+                it.reach == Reach::Vague || it.category == Some(Category::HomeDecor)
+            }),
+            Class::Unknown | Class::Other => true,
+            Class::Noun => self.is_listed(at, at + 2),
+            // "Birthday and Christmas gifts".
+            Class::And
+                if self.text.is(self.start(at + 2), "christmas birthday wedding holiday") =>
+            {
+                false
+            }
+            _ if self.text.is(self.start(at + 1), "things stuff items") => {
+                self.neighbours(at, at + 2).any(|it| it.class.is_goods())
+            }
+            _ => self.is_listed(at, at + 1) || self.text.is(self.start(at).wrapping_sub(1), "no"),
+        }
+    }
+
+    fn is_noun(&self, at: usize) -> bool {
+        let word = self.text.word(at);
+        let is_described =
+            NOT_NOUNS.iter().any(|end| word.len() > end.len() + 2 && word.ends_with(end))
+                && !word.ends_with("eed");
+        (1..20).contains(&word.len()) && word.chars().all(char::is_alphanumeric) && !is_described
+    }
+}
