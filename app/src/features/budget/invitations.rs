@@ -51,12 +51,13 @@ fn row(
     url: Option<String>,
     is_new: bool,
 ) -> Result<AnyView> {
-    let BudgetInvitation { id, draft, invitee_name, expires_at, .. } = invitation;
+    let expired = invitation.has_expired(context.engine.now());
+    let BudgetInvitation { id, draft, invitee_name, .. } = invitation;
     let (name, policy) = (draft.agent_name.clone(), &draft.policy);
     let accepted = draft.holder_id.is_some();
     let (tone, glyph, text) = match accepted {
         true => (Tone::Good, Glyph::CHECK, "Accepted"),
-        false if context.engine.now() > expires_at => (Tone::Quiet, Glyph::DASH, "Expired"),
+        false if expired => (Tone::Quiet, Glyph::DASH, "Expired"),
         false => (Tone::Wait, Glyph::CLOCK, "Waiting"),
     };
     let terms =

@@ -153,11 +153,11 @@ async fn reworded(
 ) -> Result<Option<String>> {
     let (old, new) = (budget.policy(), &draft.policy);
     let Some(words) = &budget.current.words else { return Ok(None) };
+    let setting = setting(context, &old.time_zone).await?;
     let numbers = words.split(|it: char| !it.is_ascii_digit() && !".,".contains(it));
     let mut numbers = numbers.map(|it| it.trim_matches(['.', ',']));
     let number = numbers.find(|it| parse_amount(it, old.currency) == Ok(old.budget.amount_cents));
     let raised = new.money(new.budget.amount_cents).decimal();
     let words = number.map(|it| words.replacen(it, raised.trim_end_matches(".00"), 1));
-    let setting = setting(context, &old.time_zone).await?;
     Ok(words.filter(|it| compile(it, &setting).policy.is_some_and(|it| says_the_same(&it, new))))
 }

@@ -1,6 +1,6 @@
 //! Whom a draft is for, and which budget it draws on.
 
-use leptos::prelude::*;
+use leptos::{ev::Event, prelude::*};
 use procura_gate::{Currency, Policy, PolicyForm};
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +73,7 @@ pub fn PlacementFields(
 ) -> impl IntoView {
     let Placement { recipient, names, draws_on, budgets, offers_wallet } =
         placement.get_untracked();
-    let choose = move |event| {
+    let choose = move |event: Event| {
         placement.write().draws_on = event_target_value(&event);
         moved.run(());
     };

@@ -1,6 +1,6 @@
 //! What the verifier accepts, and what it says.
 
-use procura_forgery::{Forgery, Specimen, sample};
+use procura_forgery::{Forgery, Specimen};
 use procura_gate::{Category::Spices, Verdict};
 use procura_proof::{
     audit::{explain, verify},
@@ -86,7 +86,7 @@ fn a_period_in_a_zone_that_is_not_known_is_reported_as_not_proven() {
     // These bounds are UTC's, and so wrong for Kolkata.
     case.history.decide("c", Spices, 100);
     case.seal();
-    assert!(case.verify().to_string().contains("The period bounds of 1 decision"));
+    assert!(case.verify().to_string().contains("The period bounds and local time of 1 decision"));
     let kolkata = |_: &str| Some(jiff::tz::Offset::from_seconds(19_800).unwrap().to_time_zone());
     let report = verify(case.bundle.streams(), &case.trust, &case.kept, kolkata);
     assert_eq!(report.failure.unwrap().headline(), "time.period fails at record 25");
@@ -157,12 +157,12 @@ fn explain_tells_a_purchase_from_its_mandate_to_its_refund() {
 /// the readback or a record needs a new version. Before one, `make sample` records it again.
 #[test]
 fn the_recorded_bundle_still_verifies_and_every_forgery_of_it_fails() {
-    let (bundle, trust) = sample().unwrap();
-    let report = verify(bundle.streams(), &trust, &Kept::default(), |_| None);
-    assert!(report.ok, "{report}");
-    let specimen = Specimen::new(&bundle.records, &trust, [1; 32]).unwrap();
-    assert!(specimen.control(|_| None).ok);
     for forgery in Forgery::ALL {
+        let (bundle, trust) = forgery.sample().read().unwrap();
+        let report = verify(bundle.streams(), &trust, &Kept::default(), |_| None);
+        assert!(report.ok, "{report}");
+        let specimen = Specimen::new(&bundle.records, &trust, [1; 32]).unwrap();
+        assert!(specimen.control(|_| None).ok);
         let trial = specimen.try_forgery(*forgery, |_| None).unwrap();
         assert_eq!(trial.unaided.ok, forgery.aid().is_some(), "{forgery:?}");
         assert!(!trial.aided.unwrap_or(trial.unaided).ok, "{forgery:?}");
