@@ -57,16 +57,6 @@ impl Mandates {
         );
         sql!(query, account.id).all(&mut *self.db.read().await?).await
     }
-
-    /// One page of the mandates directly under this one, by name, with revoked ones last.
-    pub async fn children(&self, parent: &Overseen, skip: u32, most: u32) -> Result<Vec<Mandate>> {
-        let query = select_mandates!(
-            "JOIN mandate_ancestors a ON a.mandate_id = m.id WHERE a.ancestor_id = $1 AND m.depth = $2
-             ORDER BY m.status = 'revoked', m.agent_name, m.id LIMIT $3 OFFSET $4"
-        );
-        let Mandate { id, depth, .. } = &parent.mandate;
-        sql!(query, id, depth + 1, most, skip).all(&mut *self.db.read().await?).await
-    }
 }
 
 impl Mandate {
