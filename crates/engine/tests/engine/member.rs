@@ -135,7 +135,7 @@ impl Rig {
         (self.join_with(link, &passkey).await, passkey)
     }
 
-    async fn join_with(&self, link: &Invitation, passkey: &Passkey) -> Account {
+    pub async fn join_with(&self, link: &Invitation, passkey: &Passkey) -> Account {
         let begun = self.identity.begin_joining(token_of(link)).await.unwrap();
         let credential = self.create(passkey, &begun);
         let joined =
