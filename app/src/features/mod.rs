@@ -6,6 +6,7 @@ pub mod budget;
 pub mod dashboard;
 pub mod demo;
 pub mod mandate;
+pub mod notification;
 pub mod operator;
 pub mod purchase;
 pub mod seller;

@@ -63,6 +63,7 @@ impl Mandates {
                 "You have asked already. Wait for the answer, or take that request back.",
             ));
         }
+        budget.tell_of_request(&mut tx, more_cents, &reason).await?;
         budget.mark_both_changed(&mut tx);
         tx.commit().await
     }
@@ -81,6 +82,9 @@ impl Mandates {
         if sql!(close, id).run(tx.conn()).await? == 0 {
             return Err(MandateRefusal::RequestClosed
                 .because("That request was answered or taken back already."));
+        }
+        if budget.account_id == account.id {
+            budget.tell_of_refusal(&mut tx).await?;
         }
         budget.mark_both_changed(&mut tx);
         tx.commit().await
@@ -124,12 +128,10 @@ impl BudgetRequest {
 }
 
 impl Mandate {
-    /// A revision that raises the budget by any amount answers its request.
-    pub(super) async fn settle_request(&self, tx: &mut Tx, revised: &Policy) -> Result<()> {
-        if revised.budget.amount_cents > self.policy().budget.amount_cents {
-            delete_request(tx.conn(), &self.id).await?;
-        }
-        Ok(())
+    /// A revision that raises the budget by any amount answers its request. Returns whether it had one.
+    pub(super) async fn settle_request(&self, tx: &mut Tx, revised: &Policy) -> Result<bool> {
+        let raised = revised.budget.amount_cents > self.policy().budget.amount_cents;
+        Ok(raised && delete_request(tx.conn(), &self.id).await?)
     }
 
     fn mark_both_changed(&self, tx: &mut Tx) {

@@ -3,6 +3,7 @@
 mod blocked_count;
 mod budget_invitation;
 mod budget_joining;
+mod budget_notices;
 mod budget_request;
 mod budget_requirement;
 mod calendar;
