@@ -118,6 +118,7 @@ impl Mandates {
         .run(tx.conn())
         .await?;
         tx.void_link(&invitation.token_hash).await?;
+        invitation.tell_of_acceptance(&mut tx, &account.id).await?;
         tx.mark_changed(&invitation.giver_id);
         tx.commit().await?;
         Ok(invitation)

@@ -83,12 +83,14 @@ impl Mandates {
         .await?;
         let words_hash = draft.words.as_ref().map(|words| salted_hash(&words_salt, words));
         tx.log_for(&id, Cents::ZERO, Event::Mandate { jws, words_hash }).await?;
+        let mut answered = false;
         if let Some(earlier) = &earlier {
-            earlier.settle_request(tx, &draft.policy).await?;
+            answered = earlier.settle_request(tx, &draft.policy).await?;
             self.holds.release_disallowed(tx, earlier, &draft).await?;
         }
         let (mandate, mut agent_token) = (Mandate::load(tx.conn(), &id).await?, None);
         mandate.mark_changed(tx).await?;
+        mandate.tell_of_signing(tx, answered).await?;
         // The command line's mandates only record payments that were made elsewhere.
         if !account.id.is_local() {
             if parent.is_none() {

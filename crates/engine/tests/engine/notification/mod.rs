@@ -1,5 +1,6 @@
 //! Notifications, sent to a stand-in for the network that keeps them.
 
+mod budgets;
 mod channels;
 mod delivery;
 mod events;
