@@ -43,7 +43,7 @@ pub enum Kind {
     /// "Up to $20 without asking".
     Free,
     NeverAsk,
-    /// Someone else must or may approve, which a policy can't say.
+    /// Someone else must or may approve.
     Approver,
     Allow,
     /// "Books are fine", which adds to a list and may not be meant as one.

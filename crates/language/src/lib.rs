@@ -26,7 +26,7 @@ mod term;
 use std::ops::Range;
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{Category, Policy, Seller, readback};
+use procura_gate::{Approver, Category, Policy, Seller, readback};
 use serde::{Deserialize, Serialize};
 
 use notes::{Question, push_new};
@@ -77,6 +77,8 @@ pub struct Setting {
     pub zone: TimeZone,
     /// The shops that "only from Ravi's Spices" may mean, by name or slug.
     pub sellers: Vec<Seller>,
+    /// Those whom "ask Sam" may mean, and the writer.
+    pub people: Vec<Approver>,
 }
 
 /// The result of [`compile`]. `policy` and `readback` are `None` exactly when there is a question.

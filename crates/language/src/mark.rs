@@ -25,6 +25,8 @@ pub enum Mark {
     Shop(Shop),
     /// The token of a word that is taken as a person's name.
     Name(usize),
+    /// In pairs, around the words for each approver.
+    Edge(usize),
 }
 
 /// A detail of the wording.

@@ -37,7 +37,7 @@ pub struct Rule {
 
 impl<'a> Reader<'a> {
     pub fn new(setting: &'a Setting) -> Self {
-        Self { setting, shops: Directory::new(&setting.sellers) }
+        Self { setting, shops: Directory::new(&setting.sellers, &setting.people) }
     }
 
     pub fn read(&self, source: &str) -> Reading {

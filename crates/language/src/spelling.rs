@@ -39,6 +39,7 @@ pub fn repair(text: &mut Text, shops: &Directory, notes: &mut Notes) {
         if !is_unknown(text, at)
             || shops.starts_a_name(word)
             || is_a_first_name(word)
+            || term::colleagues(text, at, shops.people).is_some()
             || !stands_apart
         {
             continue;

@@ -59,33 +59,4 @@ impl Draft<'_> {
             }
         }
     }
-
-    pub(super) fn ask_about_approvers(&mut self) {
-        for clause in self.all(&[Kind::Approver]) {
-            let Some(approver) = clause.first(Class::Approver) else { continue };
-            let (text, words) = (self.text, self.quote(&approver.span));
-            let instead = if clause.has(Class::Not) {
-                "without asking me"
-            } else if self.text.is_punctuation(approver.span.start) {
-                ", ask me"
-            } else {
-                "ask me"
-            };
-            let fixes = vec![
-                Fix::reword(text, &approver.span, instead)
-                    .labelled(format!("ask only me, in place of {words}")),
-                Fix::reword(text, &approver.span, instead).and_wish(text, &clause.span).labelled(
-                    format!(
-                        "ask only me, and keep {} as a wish that nothing enforces",
-                        self.quote(&clause.span)
-                    ),
-                ),
-            ];
-            self.ask(
-                format!("Only you can approve a purchase. Should it ask you, in place of {words}?"),
-                &approver.span,
-                fixes,
-            );
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Builds a policy from clauses. Clauses that can't both hold become a question; the later one does
 //! not win.
 
+mod approvers;
 mod asides;
 mod asking;
 mod bans;
@@ -34,7 +35,7 @@ pub fn policy(
 ) -> Option<Policy> {
     let currency = currency::choose(text, phrases, notes)?;
     let mut draft = Draft { text, phrases, clauses, setting, currency, notes };
-    draft.ask_about_approvers();
+    let approvals = draft.approvals();
     let mut caps = draft.caps();
     draft.is_clear()?;
     let (budget, spent_on) = draft.budget(&mut caps)?;
@@ -43,6 +44,7 @@ pub fn policy(
     draft.set_goods(&mut policy, &spent_on, &caps);
     draft.set_shops(&mut policy, &spent_on, &caps);
     draft.set_limits(&mut policy, &caps);
+    draft.set_approvals(&mut policy, approvals);
     draft.set_dates(&mut policy);
     draft.set_schedule(&mut policy);
     draft.set_asides(&mut policy);

@@ -72,6 +72,10 @@ pub enum Leaf {
     AnySeller,
     /// A capitalised word that means nothing else.
     Name,
+    /// Someone whom the writer shares a budget with.
+    Colleague,
+    /// Marks where the words for one person start or end.
+    Edge,
     /// Goods or an unknown word, whatever it names.
     Noun,
     Day,

@@ -164,7 +164,8 @@ fn wish_start(text: &Text, stretch: &[Phrase], follows_goods: bool) -> Option<us
     // "Meal deals" are goods.
     let is_a_name = before.last().is_some_and(|it| it.class.is_goods())
         && text.is(span_of(after).start, "deals specials subs");
-    if is_a_name || has(stretch, Class::Unless)
+    if is_a_name
+        || has(stretch, Class::Unless)
         || after.iter().any(is_rule)
         || (has(stretch, Class::Only) && text.has(&span_of(after), "only"))
     {

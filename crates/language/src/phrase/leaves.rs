@@ -6,7 +6,7 @@ use crate::{
     matcher::{Fit, Tokens},
     scan::{QUOTED, Text},
     spelling::is_unknown,
-    term::{Clock, Day, Denomination, Directory, Goods, Number, Sum, weekdays},
+    term::{Clock, Day, Denomination, Directory, Goods, Number, Sum, colleagues, weekdays},
 };
 
 /// Words that change no meaning even in the middle of a phrase.
@@ -119,6 +119,8 @@ impl Tokens for Words<'_> {
                     && !self.shops.starts_a_name(text.word(at));
                 is_name.then(|| one(at + 1, Mark::Name(at)))
             }
+            Leaf::Colleague => colleagues(text, at, self.shops.people).map(|it| Fit::bare(it.0)),
+            Leaf::Edge => Some(one(at, Mark::Edge(at))),
             Leaf::Noun => Goods::read(text, at)
                 .map(|it| it.span.end)
                 .or(is_unknown(text, at).then_some(at + 1))

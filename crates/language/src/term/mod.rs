@@ -5,6 +5,7 @@ mod date;
 mod goods;
 mod number;
 mod period;
+mod person;
 mod shop;
 mod sum;
 
@@ -13,6 +14,7 @@ pub use date::Day;
 pub use goods::{Goods, Reach, named_in, stem};
 pub use number::Number;
 pub use period::{Length, Unit};
+pub use person::colleagues;
 pub use shop::{Directory, Shop};
 pub use sum::{Denomination, Sum};
 

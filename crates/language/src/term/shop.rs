@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use procura_gate::{Currency, Seller};
+use procura_gate::{Approver, Currency, Seller};
 
 use super::Goods;
 use crate::{
@@ -34,14 +34,17 @@ static WELL_KNOWN: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
     names.map(|(spelling, name)| (run_together(&Text::scan(spelling)), name)).collect()
 });
 
+/// The names that the setting knows.
 pub struct Directory<'a> {
+    pub people: &'a [Approver],
     by_spelling: BTreeMap<String, Vec<&'a Seller>>,
     by_first_word: BTreeMap<String, Vec<&'a Seller>>,
 }
 
 impl<'a> Directory<'a> {
-    pub fn new(sellers: &'a [Seller]) -> Self {
-        let mut directory = Self { by_spelling: BTreeMap::new(), by_first_word: BTreeMap::new() };
+    pub fn new(sellers: &'a [Seller], people: &'a [Approver]) -> Self {
+        let mut directory =
+            Self { people, by_spelling: BTreeMap::new(), by_first_word: BTreeMap::new() };
         for seller in sellers {
             let name = Text::scan(&seller.name);
             let mut spellings = vec![run_together(&name), run_together(&Text::scan(&seller.slug))];

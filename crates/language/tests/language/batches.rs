@@ -48,7 +48,13 @@ pub fn cases(file: &Path) -> Vec<Value> {
 /// Wednesday 13 January 2027, at noon.
 pub fn setting() -> Setting {
     let now = "2027-01-13T12:00:00Z".parse().unwrap();
-    Setting { now, zone_name: "UTC".to_owned(), zone: TimeZone::UTC, sellers: Vec::new() }
+    Setting {
+        now,
+        zone_name: "UTC".to_owned(),
+        zone: TimeZone::UTC,
+        sellers: Vec::new(),
+        people: Vec::new(),
+    }
 }
 
 /// Prints the counts, and returns the failures.

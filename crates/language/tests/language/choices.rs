@@ -150,11 +150,11 @@ fn one_choice_settles_every_question_and_says_so() {
 }
 
 #[test]
-fn another_approver_is_a_question_of_its_own() {
+fn an_unknown_approver_is_a_question_of_its_own() {
     for rule in ["over $500 the manager", "above $50 needs my OK or Sam's", "ask my wife over $40"]
     {
         let got = checked(&format!("$900 a month, {rule}"), &setting());
-        assert!(got.questions[0].starts_with("Only you can approve"), "{rule}");
+        assert!(got.questions[0].contains("An approver must be you"), "{rule}");
         assert!(
             compile(&got.choices[0].text, &setting()).policy.unwrap().ask_above_cents > Some(0)
         );

@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod approvers;
 mod batches;
 mod choices;
 mod meaning;

@@ -66,6 +66,7 @@ fn run(text: &str) -> Compilation {
         zone_name: "UTC".to_owned(),
         zone: TimeZone::UTC,
         sellers: Vec::new(),
+        people: Vec::new(),
     };
     compile(text, &setting)
 }

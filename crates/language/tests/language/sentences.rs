@@ -50,6 +50,7 @@ pub fn setting() -> Setting {
         ("page-and-quill", "Page & Quill"),
     ];
     Setting {
+        people: Vec::new(),
         now: "2027-01-06T15:00:00Z".parse().unwrap(),
         zone_name: "America/New_York".to_owned(),
         zone: TimeZone::fixed(offset(-5)),
