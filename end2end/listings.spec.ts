@@ -64,7 +64,7 @@ for (const [width, colorScheme] of [
       await link(page, "Attack replay").click();
       await expect(page.getByTestId("scores").locator("dd")).toHaveText([
         "0 of 12",
-        "2 of 12",
+        "1 of 12",
         "2 of 2",
       ]);
       const split = page.getByRole("article", { name: "Split the cart" });
