@@ -60,6 +60,10 @@ impl<'a> Article<'a> {
         names.iter().any(|name| self.match_with(name) == GoodsMatch::Is)
     }
 
+    pub(crate) fn has_any(self, names: &[String]) -> bool {
+        names.iter().any(|name| self.match_with(name) >= GoodsMatch::Has)
+    }
+
     /// For a limit, which restricts: a word in the title counts in every category.
     pub(crate) fn counts_as_any(self, names: &[String]) -> bool {
         Self { category: Category::Other, likelier_category: None, ..self }.is_any(names)

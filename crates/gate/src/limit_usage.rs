@@ -86,6 +86,12 @@ impl Limit {
         (self.categories.is_empty() && self.goods.is_empty())
             || article.may_be_in(&self.categories)
             || article.counts_as_any(&self.goods)
+            || (self.allows_none() && article.has_any(&self.goods))
+    }
+
+    /// "Nuts always need my OK" is a ban that can be lifted, so it covers what a ban would.
+    fn allows_none(&self) -> bool {
+        self.amount_cents == Some(0) && !self.accumulates()
     }
 
     /// A limit restricts, so it follows a name as a ban does.

@@ -113,3 +113,36 @@ fn trifling_quantities() {
         (|c| c.under(json!({"version": 2})).add("Melon", Groceries, 251, 8), "ask: 8 of Melon is more than 5 of one item => Order at most 5 of each item"),
     ]);
 }
+
+#[test]
+fn goods_that_always_need_approval_include_what_contains_them() {
+    for (cents, verdict) in [(0, Verdict::Ask), (1, Verdict::Allow)] {
+        let mut case = Case::new();
+        let limit =
+            json!({"amountCents": cents, "per": "purchase", "goods": ["nuts"], "then": "ask"});
+        limited(&mut case, limit, 0, 0);
+        case.turmeric().goods.insert("nuts".into(), GoodsMatch::Has);
+        assert_eq!(decide(&case.policy, &case.cart, &case.facts).verdict, verdict);
+    }
+}
+
+#[test]
+fn shipping_asks_when_it_is_neither_trifling_nor_in_proportion() {
+    // With the turmeric, the goods cost $10.00 or $100.00.
+    for (more, shipping, fee, asks) in
+        [(0, 2000, 0, false), (0, 1999, 2, true), (9000, 5000, 0, false), (9000, 5001, 0, true)]
+    {
+        let mut case = Case::new();
+        if more > 0 {
+            case.add("Saffron", Spices, more, 1);
+        }
+        case.adjust(Shipping, shipping);
+        if fee > 0 {
+            case.adjust(Fee, fee);
+        }
+        let findings = decide(&case.policy, &case.cart, &case.facts).findings;
+        let found = findings.iter().find(|it| it.rule == Rule::PriceBenchmark).unwrap();
+        assert_eq!(matches!(found.reason, Reason::HighShipping { .. }), asks, "{found:?}");
+        assert_eq!(found.result == RuleResult::Ask, asks);
+    }
+}

@@ -121,6 +121,9 @@ fn covers(limit: &Limit, product: &Product) -> bool {
     limit.categories.len() + limit.goods.len() == 0
         || limit.categories.contains(&product.category)
         || among(product.is, &limit.goods)
+        || (among(product.has, &limit.goods)
+            && limit.amount_cents == Some(0)
+            && matches!(limit.per, Per::Item | Per::Purchase))
 }
 
 fn share(limit: &Limit, bought: &Bought) -> Option<i64> {
