@@ -137,7 +137,16 @@ async fn admit<'a>(
         ));
     }
     let mandate = snapshot.of(tx.conn(), &proposal.mandate).await?;
-    match mandate.closed_by(tx, proposal.closed_mandate.as_deref(), &proposal.order).await {
+    let closed = async {
+        let closed =
+            mandate.closed_by(tx, proposal.closed_mandate.as_deref(), &proposal.order).await?;
+        if let Some(Closed { policy, .. }) = &closed {
+            let now = tx.log_time;
+            LimitCounters::require_countable(tx.conn(), &mandate, policy, now).await?;
+        }
+        Ok(closed)
+    };
+    match closed.await {
         Ok(closed) => Ok(Ok(Admitted { proposal, snapshot, mandate, closed })),
         Err(error @ Error::Internal(_)) => Err(error),
         Err(refusal) => Ok(Err(DecideOutcome::Refused(refusal))),

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use procura_gate::{Countable, Limit, LimitCounter, LimitUsage, PeriodBounds, Policy};
 use procura_proof::record::{Decided, Event};
 
+use super::PurchaseRefusal;
 use crate::{
     Result,
     db::{Conn, Json},
@@ -65,9 +66,7 @@ impl LimitCounters {
         which: Counting,
     ) -> Result<Self> {
         let periods = limit_periods_at(policy, at)?;
-        let starts = policy.limits.iter().zip(&periods).filter(|(limit, _)| limit.accumulates());
-        let since =
-            starts.map(|(_, period)| period.map_or(Timestamp::UNIX_EPOCH, |it| it.start)).min();
+        let since = earliest_start(&policy.limits, &periods);
         let mut counters =
             Self { counters: periods.into_iter().map(LimitCounter::new).collect(), unsaved: false };
         let Some(since) = since else { return Ok(counters) };
@@ -145,6 +144,37 @@ impl LimitCounters {
             .collect())
     }
 
+    /// Limits that an agent adds are counted anew for each cart, under the write lock, so they may
+    /// span only one page of purchases.
+    pub async fn require_countable(
+        conn: &mut Conn,
+        mandate: &Mandate,
+        narrowed: &Policy,
+        now: Timestamp,
+    ) -> Result<()> {
+        let mut added = narrowed.clone();
+        added
+            .limits
+            .retain(|limit| !mandate.policy().limits.iter().any(|it| it.counts_like(limit)));
+        let Some(since) = earliest_start(&added.limits, &limit_periods_at(&added, now)?) else {
+            return Ok(());
+        };
+        let query = concat!(
+            "SELECT COUNT(*) FROM ",
+            own_and_beneath!(
+                "seq",
+                "mandate_id = $1 AND decided_at >= $2 AND counted = 1 LIMIT $3"
+            )
+        );
+        let (found,): (u32,) = sql!(query, mandate.id, since, READ_AT_ONCE + 1).one(conn).await?;
+        if found > READ_AT_ONCE {
+            return Err(PurchaseRefusal::ClosedMandateRefused.because(format!(
+                "The closed mandate adds a limit whose period has over {READ_AT_ONCE} purchases. Choose a shorter period, or have that limit put in the mandate."
+            )));
+        }
+        Ok(())
+    }
+
     pub fn into_inner(self) -> Vec<LimitCounter> {
         self.counters
     }
@@ -197,4 +227,10 @@ impl LimitCounters {
             .await
             .map(drop)
     }
+}
+
+/// `None` if no limit counts over time.
+fn earliest_start(limits: &[Limit], periods: &[Option<PeriodBounds>]) -> Option<Timestamp> {
+    let counted = limits.iter().zip(periods).filter(|(limit, _)| limit.accumulates());
+    counted.map(|(_, period)| period.map_or(Timestamp::UNIX_EPOCH, |it| it.start)).min()
 }

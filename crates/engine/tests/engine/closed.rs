@@ -125,6 +125,26 @@ async fn what_the_agent_narrows_is_enforced() {
 }
 
 #[tokio::test]
+async fn a_limit_that_an_agent_adds_may_not_span_more_than_200_purchases() {
+    let rig = Rig::start().await;
+    let budget = json!({"amountCents": 1_000_000, "period": "month"});
+    let buyer = bound_to(&rig, json!({"budget": budget, "askAboveCents": null})).await;
+    let with = async |limits: Value| {
+        let mut claims = buyer.closed_claims().await;
+        claims["policy"]["limits"] = limits;
+        signed_by(SECRET, &claims)
+    };
+    for _ in 0..200 {
+        buyer.send(&new_id(), with(json!([])).await).await.unwrap();
+    }
+    let adding = |per| with(json!([{"maxPurchases": 500, "per": per}]));
+    assert_eq!(buyer.try_buying(adding("once").await).await, "paid");
+    rig.refuses("over 200 purchases", buyer.send(&new_id(), adding("once").await)).await;
+    rig.pass(3600).await;
+    assert_eq!(buyer.try_buying(adding("hour").await).await, "paid");
+}
+
+#[tokio::test]
 async fn an_agent_may_lower_a_limit_or_add_one_and_may_not_loosen_it() {
     let rig = Rig::start().await;
     let daily = json!({"amountCents": 1_800, "per": "day"});
