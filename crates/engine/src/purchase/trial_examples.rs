@@ -105,5 +105,7 @@ impl Purchases {
 }
 
 fn cart_at(shop: &Shop, item: CartItem) -> Cart {
-    Cart::new(shop.seller.clone(), shop.currency, vec![item], Vec::new())
+    let items = vec![item];
+    let adjustments = shop.charges.adjustments(&items, shop.currency);
+    Cart::new(shop.seller.clone(), shop.currency, items, adjustments)
 }
