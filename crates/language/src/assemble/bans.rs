@@ -35,6 +35,7 @@ impl Draft<'_> {
                 ban.goods().flat_map(|banned| other.goods().map(move |it| (banned, it)))
             {
                 let is_kin = other.kind == Kind::Permit
+                    && other.span.start > ban.span.start
                     && goods.reach != Reach::Whole
                     && banned.category == goods.category
                     && FAMILIES.iter().any(|(family, members)| {

@@ -261,6 +261,13 @@ impl<'a> Draft<'a> {
             Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
                 Window::Purchase
             }
+            // "$100 on snacks and soda combined" says what is added up, and not for how long.
+            _ if clause.names_things()
+                && text.has(span, "combined together")
+                && self.before(clause).is_some_and(|it| it.has(Per)) =>
+            {
+                return None;
+            }
             _ if clause.has(Total) || (clause.has(Dates) && clause.charge().is_some()) => {
                 Window::Life
             }
@@ -270,6 +277,7 @@ impl<'a> Draft<'a> {
                 Window::Purchase
             }
             Kind::Ask | Kind::Free | Kind::Range => Window::Purchase,
+            _ if clause.has(Dates) => return None,
             _ if is_sized && has_goods => Window::Item,
             _ if (is_sized && (!clause.has(Under) || clause.has(Anything)))
                 || (clause.is(Shade::Soft) && !has_goods && !clause.has(Dates)) =>

@@ -83,7 +83,7 @@ impl<'a> Draft<'a> {
         let is_a_limit = |it: &Clause| {
             it.phrases
                 .iter()
-                .take_while(|it| it.class != Class::Orders)
+                .take_while(|it| it.class != Class::Orders && !it.class.is_goods())
                 .any(|it| matches!(it.class, Class::Max | Class::Not))
         };
         self.clauses.first().filter(|it| it.kind == Kind::Count && !is_a_limit(it))

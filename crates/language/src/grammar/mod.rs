@@ -72,6 +72,7 @@ pub enum Leaf {
     AnySeller,
     /// A capitalised word that means nothing else.
     Name,
+    FirstName,
     /// Goods or an unknown word, whatever it names.
     Noun,
     Day,
@@ -88,6 +89,7 @@ pub enum Leaf {
     /// A sum ends one token back.
     AfterNumber,
     AtEndOfSum,
+    AfterAllergen,
     AfterShop,
     BeforeNumber,
     BeforeColon,

@@ -50,10 +50,18 @@ pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
         let is_in_a_ban = follows_a_ban
             && matches!(read.as_slice(), [.., goods, comma] if goods.class.is_goods() && comma.class == Class::Comma);
         let context = Context { text, is_near_a_ban, is_in_a_ban, has_an_end, ends_sentence };
-        if shops > 1
-            && stretch.iter().any(|it| it.is(Shade::Soft))
-            && stretch.iter().any(|it| it.class.is_shop())
-        {
+        let has_a_second = |next: &[Phrase]| {
+            next.iter().any(|it| it.class.is_shop())
+                && !has(next, Class::Not)
+                && !has(next, Class::Prefer)
+                && !has(next, Class::Banned)
+                && !has(next, Class::Ask)
+        };
+        let is_ranked = stretch.iter().any(|it| it.is(Shade::Soft))
+            || (has(stretch, Class::Prefer)
+                && !ends_sentence
+                && stretches.clone().nth(1).is_some_and(has_a_second));
+        if shops > 1 && is_ranked && stretch.iter().any(|it| it.class.is_shop()) {
             // "Costco first, Aldi if they're out" allows both, and passes on the order.
             read.extend(stretch.iter().filter(|it| it.class != Class::Prefer).cloned());
             read.push(Phrase { class: Class::Wish, span: span_of(stretch), marks: Vec::new() });
@@ -164,7 +172,8 @@ fn wish_start(text: &Text, stretch: &[Phrase], follows_goods: bool) -> Option<us
     // "Meal deals" are goods.
     let is_a_name = before.last().is_some_and(|it| it.class.is_goods())
         && text.is(span_of(after).start, "deals specials subs");
-    if is_a_name || has(stretch, Class::Unless)
+    if is_a_name
+        || has(stretch, Class::Unless)
         || after.iter().any(is_rule)
         || (has(stretch, Class::Only) && text.has(&span_of(after), "only"))
     {

@@ -38,7 +38,9 @@ impl<'a> Words<'a> {
         match leaf {
             Leaf::Pause => text.is_punctuation(next) || text.is(next, "but so thanks"),
             Leaf::Opening => at == 0 || text.is_punctuation(at - 1),
-            Leaf::Hyphen => text.gap_before(at) == Some("-"),
+            Leaf::Hyphen => text.gap_before(at).is_some_and(|gap| {
+                gap.contains(|c| matches!(c, '-' | '‐'..='–')) && !gap.contains('\n')
+            }),
             Leaf::AfterNumber => (2..=4)
                 .filter_map(|back| Sum::read(text, at.checked_sub(back)?))
                 .any(|it| it.span.end + 1 == at),
@@ -50,6 +52,7 @@ impl<'a> Words<'a> {
                     && !text.is(at - 2, "me ok")
             }
             Leaf::AtEndOfSum => self.is_near(Leaf::AfterNumber, at + 1),
+            Leaf::AfterAllergen => text.is(at.wrapping_sub(1), "nut peanut dairy meat alcohol"),
             Leaf::BeforeNumber => is_number(at),
             Leaf::NoNumber => !is_number(at) && !text.is(at, "to than"),
             Leaf::BeforeColon => text.is(at, ":"),
@@ -123,6 +126,11 @@ impl Tokens for Words<'_> {
                 .map(|it| it.span.end)
                 .or(is_unknown(text, at).then_some(at + 1))
                 .map(Fit::bare),
+            Leaf::FirstName => (is_a_first_name(text.word(at))
+                && is_unknown(text, at)
+                && !self.shops.starts_a_name(text.word(at))
+                && !text.word(at).ends_with('s'))
+            .then(|| one(at + 1, Mark::Name(at))),
             Leaf::Day => Day::read(text, at).map(|(end, day)| one(end, Mark::Day(day))),
             Leaf::DayRange => Day::read_range(text, at)
                 .map(|(end, it)| Fit { end, marks: it.map(Mark::Day).into() }),

@@ -94,6 +94,9 @@ impl Goods {
             let vague = || Self { reach: Reach::Vague, ..Self::unlisted(text, start..start + 1) };
             return text.is(start, VAGUE).then(vague);
         };
+        if text.is(start, "book") && text.is(start + 1, "by before") {
+            return None;
+        }
         if text.is(start, "book")
             && Self::phrase(text, start + 1).is_some_and(|it| it.category == Some(Category::Travel))
         {
@@ -227,7 +230,10 @@ pub fn named_in(text: &Text) -> Vec<Category> {
     while at < text.len() {
         let goods = Goods::read(text, at);
         at = goods.as_ref().map_or(at + 1, |goods| goods.span.end);
-        if let Some(category) = goods.and_then(|goods| goods.category) {
+        // Tobacco and the like are listed under "other" only so that they are known as goods.
+        let is_placed =
+            |it: &Goods| it.reach == Reach::Whole || it.category != Some(Category::Other);
+        if let Some(category) = goods.filter(is_placed).and_then(|goods| goods.category) {
             push_new(&mut categories, category);
         }
     }

@@ -15,7 +15,7 @@ const NOT_NOUNS: [&str; 7] = ["ly", "ed", "ous", "ful", "ible", "iest", "less"];
 /// After one of these, an unknown word is more likely a verb or an adjective than a name.
 const BEFORE_A_VERB: &str = "i we you he she they it to can may could will would should must shall dont \
     doesnt cant wont please pls is be been being am im youre its hes shes were theyre thats let lets me do \
-    does ill well youll ive weve very really too so nothing anything something everything that who";
+    does ill well youll ive weve very really too nothing anything something everything that who";
 
 impl Names<'_> {
     /// A run of up to four words that stands where a noun phrase does, and names one kind of goods.
@@ -49,8 +49,9 @@ impl Names<'_> {
                 || (text.is(span.start.wrapping_sub(1), "not never")
                     && !text.word(span.end - 1).ends_with('s')
                     && !is_a_contrast));
+        let follows_a_closed_list = self.class(at.wrapping_sub(3)) == Class::And;
         let is_brand = head.is_none()
-            && !is_listed
+            && (!is_listed || follows_a_closed_list)
             && text.is_name(span.start)
             && text.is(span.start - 1, ",")
             && text.written(&span).chars().any(char::is_lowercase)
