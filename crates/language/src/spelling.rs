@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Bound::{Included, Unbounded},
     sync::LazyLock,
 };
 
@@ -68,14 +69,21 @@ pub fn is_unknown(text: &Text, at: usize) -> bool {
 fn nearest(word: &str) -> Option<&'static str> {
     let initial =
         word.get(..1).filter(|_| word.is_ascii() && (SHORTEST..=LONGEST).contains(&word.len()))?;
-    let alike = VOCABULARY.iter().filter(|known| known.starts_with(initial));
+    let alike = VOCABULARY
+        .range::<str, _>((Included(initial), Unbounded))
+        .take_while(|known| known.starts_with(initial));
+    let typed = letters(word);
     let is_likely = |known: &str| {
         word.len() >= 7
             || listed(known, KEYWORDS)
             || term::is_a_date(known)
             || distance(word, known) == 1
     };
-    let near = alike.filter(|known| known.len().abs_diff(word.len()) <= 2 && is_likely(known));
+    let near = alike.filter(|known| {
+        known.len().abs_diff(word.len()) <= 2
+            && (letters(known) ^ typed).count_ones() <= 4
+            && is_likely(known)
+    });
     let mut ranked = Vec::from_iter(near.map(|known| (distance(word, known), *known)));
     ranked.sort_unstable();
     let most = match word.len() {
@@ -92,6 +100,11 @@ fn nearest(word: &str) -> Option<&'static str> {
     (rivals.all(|(_, rival)| stem(rival) == stem(best))
         && (!is_another_form || least == 1 || word.len() < best.len()))
     .then_some(best)
+}
+
+/// Which letters a word has, one bit each, to pass over most words before measuring them.
+fn letters(word: &str) -> u32 {
+    word.bytes().fold(0, |set, byte| set | 1 << (byte % 32))
 }
 
 /// An edit distance in which people's usual slips are cheap: a doubled or undoubled letter costs

@@ -14,7 +14,8 @@ use crate::{
 
 const VAGUE_GOODS: &str = "anything stuff things whatever everything bits items";
 /// Money "for" one of these is not meant for just anything.
-const OCCASIONS: &str = "event events party wedding garden bathroom bedroom renovation remodel makeover reno offsite conference hobby school lawn yard patio";
+const OCCASIONS: &str = "event events party wedding garden bathroom bedroom renovation remodel \
+    makeover reno offsite conference hobby school lawn yard patio";
 
 /// These are listed as goods, but few titles have them.
 const ACTIVITIES: &str = "baking ingredients lunch lunches breakfast dinner meals laundry beauty grooming \
@@ -103,7 +104,8 @@ impl Draft<'_> {
 
     fn note_the_words(&mut self, goods: &Goods) {
         self.notes.assume(format!(
-            "{} is taken as goods. It covers only listings with those words in their title, so name the things themselves if few would have them.",
+            "{} is taken as goods. It covers only listings with those words in their title, so \
+             name the things themselves if few would have them.",
             self.quote(&goods.span)
         ));
     }

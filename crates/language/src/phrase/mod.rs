@@ -5,6 +5,7 @@ mod class;
 mod layout;
 mod leaves;
 mod names;
+mod remarks;
 
 use crate::{
     grammar::{self, PHRASES},

@@ -1,5 +1,7 @@
 //! Sums of money: a number with a currency's sign, code or name on either side, or none.
 
+use std::{collections::BTreeSet, sync::LazyLock};
+
 use procura_gate::Currency;
 
 use super::Number;
@@ -141,6 +143,10 @@ pub fn spellings() -> impl Iterator<Item = &'static str> {
 }
 
 fn named(text: &Text, at: usize, names: &[(&str, &'static str, &str)]) -> Option<Denomination> {
+    static FIRST_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        spellings().flat_map(|all| all.split(',')).filter_map(|it| it.split(' ').next()).collect()
+    });
+    FIRST_WORDS.get(text.word(at))?;
     // "A$60" is Australian, and "a $60 budget" is not.
     let is_article = text.is(at, "a can us") && text.word(at + 1) == "$";
     if is_article && text.gap_before(at + 1) != Some("") && text.written(&(at..at + 1)) != "US" {

@@ -1,0 +1,196 @@
+//! Tells a story or advice, which sets no rule, from words that may be meant as one.
+
+use super::{Class, Phrase, asides::sets_a_rule, has, span_of};
+use crate::{
+    mark::{Mark, picked},
+    scan::{Span, Text},
+};
+
+const SPEAKERS: &str = "me i im ive ill id we were weve well he hes she shes they theyre my our his her \
+    their this thats that it its there theres let the last everyone";
+const OPENERS: &str =
+    "ok okay so and but also hi hey hello well right basically just honestly oh look if";
+/// With goods, these make a request of what the speaker says.
+const REQUESTING: &str = "you agent assistant bot want wants need needs allow allowed authorize \
+    authorise approve can may should only covers use would id";
+/// With goods, one of these shows a statement about them, where a name alone would be a request.
+const VERBS: &str = "i im ive ill we were weve well he hes she shes they theyre its thats is are has have \
+    buys gets does likes loves eats drinks keeps goes hates will";
+/// These make a condition of a quality, where it would otherwise be a wish.
+const BINDING: &str = "only mandatory required require strictly always unless ensure allergic \
+    allergy allergies vegan vegetarian halal kosher gluten diabetic coeliac celiac intolerant sober teetotal \
+    temporary temporarily ends stick decide decides button";
+
+/// What stands around a stretch.
+pub struct Context<'a> {
+    pub text: &'a Text<'a>,
+    pub is_near_a_ban: bool,
+    /// The text gives an end date elsewhere, so a date in a remark is not meant as one.
+    pub has_an_end: bool,
+    /// Only a comma parts it from goods that are ruled out.
+    pub is_in_a_ban: bool,
+    pub ends_sentence: bool,
+}
+
+/// A remark may open a stretch, as in "my son is 12 and can spend $20", or run on at its end.
+pub fn with_asides(context: &Context, stretch: &[Phrase]) -> Vec<Phrase> {
+    let is_named = |it: &Phrase| it.class.is_goods() || it.class.is_shop();
+    let is_joint = |at: &usize| match stretch.get(*at..at + 2) {
+        Some([and, next]) => and.class == Class::And && !is_named(next),
+        _ => false,
+    };
+    let is_speaker = |at: &usize| {
+        stretch.get(*at).is_some_and(|it| {
+            it.class.is_quiet() && context.text.is(it.span.start, "i im ive hes shes theyre")
+        })
+    };
+    let mut openings =
+        Vec::from_iter((0..stretch.len()).filter(is_joint).take(4).map(|end| 0..end));
+    openings.push(0..stretch.len());
+    let endings = (1..stretch.len()).filter(is_speaker).take(2).map(|start| start..stretch.len());
+    let mut parts = openings.into_iter().rev().chain(endings);
+    let found = parts.find_map(|part| Some((aside(context, stretch.get(part.clone())?)?, part)));
+    let mut stretch = stretch.to_vec();
+    if let Some((class, part)) = found {
+        let words = Vec::from_iter(stretch.drain(part.clone()));
+        let named = picked!(words.iter().flat_map(|it| &it.marks), Goods)
+            .filter(|it| it.category.is_some());
+        let marks = named.cloned().map(Mark::Goods).collect();
+        stretch.insert(part.start, Phrase { class, span: span_of(&words), marks });
+    }
+    stretch
+}
+
+/// Whether the words tell a story, or give advice, with nothing in them that a rule is made of.
+fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
+    use Class::*;
+    let Context { text, is_near_a_ban, .. } = *context;
+    let span = span_of(stretch);
+    let first = stretch.iter().find(|it| it.span.len() > 1 || !text.is(it.span.start, OPENERS))?;
+    let is_a_result = text.is(span.start, "so")
+        && first.class.is_goods()
+        && stretch.iter().any(|it| it.class >= Quality)
+        && !has(stretch, Not);
+    let is_a_reason = first.class == Because || is_a_result;
+    let is_dated = has(stretch, Dates)
+        && context.has_an_end
+        && (text.has(&span, "is are starts wraps ends") || first.class == Unknown);
+    let is_spoken = is_a_reason
+        || is_dated
+        || matches!(first.class, Person | Noun)
+        || (first.class >= Other && text.word(first.span.start).ends_with("ing"))
+        || text.is(first.span.start, SPEAKERS);
+    let is_about_money = [Buy, Order, Budget].iter().any(|it| has(stretch, *it));
+    let is_a_story = is_spoken
+        && !(text.is(first.span.start, "that thats this it its") && text.has(&span, "for"))
+        && !is_about_money
+        && (context.has_an_end || text.has(&span, "ill well this next today"));
+    let is_a_condition = text.is(span.start, "if") && !context.ends_sentence;
+    let is_personal = is_spoken
+        && !text.is(first.span.start, "it its this that thats the let")
+        && first.class != Noun
+        && !text.has(&span, "want need should must like can may you id please");
+    let is_bound = |it: &Phrase| {
+        sets_a_rule(it.class)
+            || (it.class.is_time() && !(it.class == Dates && is_a_story))
+            || it.class.is_shop()
+            || matches!(
+                it.class,
+                PerItem
+                    | PerShop
+                    | Total
+                    | Rail
+                    | Unless
+                    | Pause
+                    | Except
+                    | OtherShop
+                    | Forever
+                    | FreeShipping
+                    | Shipping
+                    | Tax
+                    | Preference
+                    | Else
+                    | Min
+            )
+            || (!is_a_reason
+                && !is_personal
+                && matches!(it.class, Per | PerOrder | Beyond | Max | Over | Under | Extra))
+    };
+    let goods = Vec::from_iter(picked!(stretch.iter().flat_map(|it| &it.marks), Goods));
+    let is_vacuous =
+        stretch.iter().all(|it| (it.class.is_quiet() && it.class != When) || it.class.is_break());
+    let has_sum = has(stretch, Num)
+        && [Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it));
+    if is_vacuous
+        || is_a_condition
+        || has_sum
+        || binds(text, span.clone(), first, is_near_a_ban, is_spoken)
+        || stretch.iter().any(is_bound)
+    {
+        return None;
+    }
+    let negated = stretch.iter().skip_while(|it| it.class != Not);
+    let may_forbid = negated.clone().any(|it| {
+        it.class.is_goods()
+            || matches!(it.class, Order | Anything | Item | Quality)
+            || text.is(it.span.start, "buy spend pay use nothing from")
+    });
+    if is_spoken {
+        let is_for = text.is(first.span.start, "this it its thats the") && text.has(&span, "for");
+        let is_named = goods.iter().any(|it| it.category.is_some())
+            || (!goods.is_empty() && !has(stretch, Other));
+        let is_request = is_named
+            && !is_a_reason
+            && !is_dated
+            && (text.has(&span, REQUESTING)
+                || has(stretch, Fine)
+                || is_for
+                || first.class.is_goods()
+                || has(stretch, Like)
+                || !(text.has(&span, VERBS) || text.after(first.span.start, "let me").is_some()));
+        let class = if text.has(&span, "likes love loves")
+            || (has(stretch, Quality) && text.has(&span, "like want wants"))
+        {
+            Wish
+        } else {
+            Remark
+        };
+        return (!is_request && (!may_forbid || (is_a_reason && is_near_a_ban))).then_some(class);
+    }
+    // Advice to the agent is passed on to it. A word or two alone is more likely a condition.
+    let is_advice = stretch.iter().any(|it| it.class >= Quality)
+        && (stretch.len() > 2 || text.has(&span, "please pls"));
+    (is_advice
+        && goods
+            .iter()
+            .all(|it| it.category.is_none() && (has(stretch, Other) || has(stretch, Linking)))
+        && ![Num, Anything].iter().any(|it| has(stretch, *it))
+        && !stretch.iter().take_while(|it| it.class != When).any(|it| it.class == Not)
+        && !context.is_in_a_ban)
+        .then_some(Wish)
+}
+
+/// Whether the wording lays down a condition, which a remark or a wish would not enforce.
+fn binds(text: &Text, span: Span, first: &Phrase, is_near_a_ban: bool, is_spoken: bool) -> bool {
+    let is_obliged = (text.has(&span, "must") && !text.is(first.span.start, "i im"))
+        || span.clone().any(|at| {
+            text.is(at, "has have needs need")
+                && text.is(at + 1, "to")
+                && text.is(at + 2, "be come")
+        });
+    let is_free_of = span
+        .clone()
+        .any(|at| text.is(at, "free") && !text.is(at.wrapping_sub(1), "feel is are for im"));
+    let is_binding = is_obliged
+        || (is_free_of && !is_near_a_ban)
+        || text.has(&span, BINDING)
+            && !(is_near_a_ban && is_spoken && !text.has(&span, "only must"));
+    // "Let me see the cart before you pay", "my usual stores" and "it's for school things" bind.
+    let is_a_rule = span.clone().any(|at| {
+        (text.is(at, "before") && text.is(at + 1, "you it buying paying ordering"))
+            || (text.is(at, "usual regular normal approved")
+                && text.is(at + 1, "shops stores sellers vendors suppliers"))
+            || (text.is(at, "for") && text.is(at + 2, "things stuff items"))
+    });
+    is_binding || is_a_rule
+}
