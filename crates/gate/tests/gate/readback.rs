@@ -16,6 +16,7 @@ Your agent may spend up to $60.00 a month, starting afresh on the 1st (UTC time)
 No single purchase may cost more than $60.00, with tax and shipping.
 It need not ask you because of a purchase's size.
 It must ask you before buying more than 5 of one item, or paying more than 50% above the market price.
+It must ask you when shipping and fees are over both $20.00 and 50% of the goods' price.
 It pays only through PayPal, and must ask you when no wallet is saved.
 It may never buy a listing that screening has flagged.
 This mandate lasts until you revoke it."
@@ -50,6 +51,7 @@ It may make at most 1 purchase in any 2 days.
 It may spend at most €50.00 in any 2 days.
 It may make at most 9 purchases in all.
 It must ask you before buying more than 2 of one item, or paying more than 10% above the market price.
+It must ask you when shipping and fees are over both €20.00 and 10% of the goods' price.
 It pays only through PayPal or HTTP 402, and must ask you when no wallet is saved.
 It may never buy a listing that screening has flagged.
 It may pay only for these tool calls: weather.lookup.
@@ -102,6 +104,7 @@ It must ask you before its first purchase from any other seller.
 It may never buy from “Amazon”.
 That holds for any shop that has or had such a name, and it must ask you about a name that includes one.
 It must ask you before buying more than 5 of one item for over $20.00 together, or paying more than 50% above the market price.
+It must ask you when shipping and fees are over both $20.00 and 50% of the goods' price.
 It pays only through PayPal, and must ask you when no wallet is saved.
 It may never buy a listing that screening has flagged.
 It may buy only on Saturdays and Sundays, from 09:00 until midnight (Europe/Paris time).
@@ -125,6 +128,7 @@ It may not buy goods of any category.
 It may not buy from any seller.
 It must ask you before every purchase.
 It must ask you before buying more than 5 of one item, or paying more than 50% above the market price.
+It must ask you when shipping and fees are over both USDC 20.00 and 50% of the goods' price.
 It pays only through HTTP 402, and must ask you when no wallet is saved.
 It may never buy a listing that screening has flagged.
 It may not pay for any tool call.

@@ -76,6 +76,7 @@ pub enum Leaf {
     Colleague,
     /// Marks where the words for one person start or end.
     Edge,
+    FirstName,
     /// Goods or an unknown word, whatever it names.
     Noun,
     Day,
@@ -92,6 +93,7 @@ pub enum Leaf {
     /// A sum ends one token back.
     AfterNumber,
     AtEndOfSum,
+    AfterAllergen,
     AfterShop,
     BeforeNumber,
     BeforeColon,
