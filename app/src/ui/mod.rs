@@ -10,4 +10,4 @@ pub use audit_report::AuditReport;
 pub use callout::{Callout, Tone};
 pub use form::{Hidden, Labelled, TextArea};
 pub use icon::{Glyph, Icon};
-pub use readback::{Approvers, Preferences, Readback};
+pub use readback::{NamedApprovers, Preferences, Readback};

@@ -30,9 +30,9 @@ pub fn Readback(
 
 /// The people whom the readback calls "listed". Nothing if there are none.
 #[component]
-pub fn Approvers(lines: Vec<String>) -> impl IntoView {
+pub fn NamedApprovers(lines: Vec<String>) -> impl IntoView {
     (!lines.is_empty()).then(|| view! {
-        <div class="border-line space-y-1.5 rounded-lg border p-4" data-testid="approvers">
+        <div class="border-line space-y-1.5 rounded-lg border p-4" data-testid="named-approvers">
             <p class="eyebrow">"Who approves"</p>
             <ul class="space-y-1 text-sm wrap-anywhere">{lines.into_iter().map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
         </div>

@@ -15,7 +15,7 @@ use crate::{
     features::mandate::editor_form::KeepEditing,
     layout::page::Page,
     request_context::RequestContext,
-    ui::{Approvers, Callout, Preferences, Readback, Tone},
+    ui::{NamedApprovers, Callout, Preferences, Readback, Tone},
 };
 
 /// One name on each line. A single line may hold several, with commas between them.
@@ -59,7 +59,7 @@ pub async fn giving_page(
     let body = view! {
         <div class="mx-auto max-w-2xl space-y-6">
             <Heading title="Review and invite" lead="Nothing can be spent yet. You will see who has accepted, and then sign." />
-            <Panel title><Readback text /><Approvers lines /><Preferences wishes /></Panel>
+            <Panel title><Readback text /><NamedApprovers lines /><Preferences wishes /></Panel>
             {(!assumptions.is_empty()).then(|| view! {
                 <Callout tone=Tone::Info>{assumptions.into_iter().map(|text| view! { <p>{text}</p> }).collect_view()}</Callout>
             })}

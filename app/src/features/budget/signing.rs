@@ -17,7 +17,7 @@ use crate::{
         problem::error_in_words,
     },
     request_context::RequestContext,
-    ui::{Approvers, Callout, Glyph, Preferences, Readback, Tone},
+    ui::{NamedApprovers, Callout, Glyph, Preferences, Readback, Tone},
 };
 
 /// Invitations with the same terms, under the same budget.
@@ -71,7 +71,7 @@ pub async fn review(context: RequestContext, _: PageUrl) -> Result<Page> {
         panels.push(view! {
             <Panel title>
                 <Readback text=readback />
-                <Approvers lines=approvers />
+                <NamedApprovers lines=approvers />
                 <Preferences wishes />
                 <ul class="rows border-line border-t pt-4">{holders}</ul>
             </Panel>

@@ -24,7 +24,7 @@ use crate::{
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Approvers, Glyph, Preferences, Readback, Tone},
+    ui::{NamedApprovers, Glyph, Preferences, Readback, Tone},
 };
 
 pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
@@ -109,7 +109,7 @@ pub fn SignedTerms(
             </div>
             {you}
             <Readback text=terms.readback />
-            <Approvers lines=approvers />
+            <NamedApprovers lines=approvers />
             <Preferences wishes=terms.policy.preferences />
             {terms.cnf.map(|binding| view! { <AgentKeyNote key=binding.jwk /> })}
             <Disclosure id="mandate-token" label="The signed mandate"><ReceiptToken jws=revision.jws /></Disclosure>

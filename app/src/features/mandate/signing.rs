@@ -17,7 +17,7 @@ use crate::{
     },
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{Approvers, Callout, Hidden, Preferences, Readback, Tone},
+    ui::{NamedApprovers, Callout, Hidden, Preferences, Readback, Tone},
 };
 
 /// Signs the same terms again, so that they list the passkeys that everyone has now.
@@ -57,7 +57,7 @@ pub async fn signing_page(
     let (width, texts) = match old {
         None => (
             "mx-auto max-w-2xl",
-            view! { <Panel title><Readback text=new_text /><Approvers lines /><Preferences wishes /></Panel> }
+            view! { <Panel title><Readback text=new_text /><NamedApprovers lines /><Preferences wishes /></Panel> }
                 .into_any(),
         ),
         Some(old) => {
@@ -114,8 +114,8 @@ fn Comparison(
     let (removed, added) = ((new.clone(), Tone::Bad, "Old"), (old.clone(), Tone::Good, "New"));
     view! {
         <div class="grid gap-4 md:grid-cols-2">
-            <Panel title="Now"><Readback text=old against=removed /><Approvers lines=before /><Preferences wishes=old_wishes /></Panel>
-            <Panel title="After the change"><Readback text=new against=added /><Approvers lines=after /><Preferences wishes /></Panel>
+            <Panel title="Now"><Readback text=old against=removed /><NamedApprovers lines=before /><Preferences wishes=old_wishes /></Panel>
+            <Panel title="After the change"><Readback text=new against=added /><NamedApprovers lines=after /><Preferences wishes /></Panel>
         </div>
     }
 }

@@ -15,7 +15,7 @@ use super::{
     browser_now,
     browser_zone::{browser_zone, browser_zone_name},
 };
-use crate::ui::{Approvers, Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
+use crate::ui::{NamedApprovers, Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
 pub use drafting::{Basis, Drafting, Source};
 #[cfg(feature = "ssr")]
 pub use placement::HeldBudget;
@@ -170,7 +170,7 @@ fn Preview(drafting: Drafting, approvers: Vec<String>) -> impl IntoView {
         {empty.then(|| view! { <p class="note">{waiting}</p> })}
         {problems.into_iter().map(|problem| view! { <Callout tone=Tone::Wait><p data-testid="question">{problem}</p></Callout> }).collect_view()}
         {policy.map(|policy| view! { <Readback text=readback(&policy) /> })}
-        <Approvers lines=approvers />
+        <NamedApprovers lines=approvers />
         {(!wishes.is_empty()).then(|| view! {
             <Preferences wishes />
             <p class="note">"Preferences are part of the signed mandate, so whoever is given its log can read them."</p>

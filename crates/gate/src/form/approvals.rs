@@ -30,7 +30,7 @@ impl PolicyForm {
                     [] => "who is not someone whom you share a budget with",
                     _ => "which could mean several people. Write the whole name",
                 };
-                Err(PolicyError::new(&who, &format!("names “{name}”, {problem}")))
+                Err(PolicyError::new(&who, format!("names “{name}”, {problem}")))
             });
             let approvers = approvers.collect::<Result<Vec<_>, _>>()?;
             if approvers.is_empty() {

@@ -39,7 +39,8 @@ async fn a_mailbox_gets_only_its_code_until_that_is_entered() {
     assert_eq!(confirm(&old).await.unwrap_err(), NotificationRefusal::CodeWrong);
 
     let code = new_code().await;
-    confirm(&format!(" {} {}\n", &code[..4], &code[4..])).await.unwrap();
+    let (start, end) = code.split_at(4);
+    confirm(&format!(" {start} {end}\n")).await.unwrap();
     buyer.buy(turmeric(1)).await;
     buyer.buy(gift_set()).await;
     assert_eq!(post.one(MAILBOX).event, "held", "a mailbox gets no payments by default");
