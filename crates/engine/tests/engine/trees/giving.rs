@@ -62,7 +62,7 @@ async fn an_invitation_serves_one_person_once_and_gives_nothing_until_it_is_sign
     let invite =
         async |list| rig.mandates.invite_to_budget(&mum.account, &offer, &names(list)).await;
     rig.refuses("must name someone", invite(&[])).await;
-    rig.refuses("invitation already", invite(&["Ada", "ada "])).await;
+    rig.refuses("named twice", invite(&["Ada", "ada "])).await;
     rig.refuses("already has a budget", invite(&["Sam"])).await;
     let for_ada = MandateDraft { holder_id: Some(ada.account.id.clone()), ..offer.clone() };
     rig.refuses("has not accepted", rig.sign(&mum, for_ada.clone())).await;

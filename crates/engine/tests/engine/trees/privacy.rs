@@ -91,8 +91,9 @@ async fn the_history_beneath_a_budget_is_paged_and_says_who_bought() {
     assert_eq!((listed, filter.before), (bought, None));
     let csv = rig.purchases.history_csv(&root.account, &all).await.unwrap().in_memory().await;
     let csv = String::from_utf8(csv.unwrap()).unwrap();
-    let column = csv.split(',').position(|name| name == "member").unwrap();
-    let members = csv.lines().map(|line| line.split(',').nth(column).unwrap());
+    // From the end, since an item's title has a comma.
+    let column = csv.lines().next().unwrap().rsplit(',').position(|it| it == "member").unwrap();
+    let members = csv.lines().map(|line| line.rsplit(',').nth(column).unwrap());
     assert_eq!(Vec::from_iter(members), ["member", "Sam", "Kim", "Sam"]);
     family.audit().await;
 }
