@@ -6,11 +6,12 @@ use serde_json::json;
 use crate::running::*;
 
 /// These begin a visit, or act on nothing but the caller's own account.
-const OWN_BUSINESS: [&str; 15] = [
+const OWN_BUSINESS: [&str; 16] = [
     "begin-sign-in",
     "clear-reference-prices",
     "draft-mandate",
     "start-tour",
+    "start-household",
     "enter",
     "begin-adding-passkey",
     "revoke-seller-token",

@@ -254,7 +254,7 @@ async fn listings_are_added_changed_removed_and_replaced() {
         ListingForm::of(rig.catalogs.own_listing(me, &slug, "ASSAM").await.unwrap(), Currency::USD);
     let sold = owner.buy(order(&slug, "ASSAM", 1)).await;
 
-    let form = ListingForm { title: "Malty brew".into(), price: "2,50".into(), ..opened };
+    let form = ListingForm { title: "Malty tea".into(), price: "2,50".into(), ..opened };
     rig.catalogs.change_listing(me, &slug, &form, Some(3)).await.unwrap();
     let found = rig.catalogs.search(me.into(), "malty").await.unwrap().remove(0).product;
     assert_eq!((found.price_cents, found.stock), (250, Some(2)), "the sale is not undone");

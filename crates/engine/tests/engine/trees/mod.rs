@@ -115,7 +115,9 @@ impl Rig {
 
     /// Links the owner's wallet, and signs a budget that they hold themselves.
     pub async fn root_budget(&self, owner: Person, fields: Value) -> Budget {
-        self.link_wallet(&owner).await;
+        if self.payments.wallet(&owner.account).await.unwrap().is_none() {
+            self.link_wallet(&owner).await;
+        }
         let holder_id = Some(owner.account.id.clone());
         let draft = MandateDraft { holder_id, ..draft("Everything", roomy(fields)) };
         let signed = self.sign(&owner, draft).await.unwrap();
