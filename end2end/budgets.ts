@@ -6,6 +6,7 @@ import { join as joinPath } from "node:path";
 import { type Browser, test as base, type Page } from "@playwright/test";
 import { startServer } from "../scripts/demo-server.js";
 import { addAuthenticator, agent, button, expect, hydrated, link, tokenOn } from "./fixtures";
+import { accountLink, join } from "./household";
 
 type Server = Awaited<ReturnType<typeof startServer>> & {
   setClock: (time: string) => Promise<void>;
@@ -20,8 +21,6 @@ export const test = base.extend<{ server: Server }>({
       await writeFile(`${file}.new`, `${Math.round((Date.parse(time) - Date.now()) / 1000)}`);
       await rename(`${file}.new`, file);
     };
-    // A Monday, a week before the end of a month and of a quarter.
-    await setClock("2030-03-25T09:00:00Z");
     const flags = ["--simulator", "--site-dir", "target/site"];
     const server = await startServer(flags, { PROCURA_TEST_CLOCK: file });
     await use({ ...server, setClock });
@@ -33,6 +32,26 @@ export const test = base.extend<{ server: Server }>({
 export const notice = (page: Page) => page.getByTestId("notice");
 export const row = (page: Page, name: string) =>
   page.getByTestId("beneath").filter({ has: link(page, name) });
+
+/** The operator joins, and comes back on a Monday, a week before a month and a quarter end. */
+export async function startWeek(browser: Browser, server: Server, name: string) {
+  // The command line has the system's clock, so its link would have expired by then.
+  const operator = await join(browser, accountLink(server, "add", name, "--operator"));
+  await server.setClock("2041-03-25T09:00:00Z");
+  await operator.page.goto("/dashboard");
+  await button(operator.page, "Sign in with a passkey").click();
+  await operator.page.getByRole("heading", { name: "Dashboard" }).waitFor();
+  return operator;
+}
+
+export async function addMember(browser: Browser, operator: Page, name: string) {
+  await operator.goto("/operator/people");
+  await operator.getByLabel("Name").fill(name);
+  await button(operator, "Make an invitation").click();
+  await operator.getByText(`Send this link to ${name}`).waitFor();
+  const url = await operator.getByTestId("invitation").first().innerText();
+  return (await join(browser, url)).page;
+}
 
 export async function saveWallet(page: Page) {
   await page.goto("/wallet");

@@ -1,14 +1,14 @@
 import * as budgets from "./budgets";
 import { expectLeft, notice, row, test } from "./budgets";
 import { addAuthenticator, button, expect, hydrated, link, open, picture } from "./fixtures";
-import { accountLink, join, openShop } from "./household";
+import { openShop } from "./household";
 
 test("a family's week, from the invitations to the end of the month", async ({
   browser,
   server,
 }) => {
-  test.setTimeout(600_000);
-  const { page: mum, device } = await join(browser, accountLink(server, "add", "Mum", "--operator"));
+  test.setTimeout(300_000);
+  const { page: mum, device } = await budgets.startWeek(browser, server, "Mum");
   await expect(mum.getByText("Must every mandate here draw on a budget?")).toBeVisible();
   await picture(mum, "first-visit");
   await button(mum, "Yes, require budgets").click();
@@ -21,7 +21,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   const family = await budgets.setTotal(mum, "Family", "$137 a month");
 
   // Monday. Dad has an account already, and is signed out. Sam has none.
-  const { page: dad } = await join(browser, accountLink(server, "add", "Dad"));
+  const dad = await budgets.addMember(browser, mum, "Dad");
   await dad.goto("/mandates/new");
   await expect(dad.getByTestId("whom-to-ask")).toContainText("Ask Mum for one");
   await picture(dad, "whom-to-ask");
@@ -61,7 +61,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   const allowance = new URL(sam.url()).pathname;
 
   // Tuesday. Sam's own mandate is generous, and his allowance decides.
-  await server.setClock("2030-03-26T15:00:00Z");
+  await server.setClock("2041-03-26T15:00:00Z");
   expect((await snacks.buy(shop, "HONEY", { wait: 30 })).state).toBe("paid");
   expect((await snacks.buy(shop, "TEAPOT")).verdict).toBe("BLOCK");
   const sencha = await snacks.buy(shop, "SENCHA");
@@ -79,14 +79,24 @@ test("a family's week, from the invitations to the end of the month", async ({
   // Sam sees nothing of the family's total or of Dad.
   for (const path of [family, pantry.path]) await budgets.expectClosed(sam, path);
   expect((await sam.request.get(`/purchases/${tea.id}`)).status()).toBe(404);
-  for (const path of ["/dashboard", "/budgets", snacks.path, `/purchases/${sencha.id}`, allowance]) {
+  for (const path of [
+    "/dashboard",
+    "/budgets",
+    snacks.path,
+    `/purchases/${sencha.id}`,
+    allowance,
+  ]) {
     await sam.goto(path);
     expect(await sam.locator("main").textContent(), path).not.toMatch(/\$137|\$75\.60|Dad|Pantry/);
   }
-  expect((await budgets.csv(sam)).map((line) => line.split(",").at(-1))).toEqual(["Sam", "Sam", "Sam"]);
+  expect((await budgets.csv(sam)).map((line) => line.split(",").at(-1))).toEqual([
+    "Sam",
+    "Sam",
+    "Sam",
+  ]);
 
   // Wednesday. He asks for more, is refused, and asks again.
-  await server.setClock("2030-03-27T15:00:00Z");
+  await server.setClock("2041-03-27T15:00:00Z");
   const ask = async (amount: string, reason: string) => {
     await sam.goto(allowance);
     await sam.getByText("Ask for more").click();
@@ -114,7 +124,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   expect(teapot.verdict).toBe("ASK");
 
   // Thursday. Mum stops his agent, and then his whole allowance. He cannot undo either.
-  await server.setClock("2030-03-28T09:00:00Z");
+  await server.setClock("2041-03-28T09:00:00Z");
   await mum.goto(snacks.path);
   await expect(mum.getByText("What Sam signed")).toBeVisible();
   await expect(mum.getByText(/^Change$|Make a token/)).toHaveCount(0);
@@ -129,7 +139,10 @@ test("a family's week, from the invitations to the end of the month", async ({
   await mum.goto(family);
   await row(mum, "Sam").getByRole("button", { name: "Pause" }).click();
   await expect(row(mum, "Sam")).toContainText("Paused");
-  expect(await snacks.get("/mandate")).toMatchObject({ drawsOnBudget: true, stoppedAbove: "paused" });
+  expect(await snacks.get("/mandate")).toMatchObject({
+    drawsOnBudget: true,
+    stoppedAbove: "paused",
+  });
   await expect(sam.getByTestId("mandate-notice")).toContainText("A budget above it is paused");
   await picture(sam, "mandate-stopped-above");
   expect((await snacks.buy(shop, "CUMIN")).verdict).toBe("BLOCK");
@@ -137,7 +150,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   await expect(row(mum, "Sam")).toContainText("Active");
 
   // Saturday. The family's total runs out, though each of them has some left.
-  await server.setClock("2030-03-30T09:00:00Z");
+  await server.setClock("2041-03-30T09:00:00Z");
   expect((await pantry.buy(shop, "SENCHA", { quantity: 5, wait: 30 })).state).toBe("paid");
   expect((await pantry.buy(shop, "CUMIN", { quantity: 4, wait: 30 })).state).toBe("paid");
   await expectLeft(mum, family, "$3.60");
@@ -163,7 +176,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   await expect(mum.getByText("No limit changes")).toBeVisible();
 
   // Monday, the first of April. Both periods start afresh.
-  await server.setClock("2030-04-01T07:00:00Z");
+  await server.setClock("2041-04-01T07:00:00Z");
   expect((await snacks.buy(shop, "CUMIN", { wait: 30 })).state).toBe("paid");
   await expectLeft(sam, allowance, "$41.25");
   await expectLeft(mum, family, "$132.75");

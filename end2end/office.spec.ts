@@ -3,19 +3,19 @@ import { binary } from "../scripts/demo-server.js";
 import * as budgets from "./budgets";
 import { expectLeft, notice, row, test } from "./budgets";
 import { button, expect, hydrated, link, picture } from "./fixtures";
-import { accountLink, equip, join, openShop } from "./household";
+import { equip, openShop } from "./household";
 
 test("an office's week, from the invitations to the end of the quarter", async ({
   browser,
   server,
 }) => {
-  test.setTimeout(600_000);
-  const { page: owner } = await join(browser, accountLink(server, "add", "Olga", "--operator"));
+  test.setTimeout(300_000);
+  const { page: owner } = await budgets.startWeek(browser, server, "Olga");
   const shop = await openShop(owner);
   await budgets.saveWallet(owner);
 
   // Before there were budgets, Ana signed a large mandate for herself.
-  const { page: ana } = await join(browser, accountLink(server, "add", "Ana"));
+  const ana = await budgets.addMember(browser, owner, "Ana");
   const ownAgent = await equip(ana, server.origin, "$50,000 a month");
   const ownMandate = new URL(ana.url()).pathname;
   const command = ["mandate", "require-budgets", "on", "--json", "--data-dir", server.dataDir];
@@ -45,7 +45,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await lee.waitForURL(/budgets\/.+/);
   const team = new URL(lee.url()).pathname;
 
-  const { page: ben } = await join(browser, accountLink(server, "add", "Ben"));
+  const ben = await budgets.addMember(browser, owner, "Ben");
   await budgets.offer(lee, team, ["Ana", "Ben"], "$150 a month");
   await expect(lee.getByText("Each person needs an account")).toBeVisible();
   const [forAna] = await budgets.invite(lee, ["Ana"]);
@@ -64,7 +64,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   const supplies = await budgets.hire(ben, server.origin, "Supplies", "$150 a month");
 
   // Tuesday. A large cart waits for the owner, whose budget for the team asked.
-  await server.setClock("2030-03-26T10:00:00Z");
+  await server.setClock("2041-03-26T10:00:00Z");
   expect((await kitchen.buy(shop, "ASSAM", { quantity: 2, wait: 30 })).state).toBe("paid");
   const large = await supplies.buy(shop, "TEAPOT", { quantity: 3 });
   expect(large.state).toBe("awaiting_approval");
@@ -82,7 +82,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await budgets.expectClosed(ana, supplies.path);
 
   // Wednesday. The owner cuts the team's budget, which binds its agents at once.
-  await server.setClock("2030-03-27T10:00:00Z");
+  await server.setClock("2041-03-27T10:00:00Z");
   await owner.goto(team);
   await link(owner, "Change").click();
   await hydrated(owner);
@@ -93,7 +93,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   expect((await kitchen.buy(shop, "CUMIN", { wait: 30 })).state).toBe("paid");
 
   // Friday. Ben leaves. His agent stops, and what it bought stays on record.
-  await server.setClock("2030-03-29T16:00:00Z");
+  await server.setClock("2041-03-29T16:00:00Z");
   await lee.goto(team);
   await row(lee, "Ben").getByRole("link", { name: "Remove" }).click();
   await button(lee, "Revoke for good").click();
@@ -104,7 +104,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await expect(ben.getByTestId("mandate-notice")).toContainText("A budget above it was revoked");
 
   // The first of April. The quarter and the month start afresh, and the books are exported.
-  await server.setClock("2030-04-01T08:00:00Z");
+  await server.setClock("2041-04-01T08:00:00Z");
   expect((await supplies.buy(shop, "CUMIN")).verdict).toBe("BLOCK");
   expect((await kitchen.buy(shop, "ASSAM", { wait: 30 })).state).toBe("paid");
   await expectLeft(owner, company, "$2,991.50");
