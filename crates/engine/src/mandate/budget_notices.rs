@@ -59,10 +59,6 @@ impl Mandate {
         let amount = policy.money(budget.amount_cents);
         format!("The budget for {} is {amount} {}.", self.agent_name, budget.period.each())
     }
-
-    fn page(&self) -> String {
-        format!("/budgets/{}", self.id)
-    }
 }
 
 async fn tell(tx: &mut Tx, person: &AccountId, title: &str, body: &str, path: &str) -> Result<()> {

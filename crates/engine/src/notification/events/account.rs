@@ -49,6 +49,6 @@ pub fn signed(mandate: &Mandate, record: &Record) -> Notice {
             policy.money(budget.amount_cents),
             budget.period.each()
         ),
-        &format!("/mandates/{}", mandate.id),
+        &mandate.page(),
     )
 }

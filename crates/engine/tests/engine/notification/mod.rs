@@ -4,6 +4,7 @@ mod budgets;
 mod channels;
 mod delivery;
 mod events;
+mod household;
 
 use std::sync::{Arc, Mutex};
 
