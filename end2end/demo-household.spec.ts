@@ -54,8 +54,8 @@ test("visitors with no passkey share a budget, whose currency and zone are the d
   await expect(page.getByText("A budget given to a demo visitor by you.")).toBeVisible();
 
   await open(kim, "/mandates/new");
-  await kim.getByLabel("What may your agent buy?").fill("CAD 10 a week");
-  await expect(kim.getByTestId("readback")).toContainText(/CA\$10\.00|CAD 10\.00/);
+  await kim.getByLabel("What may your agent buy?").fill("$10 a week");
+  await expect(kim.getByTestId("readback")).toContainText("CAD 10.00");
   await button(kim, "Review and sign").click();
   await button(kim, "Confirm without a passkey").click();
   await expect(kim.getByTestId("draws-on")).toHaveText("Draws on Kim");

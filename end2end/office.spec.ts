@@ -92,6 +92,32 @@ test("an office's week, from the invitations to the end of the quarter", async (
   expect((await kitchen.buy(shop, "ASSAM")).verdict).toBe("BLOCK");
   expect((await kitchen.buy(shop, "CUMIN", { wait: 30 })).state).toBe("paid");
 
+  // Thursday. The company's total names approvers, and Max's agent meets both amounts.
+  await server.setClock("2041-03-28T10:00:00Z");
+  await owner.goto(company);
+  await link(owner, "Change").click();
+  await hydrated(owner);
+  await owner
+    .getByLabel("What may be bought under it?")
+    .fill("$3,000 a quarter. Over $20 ask Lee. Over $30 ask any two of me, Lee and Max.");
+  await button(owner, "Review and sign").click();
+  await budgets.sign(owner);
+  await picture(owner, "budget-company");
+  const events = await budgets.hire(max, server.origin, "Events", "$400 a month");
+  const stateOf = async ({ id }: { id: string }, wait = 30) =>
+    (await events.get(`/purchase/${id}?wait=${wait}`)).state;
+  const tea = await events.buy(shop, "SENCHA", { quantity: 2 });
+  await budgets.approve(lee, tea);
+  expect(await stateOf(tea)).toBe("paid");
+  const honey = await events.buy(shop, "HONEY", { quantity: 5 });
+  await max.goto(`/approvals/${honey.id}`);
+  await expect(button(max, /^Approve/)).toHaveCount(0);
+  await budgets.approve(lee, honey);
+  expect(await stateOf(honey, 0)).toBe("awaiting_approval");
+  await budgets.approve(owner, honey);
+  expect(await stateOf(honey)).toBe("paid");
+  await budgets.expectClosed(lee, events.path);
+
   // Friday. Ben leaves. His agent stops, and what it bought stays on record.
   await server.setClock("2041-03-29T16:00:00Z");
   await lee.goto(team);
@@ -109,7 +135,14 @@ test("an office's week, from the invitations to the end of the quarter", async (
   expect((await kitchen.buy(shop, "ASSAM", { wait: 30 })).state).toBe("paid");
   await expectLeft(owner, company, "$2,991.50");
   const paid = (await budgets.csv(owner)).filter((line) => line.includes(",paid,"));
-  expect(paid.map((line) => line.split(",").at(-1))).toEqual(["Ana", "Ana", "Ben", "Ana"]);
+  expect(paid.map((line) => line.split(",").at(-1))).toEqual([
+    "Ana",
+    "Max",
+    "Max",
+    "Ana",
+    "Ben",
+    "Ana",
+  ]);
 
   await owner.goto("/operator");
   await picture(owner, "operator-budgets");

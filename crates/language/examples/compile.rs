@@ -14,6 +14,7 @@ fn main() -> io::Result<()> {
         zone: TimeZone::UTC,
         sellers: Vec::new(),
         people: Vec::new(),
+        currency: None,
     };
     for line in io::stdin().lock().lines() {
         println!("{}", serde_json::to_string(&compile(&line?.replace("\\n", "\n"), &setting))?);

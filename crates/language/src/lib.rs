@@ -26,7 +26,7 @@ mod term;
 use std::ops::Range;
 
 use jiff::{Timestamp, tz::TimeZone};
-use procura_gate::{Approver, Category, Policy, Seller, readback};
+use procura_gate::{Approver, Category, Currency, Policy, Seller, readback};
 use serde::{Deserialize, Serialize};
 
 use notes::{Question, push_new};
@@ -77,6 +77,8 @@ pub struct Setting {
     pub zone: TimeZone,
     /// The shops that "only from Ravi's Spices" may mean, by name or slug.
     pub sellers: Vec<Seller>,
+    /// The currency that the mandate must have, if that is known. A bare number or a sign such as "$" is read in it.
+    pub currency: Option<Currency>,
     /// Those whom "ask Sam" may mean, and the writer.
     pub people: Vec<Approver>,
 }

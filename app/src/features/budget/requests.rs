@@ -15,7 +15,7 @@ use crate::{
         when::When,
     },
     features::mandate::{
-        editing::{says_the_same, setting},
+        editing::{says_the_same, setting_of},
         signing::signature,
     },
     layout::problem::error_in_words,
@@ -153,7 +153,7 @@ async fn reworded(
 ) -> Result<Option<String>> {
     let (old, new) = (budget.policy(), &draft.policy);
     let Some(words) = &budget.current.words else { return Ok(None) };
-    let setting = setting(context, &old.time_zone).await?;
+    let setting = setting_of(context, budget).await?;
     let numbers = words.split(|it: char| !it.is_ascii_digit() && !".,".contains(it));
     let mut numbers = numbers.map(|it| it.trim_matches(['.', ',']));
     let number = numbers.find(|it| parse_amount(it, old.currency) == Ok(old.budget.amount_cents));

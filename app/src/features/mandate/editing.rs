@@ -103,7 +103,7 @@ pub async fn copy(context: RequestContext, url: PageUrl) -> Result<Page> {
 }
 
 async fn edit_from(context: RequestContext, mandate: Mandate, replaces: bool) -> Result<Page> {
-    let setting = setting(&context, &mandate.policy().time_zone).await?;
+    let setting = setting_of(&context, &mandate).await?;
     let (words, mut policy) =
         (mandate.current.words.clone().unwrap_or_default(), mandate.policy().clone());
     policy.name_sellers(&setting.sellers);
@@ -161,10 +161,11 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
     }
     let zone_name = Some(fields.get("timeZone")).filter(|name| !name.is_empty());
     let zone_name = zone_name.or(placement.budget().map(|it| &*it.time_zone)).unwrap_or("UTC");
-    let (setting, zone_problem) = match setting(&context, zone_name).await {
+    let (mut setting, zone_problem) = match setting(&context, zone_name).await {
         Ok(setting) => (setting, None),
         Err(error) => (setting(&context, "UTC").await?, Some(error)),
     };
+    setting.currency = placement.currency();
     let basis = old.as_ref().map(|old| basis(old, replaces, &setting)).unwrap_or_default();
     let old = old.filter(|_| replaces);
     let mut drafting = Drafting::read(source, words, fields, &setting, &basis.taken_names);
@@ -200,7 +201,13 @@ pub async fn review(context: RequestContext, url: PageUrl) -> Result<Page> {
     Ok(editor_page(&context, drafting, (agent_name, placement), setting, basis, opening))
 }
 
-pub async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
+/// The setting in which a mandate's own words are read again.
+pub async fn setting_of(context: &RequestContext, mandate: &Mandate) -> Result<Setting> {
+    let Policy { time_zone, currency, .. } = mandate.policy();
+    Ok(Setting { currency: Some(*currency), ..setting(context, time_zone).await? })
+}
+
+async fn setting(context: &RequestContext, zone_name: &str) -> Result<Setting> {
     let viewer = context.account().map_or(Viewer::PUBLIC, Viewer::from);
     let sellers = context.engine.catalogs.sellers(viewer).await?;
     let setting = setting_in(zone_name, context.engine.now(), sellers)?;

@@ -28,7 +28,8 @@ pub async fn read_placement(context: &RequestContext, form: &mut PolicyForm) -> 
 pub fn placement_of(mandate: &Mandate) -> Placement {
     let recipient = if mandate.holder_id.is_some() { Recipient::Oneself } else { Recipient::Agent };
     let draws_on = mandate.parent_id().map_or(Placement::OWN_WALLET.to_owned(), Into::into);
-    Placement { recipient, draws_on, ..Placement::default() }
+    let kept_currency = Some(mandate.policy().currency);
+    Placement { recipient, draws_on, kept_currency, ..Placement::default() }
 }
 
 pub async fn placement_of_copy(context: &RequestContext, mandate: &Mandate) -> Result<Placement> {
@@ -70,7 +71,7 @@ async fn placement(
         [only] if draws_on.is_empty() => draws_on.clone_from(&only.id),
         _ => {}
     }
-    Ok(Placement { recipient, names: String::new(), draws_on, budgets, offers_wallet })
+    Ok(Placement { recipient, draws_on, budgets, offers_wallet, ..Placement::default() })
 }
 
 /// Puts the draft where the form says, and checks that it could be signed or offered there.

@@ -65,6 +65,7 @@ pub fn MandateEditor(
             zone: browser_zone(),
             sellers: sellers.get_value(),
             people: people.get_value(),
+            currency: placement.read_untracked().currency(),
         };
         let words = words_box.get_untracked().map(|words| words.value()).unwrap_or_default();
         state.set(Drafting::read(source, words, form, &setting, &taken_names.read_value()));

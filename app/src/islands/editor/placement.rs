@@ -34,6 +34,8 @@ pub struct Placement {
     /// Those that they can choose from.
     pub budgets: Vec<HeldBudget>,
     pub offers_wallet: bool,
+    /// That of the mandate being changed.
+    pub kept_currency: Option<Currency>,
 }
 
 impl Placement {
@@ -45,6 +47,11 @@ impl Placement {
 
     pub fn budget(&self) -> Option<&HeldBudget> {
         self.budgets.iter().find(|budget| budget.id == self.draws_on)
+    }
+
+    /// The currency that the draft must have.
+    pub fn currency(&self) -> Option<Currency> {
+        self.kept_currency.or(self.budget().map(|budget| budget.currency))
     }
 
     /// Sets what the readback says of it. The server fills in the holder's passkeys.
@@ -71,7 +78,7 @@ pub fn PlacementFields(
     agent_key: String,
     moved: Callback<()>,
 ) -> impl IntoView {
-    let Placement { recipient, names, draws_on, budgets, offers_wallet } =
+    let Placement { recipient, names, draws_on, budgets, offers_wallet, .. } =
         placement.get_untracked();
     let choose = move |event: Event| {
         placement.write().draws_on = event_target_value(&event);

@@ -27,6 +27,7 @@ pub fn setting_in(zone_name: &str, now: Timestamp, sellers: Vec<Seller>) -> Resu
         zone: time_zone(zone_name)?,
         sellers,
         people: Vec::new(),
+        currency: None,
     })
 }
 

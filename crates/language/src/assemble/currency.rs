@@ -13,20 +13,35 @@ use crate::{
 
 const COMMON: [Currency; 3] = [Currency::USD, Currency::GBP, Currency::EUR];
 
-pub fn choose(text: &Text, phrases: &[Phrase], notes: &mut Notes) -> Option<Currency> {
+pub fn choose(
+    text: &Text,
+    phrases: &[Phrase],
+    known: Option<Currency>,
+    notes: &mut Notes,
+) -> Option<Currency> {
     let written =
         Vec::from_iter(phrases.iter().flat_map(|it| &it.marks).flat_map(|mark| match mark {
             Mark::Sum(sum) => sum.denominations.as_slice(),
             Mark::Currency(denomination) => std::slice::from_ref(denomination),
             _ => &[],
         }));
+    let vague = !written.iter().any(|it| it.is_certain());
+    let in_lakhs = (0..text.len()).find(|at| text.is(*at, "lakh lakhs crore crores"));
+    if let Some(currency) = known
+        && vague
+        && written.iter().all(|it| it.may_mean(currency))
+        && (in_lakhs.is_none() || currency == Currency::INR)
+    {
+        notes.assume(format!("Amounts are in {currency}."));
+        return Some(currency);
+    }
     let fits_all = |one: &&&Denomination| written.iter().all(|other| other.may_mean(one.usual));
     let Some(chosen) = written.iter().find(fits_all).or(written.first()) else {
         // With no number at all, the budget is what is missing.
         let Some(number) = phrases.iter().find(|it| it.class == Class::Num) else {
             return Some(Currency::USD);
         };
-        if let Some(at) = (0..text.len()).find(|at| text.is(*at, "lakh lakhs crore crores")) {
+        if let Some(at) = in_lakhs {
             notes.assume(format!("{} counts rupees.", text.quote(&(at..at + 1))));
             return Some(Currency::INR);
         }
@@ -49,7 +64,7 @@ pub fn choose(text: &Text, phrases: &[Phrase], notes: &mut Notes) -> Option<Curr
         notes.ask(text, format!("Which currency is {words}?"), &[&chosen.span], fixes.into());
         return None;
     }
-    if !written.iter().any(|denomination| denomination.is_certain()) {
+    if vague {
         let local = picked!(phrases.iter().flat_map(|it| &it.marks), Shop).find_map(Shop::dollar);
         let currency = local
             .filter(|it| written.iter().all(|sign| sign.may_mean(*it)))

@@ -33,7 +33,7 @@ pub fn policy(
     setting: &Setting,
     notes: &mut Notes,
 ) -> Option<Policy> {
-    let currency = currency::choose(text, phrases, notes)?;
+    let currency = currency::choose(text, phrases, setting.currency, notes)?;
     let mut draft = Draft { text, phrases, clauses, setting, currency, notes };
     let approvals = draft.approvals();
     let mut caps = draft.caps();

@@ -54,6 +54,7 @@ pub fn setting() -> Setting {
         zone: TimeZone::UTC,
         sellers: Vec::new(),
         people: Vec::new(),
+        currency: None,
     }
 }
 

@@ -67,6 +67,7 @@ fn run(text: &str) -> Compilation {
         zone: TimeZone::UTC,
         sellers: Vec::new(),
         people: Vec::new(),
+        currency: None,
     };
     compile(text, &setting)
 }

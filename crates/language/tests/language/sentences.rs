@@ -51,6 +51,7 @@ pub fn setting() -> Setting {
     ];
     Setting {
         people: Vec::new(),
+        currency: None,
         now: "2027-01-06T15:00:00Z".parse().unwrap(),
         zone_name: "America/New_York".to_owned(),
         zone: TimeZone::fixed(offset(-5)),

@@ -70,3 +70,16 @@ fn a_name_made_of_rules_or_goods_captures_nothing() {
     assert!(run(text, &[]).policy.is_some());
     assert_eq!(run(text, &sellers).policy, run(text, &[]).policy);
 }
+
+#[test]
+fn a_known_currency_settles_a_bare_number_or_a_sign_and_overrules_nothing() {
+    let setting = Setting { currency: "CAD".parse().ok(), ..crate::batches::setting() };
+    for (text, code) in [
+        ("$10 a week", "CAD"),
+        ("10 a week", "CAD"),
+        ("USD 10 a week", "USD"),
+        ("€10 a week", "EUR"),
+    ] {
+        assert_eq!(compile(text, &setting).policy.unwrap().currency.code(), code, "{text}");
+    }
+}
