@@ -3,19 +3,19 @@ import { binary } from "../scripts/demo-server.js";
 import * as budgets from "./budgets";
 import { expectLeft, notice, row, test } from "./budgets";
 import { button, expect, hydrated, link, picture } from "./fixtures";
-import { accountLink, equip, join, openShop } from "./household";
+import { equip, openShop } from "./household";
 
 test("an office's week, from the invitations to the end of the quarter", async ({
   browser,
   server,
 }) => {
-  test.setTimeout(600_000);
-  const { page: owner } = await join(browser, accountLink(server, "add", "Olga", "--operator"));
+  test.setTimeout(300_000);
+  const { page: owner } = await budgets.startWeek(browser, server, "Olga");
   const shop = await openShop(owner);
   await budgets.saveWallet(owner);
 
   // Before there were budgets, Ana signed a large mandate for herself.
-  const { page: ana } = await join(browser, accountLink(server, "add", "Ana"));
+  const ana = await budgets.addMember(browser, owner, "Ana");
   const ownAgent = await equip(ana, server.origin, "$50,000 a month");
   const ownMandate = new URL(ana.url()).pathname;
   const command = ["mandate", "require-budgets", "on", "--json", "--data-dir", server.dataDir];
@@ -45,7 +45,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await lee.waitForURL(/budgets\/.+/);
   const team = new URL(lee.url()).pathname;
 
-  const { page: ben } = await join(browser, accountLink(server, "add", "Ben"));
+  const ben = await budgets.addMember(browser, owner, "Ben");
   await budgets.offer(lee, team, ["Ana", "Ben"], "$150 a month");
   await expect(lee.getByText("Each person needs an account")).toBeVisible();
   const [forAna] = await budgets.invite(lee, ["Ana"]);
@@ -64,7 +64,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   const supplies = await budgets.hire(ben, server.origin, "Supplies", "$150 a month");
 
   // Tuesday. A large cart waits for the owner, whose budget for the team asked.
-  await server.setClock("2030-03-26T10:00:00Z");
+  await server.setClock("2041-03-26T10:00:00Z");
   expect((await kitchen.buy(shop, "ASSAM", { quantity: 2, wait: 30 })).state).toBe("paid");
   const large = await supplies.buy(shop, "TEAPOT", { quantity: 3 });
   expect(large.state).toBe("awaiting_approval");
@@ -82,7 +82,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await budgets.expectClosed(ana, supplies.path);
 
   // Wednesday. The owner cuts the team's budget, which binds its agents at once.
-  await server.setClock("2030-03-27T10:00:00Z");
+  await server.setClock("2041-03-27T10:00:00Z");
   await owner.goto(team);
   await link(owner, "Change").click();
   await hydrated(owner);
@@ -92,8 +92,34 @@ test("an office's week, from the invitations to the end of the quarter", async (
   expect((await kitchen.buy(shop, "ASSAM")).verdict).toBe("BLOCK");
   expect((await kitchen.buy(shop, "CUMIN", { wait: 30 })).state).toBe("paid");
 
+  // Thursday. The company's total names approvers, and Max's agent meets both amounts.
+  await server.setClock("2041-03-28T10:00:00Z");
+  await owner.goto(company);
+  await link(owner, "Change").click();
+  await hydrated(owner);
+  await owner
+    .getByLabel("What may be bought under it?")
+    .fill("$3,000 a quarter. Over $20 ask Lee. Over $30 ask any two of me, Lee and Max.");
+  await button(owner, "Review and sign").click();
+  await budgets.sign(owner);
+  await picture(owner, "budget-company");
+  const events = await budgets.hire(max, server.origin, "Events", "$400 a month");
+  const stateOf = async ({ id }: { id: string }, wait = 30) =>
+    (await events.get(`/purchase/${id}?wait=${wait}`)).state;
+  const tea = await events.buy(shop, "SENCHA", { quantity: 2 });
+  await budgets.approve(lee, tea);
+  expect(await stateOf(tea)).toBe("paid");
+  const honey = await events.buy(shop, "HONEY", { quantity: 5 });
+  await max.goto(`/approvals/${honey.id}`);
+  await expect(button(max, /^Approve/)).toHaveCount(0);
+  await budgets.approve(lee, honey);
+  expect(await stateOf(honey, 0)).toBe("awaiting_approval");
+  await budgets.approve(owner, honey);
+  expect(await stateOf(honey)).toBe("paid");
+  await budgets.expectClosed(lee, events.path);
+
   // Friday. Ben leaves. His agent stops, and what it bought stays on record.
-  await server.setClock("2030-03-29T16:00:00Z");
+  await server.setClock("2041-03-29T16:00:00Z");
   await lee.goto(team);
   await row(lee, "Ben").getByRole("link", { name: "Remove" }).click();
   await button(lee, "Revoke for good").click();
@@ -104,12 +130,19 @@ test("an office's week, from the invitations to the end of the quarter", async (
   await expect(ben.getByTestId("mandate-notice")).toContainText("A budget above it was revoked");
 
   // The first of April. The quarter and the month start afresh, and the books are exported.
-  await server.setClock("2030-04-01T08:00:00Z");
+  await server.setClock("2041-04-01T08:00:00Z");
   expect((await supplies.buy(shop, "CUMIN")).verdict).toBe("BLOCK");
   expect((await kitchen.buy(shop, "ASSAM", { wait: 30 })).state).toBe("paid");
   await expectLeft(owner, company, "$2,991.50");
   const paid = (await budgets.csv(owner)).filter((line) => line.includes(",paid,"));
-  expect(paid.map((line) => line.split(",").at(-1))).toEqual(["Ana", "Ana", "Ben", "Ana"]);
+  expect(paid.map((line) => line.split(",").at(-1))).toEqual([
+    "Ana",
+    "Max",
+    "Max",
+    "Ana",
+    "Ben",
+    "Ana",
+  ]);
 
   await owner.goto("/operator");
   await picture(owner, "operator-budgets");
