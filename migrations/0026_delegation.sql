@@ -77,6 +77,3 @@ CREATE TABLE pending_approvers (
 );
 CREATE INDEX pending_approvers_by_account ON pending_approvers (account_id);
 INSERT INTO pending_approvers (purchase_id, account_id) SELECT id, account_id FROM purchases WHERE state = 'awaiting_approval';
-
--- Whose approval `pending_approval` is. NULL means the buyer's.
-ALTER TABLE purchases ADD COLUMN checkout_by TEXT;

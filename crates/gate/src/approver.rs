@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Approval, KeyId, Policy, join};
 
 /// Stands for listed passkeys whose owner the reader does not share a budget with.
-const UNKNOWN: &str = "someone who has left";
+const UNKNOWN: &str = "someone who has left or changed passkeys";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Approver {
@@ -43,6 +43,13 @@ impl Approval {
 }
 
 impl Policy {
+    /// Whether it lists an approver who is not among these people, with the keys that they have now.
+    pub fn lists_absent_approver(&self, people: &[Approver]) -> bool {
+        let is_present =
+            |keys: &Vec<KeyId>| people.iter().flat_map(|it| &it.keys).any(|key| keys.contains(key));
+        !self.approvals.iter().flat_map(|it| &it.approvers).all(is_present)
+    }
+
     /// Who approves what, in a line for each amount. The readback leaves the names out.
     pub fn approvers_in_words(&self, people: &[Approver]) -> Vec<String> {
         let mut approvals = Vec::from_iter(&self.approvals);

@@ -42,11 +42,7 @@ async fn returned(
         }
         let purchase =
             context.engine.purchases.confirm_payment(&order_id, &payment_id, &signature).await?;
-        // Whoever paid may be only an approver, who cannot open the purchase's page.
-        let has_others =
-            !purchase.decision.policy.approvals.is_empty() || !purchase.decision.above.is_empty();
-        let page = if has_others { "approvals" } else { "purchases" };
-        let redirect = Redirect::to(format!("/{page}/{}", purchase.id));
+        let redirect = Redirect::to(format!("/purchases/{}", purchase.id));
         context.await_payment(purchase).await.map(|()| redirect)
     };
     context.redirect(paid.await.unwrap_or_else(|error| pay_page(&order_id).failing(&error)))

@@ -16,6 +16,9 @@ pub fn Approvers(status: ApprovalStatus) -> impl IntoView {
     // The buyer's own mandate comes first, and its reasons are shown above to those who oversee it.
     let told_already =
         usize::from(status.oversees && decision.own_verdict() == procura_gate::Verdict::Ask);
+    let last_step = (waits && status.awaits_payer && !status.pays).then(|| {
+        view! { <p class="note">"No wallet is saved, so whoever pays for this budget must now pay in person."</p> }
+    });
     let rows = status.needed.into_iter().enumerate().map(|(place, needed)| {
         view! { <Needed needed with_reasons={place >= told_already} waits /> }
     });
@@ -25,6 +28,7 @@ pub fn Approvers(status: ApprovalStatus) -> impl IntoView {
             <section class="space-y-2" data-testid="approvers">
                 <h3 class="eyebrow">"Who must approve"</h3>
                 <ul class="rows">{rows}</ul>
+                {last_step}
             </section>
         }
     })
@@ -33,18 +37,15 @@ pub fn Approvers(status: ApprovalStatus) -> impl IntoView {
 #[component]
 fn Needed(needed: NeededApproval, with_reasons: bool, waits: bool) -> impl IntoView {
     let NeededApproval { reasons, short_by, approved_by, waiting_for } = needed;
-    let (label, outcomes) = reasons.unwrap_or_else(|| ("A budget above".to_owned(), Vec::new()));
-    let sentences =
-        outcomes.into_iter().filter(|_| with_reasons).map(|it| format!("{}.", it.detail));
+    let (label, reasons) = reasons.unwrap_or_else(|| ("A budget above".to_owned(), Vec::new()));
+    let sentences = reasons.into_iter().filter(|_| with_reasons).map(|it| format!("{it}."));
     let approved =
         (!approved_by.is_empty()).then(|| format!("Approved by {}.", names(&approved_by, "and")));
     let waiting = (waits && short_by > 0).then(|| match waiting_for.len() {
-        0 if short_by == 1 => "It needs one more approval.".to_owned(),
-        0 => format!("It needs {short_by} more approvals."),
-        able if able < short_by => format!(
-            "It needs {short_by} more, and only {} can still approve.",
-            names(&waiting_for, "and")
-        ),
+        able if able < short_by => {
+            "Too few of its approvers are left. Whoever signed it must change it, and name others."
+                .to_owned()
+        }
         able if able == short_by => format!("Waiting for {}.", names(&waiting_for, "and")),
         _ if short_by == 1 => format!("Waiting for {}.", names(&waiting_for, "or")),
         _ => format!("Waiting for {short_by} of {}.", names(&waiting_for, "and")),

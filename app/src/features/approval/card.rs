@@ -76,8 +76,8 @@ pub fn place_of_payment(rail: Rail) -> String {
 #[component]
 pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView {
     let Held { status, requests, own } = held;
-    let (purchase, has_wallet, completes) =
-        (status.purchase.clone(), status.wallet_saved, status.completes);
+    let ApprovalStatus { wallet_saved: has_wallet, completes, pays, .. } = status;
+    let purchase = status.purchase.clone();
     let (id, total) = (purchase.id.clone(), purchase.cart().total());
     let no_address = (own && purchase.lacks_address()).then(|| view! { <NoAddress orders=1 /> });
     let title =
@@ -134,7 +134,7 @@ pub fn ApprovalCard(held: Held, #[prop(optional)] then: String) -> impl IntoView
                 <Hidden name="then" value=then />
                 <div class="actions max-sm:*:w-full">
                     {(open && (has_wallet || is_call || !completes)).then(|| view! { <button data-request=to_approve class="btn btn-primary"><Icon glyph />{format!("Approve {total}")}</button> })}
-                    {(open && completes && !is_call).then(|| view! { <button data-request=to_pay formaction="/actions/begin-checkout" class=if has_wallet { "btn" } else { "btn btn-primary" }>{pay_there}</button> })}
+                    {(open && completes && pays && !is_call).then(|| view! { <button data-request=to_pay formaction="/actions/begin-checkout" class=if has_wallet { "btn" } else { "btn btn-primary" }>{pay_there}</button> })}
                     <button form=format!("decline-{id}") class="btn btn-danger">"Decline"</button>
                 </div>
                 <p role="alert" class="text-block text-sm empty:hidden"></p>

@@ -42,7 +42,11 @@ async fn approvals_page(
 ) -> Result<Page> {
     let (mut cards, mut any_waiting) = (Vec::new(), false);
     for id in ids {
-        let status = context.engine.purchases.approval_status(context.account()?, &id).await?;
+        let status = match context.engine.purchases.approval_status(context.account()?, &id).await {
+            // They have ceased to be its approver since it was listed for them.
+            Err(Error::NotFound(_)) if path == "/approvals" => continue,
+            status => status?,
+        };
         any_waiting |= status.may_approve;
         cards.push(if status.purchase.state == PurchaseState::AwaitingApproval {
             let held = Held::load(context, status).await?;

@@ -7,6 +7,7 @@ use procura_engine::{
 };
 use procura_gate::{MandateStatus, Rail};
 
+use super::approvers::nameable;
 use crate::{
     request_context::RequestContext,
     ui::{Callout, Tone},
@@ -38,6 +39,14 @@ pub async fn notices(context: &RequestContext, overseen: &Overseen) -> Result<Op
                 "It draws on no budget, so it cannot be resumed or changed on this server. Write a mandate under a budget that you hold, or ask {operators} for one."
             );
             lines.push(line(&text, None));
+        }
+        let policy = mandate.policy();
+        if !policy.approvals.is_empty() && policy.lists_absent_approver(&nameable(context).await?) {
+            let text = "One of its approvers has left, or no longer has the listed passkey, and cannot approve.";
+            lines.push(line(
+                text,
+                Some((format!("/mandates/{}/change", mandate.id), "Name the approvers again")),
+            ));
         }
         lines.extend(about_signer(mandate, mandates.signer_status(account, mandate).await?));
     }

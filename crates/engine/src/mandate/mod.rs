@@ -1,5 +1,13 @@
 //! Mandates: what a person signed, whether it is in force, and the tokens of its agents.
 
+/// SQL for: neither mandate `m` nor any above it is revoked.
+macro_rules! unrevoked_line {
+    () => {
+        "m.status <> 'revoked' AND NOT EXISTS (SELECT 1 FROM mandate_ancestors line
+           JOIN mandates above ON above.id = line.ancestor_id WHERE line.mandate_id = m.id AND above.status = 'revoked')"
+    };
+}
+
 mod blocked_count;
 mod budget_invitation;
 mod budget_joining;
@@ -39,6 +47,7 @@ pub use draft::{MandateDraft, Replaces};
 pub(crate) use holds::Holds;
 pub use issue::Signed;
 pub use people::Person;
+pub(crate) use people::sharing;
 pub use refusal::MandateRefusal;
 pub use signer::SignerStatus;
 pub use signing::MAX_SIGNED_AT_ONCE;

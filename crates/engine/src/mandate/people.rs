@@ -20,16 +20,22 @@ pub struct Person {
 }
 
 /// Account `$1`, and the signers and holders of every mandate above or beneath one that it signed
-/// or holds. Siblings are not among them.
-const SHARING: &str = "WITH own AS (SELECT id FROM mandates WHERE (account_id = $1 OR holder_id = $1) AND status <> 'revoked'),
+/// or holds. Siblings are not among them, and a mandate under a revoked one counts for nothing.
+const SHARING: &str = concat!(
+    "WITH own AS (SELECT id FROM mandates m WHERE (account_id = $1 OR holder_id = $1) AND ",
+    unrevoked_line!(),
+    "),
       related AS (
         SELECT id FROM own
         UNION SELECT ancestor_id FROM mandate_ancestors WHERE mandate_id IN (SELECT id FROM own)
         UNION SELECT mandate_id FROM mandate_ancestors WHERE ancestor_id IN (SELECT id FROM own)),
-      live AS (SELECT account_id, holder_id FROM mandates WHERE id IN (SELECT id FROM related) AND status <> 'revoked')
+      live AS (SELECT account_id, holder_id FROM mandates m WHERE id IN (SELECT id FROM related) AND ",
+    unrevoked_line!(),
+    ")
     SELECT a.id, a.name, p.public_key FROM accounts a LEFT JOIN passkeys p ON p.account_id = a.id AND p.unconfirmed = 0
     WHERE a.status = 'active' AND a.id IN (SELECT $1 UNION SELECT account_id FROM live UNION SELECT holder_id FROM live)
-    ORDER BY a.name_key, a.id, p.credential_id";
+    ORDER BY a.name_key, a.id, p.credential_id"
+);
 
 impl Mandates {
     /// The account itself, and everyone above or beneath it in a budget, by name.
@@ -74,7 +80,7 @@ impl Mandate {
     }
 }
 
-async fn sharing(conn: &mut Conn, account_id: &AccountId) -> Result<Vec<Person>> {
+pub(crate) async fn sharing(conn: &mut Conn, account_id: &AccountId) -> Result<Vec<Person>> {
     type Key = Option<Json<procura_proof::passkey::PasskeyKey>>;
     let mut people: Vec<Person> = Vec::new();
     for (id, name, key) in

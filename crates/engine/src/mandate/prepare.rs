@@ -167,9 +167,14 @@ impl MandateDraft {
         is_budget: bool,
     ) -> Result<()> {
         let others = sql!(
-            "SELECT agent_name FROM mandates WHERE account_id = $1 AND status <> 'revoked' AND id <> $2
-               AND CASE WHEN holder_id IS NULL THEN 0 ELSE 1 END = $3",
-            account.id, id, is_budget
+            concat!(
+                "SELECT agent_name FROM mandates m WHERE account_id = $1 AND id <> $2
+                   AND CASE WHEN holder_id IS NULL THEN 0 ELSE 1 END = $3 AND ",
+                unrevoked_line!()
+            ),
+            account.id,
+            id,
+            is_budget
         );
         let (others, name): (Vec<(String,)>, _) = (others.all(conn).await?, self.agent_name.trim());
         let (most, kind, whom) = if is_budget {

@@ -79,8 +79,7 @@ impl Purchases {
         let pay_with = purchase.pay_with_on_approval();
         let (approval, key) =
             self.consent(&mut tx, account, (&purchase, &approvals), pay_with, assertion).await?;
-        let insert = "INSERT INTO purchase_approvals (purchase_id, account_id, key_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        sql!(insert, id, account.id, key).run(tx.conn()).await?;
+        store_approval(&mut tx, id, &account.id, &key).await?;
         if matches!(approval, Event::PartialApproval { .. }) {
             purchase.advance(&mut tx, approval).await?;
             purchase.list_pending_approvers(&mut tx).await?;
@@ -98,7 +97,7 @@ impl Purchases {
     }
 
     /// Approves paying at the processor, and returns the URL to pay at. The purchase keeps waiting
-    /// until the buyer returns.
+    /// until the payer returns.
     pub async fn begin_checkout(
         &self,
         account: &Account,
@@ -107,6 +106,10 @@ impl Purchases {
     ) -> Result<Url> {
         let mut tx = self.db.begin().await?;
         let (purchase, approvals) = waiting(&mut tx, account, id).await?;
+        if purchase.payer_id != account.id {
+            return Err(PurchaseRefusal::NotAnApprover
+                .because("Only the person whose money it is can pay on the processor's page."));
+        }
         let (approval, _) = self
             .consent(&mut tx, account, (&purchase, &approvals), PayWith::ProcessorPage, assertion)
             .await?;
@@ -125,11 +128,10 @@ impl Purchases {
             .into_iter()
             .fold(tx.now.checked_add(APPROVAL_WAIT)?, Ord::min);
         sql!(
-            "UPDATE purchases SET order_id = $2, pending_approval = $3, checkout_by = $4, approval_deadline = $5 WHERE id = $1",
+            "UPDATE purchases SET order_id = $2, pending_approval = $3, approval_deadline = $4 WHERE id = $1",
             id,
             checkout.order_id,
             serde_json::to_string(&approval)?,
-            account.id,
             deadline,
         )
         .run(tx.conn())
@@ -180,11 +182,9 @@ impl Purchases {
             return Ok(());
         }
         require_waiting(&tx, &purchase)?;
-        let pending = sql!(
-            "SELECT pending_approval, COALESCE(checkout_by, account_id) FROM purchases WHERE id = $1",
-            id
-        );
-        let (Json(approval), approver_id): (_, AccountId) = pending.one(tx.conn()).await?;
+        let pending = sql!("SELECT pending_approval FROM purchases WHERE id = $1", id);
+        let ((Json(approval),), approver_id) =
+            (pending.one(tx.conn()).await?, purchase.payer_id.clone());
         // The mandates or the account's passkeys may have changed while the approver was away.
         let approvals = Approvals::of(tx.conn(), &purchase).await?;
         let assertion = assertion_of(&approval);
@@ -199,6 +199,7 @@ impl Purchases {
         if !approvals.completed_by(&approver_id, &key_id) {
             return Err(others_first());
         }
+        store_approval(&mut tx, id, &approver_id, &key_id).await?;
         let approval =
             completing(&purchase, &approvals, PayWith::ProcessorPage, key.zip(assertion.cloned()));
         start_paying(&mut tx, &mut purchase, approval).await?;
@@ -276,6 +277,11 @@ impl Purchases {
     }
 }
 
+async fn store_approval(tx: &mut Tx, id: &PurchaseId, by: &AccountId, key: &KeyId) -> Result<()> {
+    let insert = "INSERT INTO purchase_approvals (purchase_id, account_id, key_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    sql!(insert, id, by, key).run(tx.conn()).await.map(drop)
+}
+
 fn completing(
     purchase: &Purchase,
     approvals: &Approvals,
@@ -336,9 +342,8 @@ async fn public_key(conn: &mut Conn, assertion: &Assertion) -> Result<PasskeyKey
 }
 
 fn others_first() -> Error {
-    PurchaseRefusal::OthersMustApprove.because(
-        "Others must approve this too. Only the last to approve can pay on the processor's page.",
-    )
+    PurchaseRefusal::OthersMustApprove
+        .because("Others must approve this first. Then you can pay on the processor's page.")
 }
 
 fn assertion_of(approval: &Event) -> Option<&Assertion> {

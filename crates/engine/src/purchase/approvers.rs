@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use procura_gate::{KeyId, Outcome, Verdict};
+use procura_gate::{Finding, KeyId, Rule, Verdict};
 use procura_proof::{quorum::Quorum, record::Decided};
 
 use super::{Purchase, PurchaseState, Purchases};
@@ -12,7 +12,9 @@ use crate::{
     db::{Batch, Conn, Tx},
     id::{AccountId, MandateId, PurchaseId},
     identity::{Account, Profile, usable_keys},
-    mandate::{Mandate, Rank},
+    mandate::{Mandate, Rank, sharing},
+    outbox::{Notice, Topic},
+    payment::saved_wallet,
 };
 
 /// A purchase's approvals, as one person may see them.
@@ -32,12 +34,17 @@ pub struct ApprovalStatus {
     pub has_approved: bool,
     /// The payer has a saved wallet on its rail.
     pub wallet_saved: bool,
+    /// It is their money, so only they can pay on the processor's page.
+    pub pays: bool,
+    /// Every approval is given, and the payer, who has no saved wallet, must now pay in person.
+    pub awaits_payer: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct NeededApproval {
-    /// The mandate's label and why it asked, for those who oversee it or approve for it.
-    pub reasons: Option<(String, Vec<Outcome>)>,
+    /// The mandate's label and why it asked, for those who oversee it or approve for it. Only the
+    /// former are given figures of spending.
+    pub reasons: Option<(String, Vec<String>)>,
     /// How many more people must approve.
     pub short_by: usize,
     /// Names, which a demo visitor lacks.
@@ -58,6 +65,10 @@ pub(super) struct Approvals {
     lineage: Vec<Mandate>,
     asking: Vec<Asking>,
     given: Vec<(AccountId, KeyId)>,
+    /// The root's signer, whose money it is.
+    payer: (AccountId, Vec<KeyId>),
+    /// With no saved wallet the payer pays in person, and so must be the last to approve.
+    payer_is_last: bool,
 }
 
 impl ApprovalStatus {
@@ -89,14 +100,18 @@ impl Purchases {
             }
             let above = approvals.lineage.iter().position(|it| it.id == asking.mandate.id);
             let above = above.and_then(|place| approvals.lineage.get(place..)).unwrap_or_default();
-            let may_see = Rank::of(&account.id, above).is_some()
-                || asking.people.iter().any(|it| it.0 == account.id);
+            let oversees = Rank::of(&account.id, above).is_some();
+            let may_see = oversees || asking.people.iter().any(|it| it.0 == account.id);
+            let sentence = |finding: &Finding| match finding.rule {
+                Rule::AskThreshold if !oversees => "It is large enough to need approval".to_owned(),
+                Rule::BudgetRemaining | Rule::Velocity if !oversees => {
+                    "It passes a limit beyond which approval is needed".to_owned()
+                }
+                _ => asking.decided.in_words(finding).detail,
+            };
             let reasons = may_see.then(|| {
                 let asked = asking.decided.findings.iter().filter(|it| it.result.objects());
-                (
-                    asking.mandate.agent_name.clone(),
-                    asked.map(|it| asking.decided.in_words(it)).collect(),
-                )
+                (asking.mandate.agent_name.clone(), asked.map(sentence).collect())
             });
             needed.push(NeededApproval { reasons, short_by, approved_by, waiting_for });
         }
@@ -115,9 +130,9 @@ impl Purchases {
                     .chain([KeyId::new()])
                     .any(|key| approvals.completed_by(&account.id, &key)),
             has_approved: approvals.given.iter().any(|(who, _)| *who == account.id),
-            wallet_saved: crate::payment::saved_wallet(conn, &purchase.payer_id, purchase.rail())
-                .await?
-                .is_some(),
+            wallet_saved: saved_wallet(conn, &purchase.payer_id, purchase.rail()).await?.is_some(),
+            pays: purchase.payer_id == account.id,
+            awaits_payer: approvals.payer_is_last && approvals.is_complete(),
             purchase,
         })
     }
@@ -144,6 +159,7 @@ impl Approvals {
         let (lineage, asked_by) =
             (Mandate::lineage(conn, &purchase.mandate_id).await?, purchase.asked_by());
         let buyer_keys = lineage.first().map(Mandate::signer_keys).unwrap_or_default();
+        let waits = purchase.state == PurchaseState::AwaitingApproval;
         let mut asking = Vec::new();
         for mandate in lineage.iter().filter(|it| asked_by.contains(&it.id)) {
             let decided = purchase.decision_of(conn, &mandate.id).await?;
@@ -166,7 +182,16 @@ impl Approvals {
                         let others = |(who, _): &(AccountId, _)| {
                             *who != purchase.account_id || *who == mandate.account_id
                         };
-                        (need, people.filter(others).collect())
+                        let mut people = Vec::from_iter(people.filter(others));
+                        if waits {
+                            // Someone who has left, or has lost the listed passkeys, approves no more.
+                            let present = sharing(conn, &mandate.account_id).await?;
+                            people.retain(|(who, keys)| {
+                                let mut own = present.iter().filter(|it| it.id == *who);
+                                own.any(|it| it.keys.iter().any(|key| keys.contains(key)))
+                            });
+                        }
+                        (need, people)
                     }
                     _ => (1, vec![(mandate.account_id.clone(), mandate.signer_keys())]),
                 };
@@ -179,12 +204,15 @@ impl Approvals {
         let mut given = Vec::new();
         for (account_id, key) in stored.all::<(AccountId, KeyId)>(conn).await? {
             // A passkey that was removed may have been stolen, so its approval of a waiting cart lapses.
-            let waits = purchase.state == PurchaseState::AwaitingApproval;
             if key.is_empty() || !waits || usable_keys(conn, &account_id).await?.contains(&key) {
                 given.push((account_id, key));
             }
         }
-        Ok(Self { lineage, asking, given })
+        let payer_keys = lineage.last().map(Mandate::signer_keys).unwrap_or_default();
+        let payer_is_last = purchase.decision.facts.paid_call.is_none()
+            && saved_wallet(conn, &purchase.payer_id, purchase.rail()).await?.is_none();
+        let payer = (purchase.payer_id.clone(), payer_keys);
+        Ok(Self { lineage, asking, given, payer, payer_is_last })
     }
 
     fn has_approved(&self, person: &(AccountId, Vec<KeyId>)) -> bool {
@@ -195,11 +223,21 @@ impl Approvals {
         asking.need.saturating_sub(asking.people.iter().filter(|it| self.has_approved(it)).count())
     }
 
-    /// The approvers whose word still helps. If a revision has left nothing missing, anyone's does.
+    fn is_complete(&self) -> bool {
+        self.asking.iter().all(|it| self.short_by(it) == 0)
+    }
+
+    /// The approvers whose word still helps. Once nothing is missing the payer's does, and with a
+    /// saved wallet that of any approver.
     fn awaited(&self) -> impl Iterator<Item = &(AccountId, Vec<KeyId>)> {
-        let complete = self.asking.iter().all(|it| self.short_by(it) == 0);
-        let asking = self.asking.iter().filter(move |it| complete || self.short_by(it) > 0);
-        asking.flat_map(|it| &it.people).filter(move |it| complete || !self.has_approved(it))
+        let complete = self.is_complete();
+        let is_open = move |it: &&Asking| match complete {
+            true => !self.payer_is_last,
+            false => self.short_by(it) > 0,
+        };
+        let people = self.asking.iter().filter(is_open).flat_map(|it| &it.people);
+        let people = people.filter(move |it| complete || !self.has_approved(it));
+        people.chain(complete.then_some(&self.payer))
     }
 
     /// The keys with which this person can approve now, or `None` if they cannot. If there are none,
@@ -214,6 +252,9 @@ impl Approvals {
 
     /// Whether nothing would be missing after this approval. `key` is empty for one by session.
     pub fn completed_by(&self, account_id: &AccountId, key: &KeyId) -> bool {
+        if self.payer_is_last && !counts_for(&self.payer, account_id, key) {
+            return false;
+        }
         self.asking.iter().all(|asking| {
             let approved = |it: &&(AccountId, Vec<KeyId>)| {
                 self.has_approved(it) || counts_for(it, account_id, key)
@@ -262,20 +303,41 @@ impl Purchase {
         Ok(sql!(query, self.id).all(conn).await?.into_iter().map(|(who,)| who).collect())
     }
 
-    /// Stores who can approve it now, for their lists and notifications.
+    /// Stores whom it waits for, for their lists and notifications. If too few approvers are left,
+    /// that includes the signer who can name others.
     pub(super) async fn list_pending_approvers(&self, tx: &mut Tx) -> Result<()> {
-        self.clear_pending_approvers(tx).await?;
+        let before = self.clear_pending_approvers(tx).await?;
         let approvals = Approvals::of(tx.conn(), self).await?;
-        let people = BTreeSet::from_iter(approvals.awaited().map(|(who, _)| who));
-        people.iter().for_each(|who| tx.mark_changed(who));
+        let stuck = approvals.asking.iter().filter(|it| it.people.len() < it.need);
+        let signers = stuck.map(|it| &it.mandate.account_id);
+        let people = BTreeSet::from_iter(approvals.awaited().map(|(who, _)| who).chain(signers));
+        for who in &people {
+            tx.mark_changed(who);
+            // Those who are listed first hear of it from the decision's record.
+            if !before.is_empty() && !before.contains(who) {
+                let title = format!("Approve {} at {}?", self.cart().total(), self.seller_name());
+                let body = format!("It now waits for you: {}.", self.items_in_words());
+                let path = format!("/approvals/{}", self.id);
+                tx.notify(who, &Notice::new(Topic::Held, &title, &body, &path)).await?;
+            }
+        }
         let rows = Batch::of(people, |who| cells! { purchase_id: self.id, account_id: who });
         rows.insert(tx.conn(), "pending_approvers").await
     }
 
-    pub(super) async fn clear_pending_approvers(&self, tx: &mut Tx) -> Result<()> {
+    /// Returns who they were.
+    pub(super) async fn clear_pending_approvers(&self, tx: &mut Tx) -> Result<Vec<AccountId>> {
         let delete = "DELETE FROM pending_approvers WHERE purchase_id = $1 RETURNING account_id";
-        for (account_id,) in sql!(delete, self.id).all(tx.conn()).await? {
-            tx.mark_changed(&account_id);
+        let rows: Vec<(AccountId,)> = sql!(delete, self.id).all(tx.conn()).await?;
+        rows.iter().for_each(|(who,)| tx.mark_changed(who));
+        Ok(rows.into_iter().map(|(who,)| who).collect())
+    }
+
+    /// Lists the approvers again of every cart that waits for this person.
+    pub(super) async fn relist_awaiting(tx: &mut Tx, approver_id: &AccountId) -> Result<()> {
+        let query = "SELECT purchase_id FROM pending_approvers WHERE account_id = $1";
+        for (id,) in sql!(query, approver_id).all::<(PurchaseId,)>(tx.conn()).await? {
+            Self::load(tx.conn(), &id).await?.list_pending_approvers(tx).await?;
         }
         Ok(())
     }

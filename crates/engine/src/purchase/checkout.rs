@@ -29,14 +29,10 @@ impl Purchases {
         order_id: &str,
     ) -> Result<(Purchase, CheckoutForm)> {
         require_storable("The order id", order_id)?;
-        let purchase: Purchase = sql!(
-            select_purchases!("WHERE p.order_id = $1 AND $2 IN (p.account_id, p.checkout_by)"),
-            order_id,
-            account.id
-        )
-        .optional(&mut *self.db.read().await?)
-        .await?
-        .ok_or(Error::NotFound("order"))?;
+        let find = sql!(select_purchases!("WHERE p.order_id = $1"), order_id);
+        let found: Option<Purchase> = find.optional(&mut *self.db.read().await?).await?;
+        let purchase =
+            found.filter(|it| it.payer_id == account.id).ok_or(Error::NotFound("order"))?;
         let checkout = self
             .payments
             .rail(purchase.rail())?

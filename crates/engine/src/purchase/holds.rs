@@ -66,6 +66,10 @@ impl Holds for PurchaseHolds {
         for mut purchase in Purchase::uncommitted(tx.conn(), mandate, RELEASED_AT_ONCE).await? {
             purchase.release(tx, reason).await?;
         }
+        // Without this budget its holder may be an approver no longer.
+        if let Some(holder_id) = &mandate.holder_id {
+            Purchase::relist_awaiting(tx, holder_id).await?;
+        }
         Ok(())
     }
 

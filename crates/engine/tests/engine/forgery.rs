@@ -63,7 +63,7 @@ async fn no_forgery_survives() {
             RewriteTotals | RewriteFact | CutTail | SwapPasskey | RelabelAsSession => {
                 "valid".into()
             }
-            PassParent | WrongApprover => unreachable!(),
+            PassParent | WrongApprover => panic!("{forgery:?} needs the family's sample"),
         };
         assert_eq!(outcome(&trust, &[]), unaided, "{forgery:?}");
         match forgery.aid() {

@@ -80,3 +80,12 @@ async fn a_holder_is_told_that_their_budget_was_stopped() {
         assert_eq!(home.heard().await, ["", "", &format!("Your budget “Sam” was {word}"), ""]);
     }
 }
+
+#[tokio::test]
+async fn an_approver_whom_a_revision_names_is_told_of_the_carts_that_wait() {
+    let home = Household::start(json!({"askAboveCents": 0})).await;
+    home.family.sam.propose(turmeric(1)).await;
+    home.heard().await;
+    home.family.allowance.revise(json!({"approvals": [tier(0, 1, &[&home.dad])]})).await.unwrap();
+    assert_eq!(home.heard().await[1], "Approve $4.50");
+}

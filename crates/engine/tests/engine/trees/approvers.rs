@@ -1,6 +1,7 @@
 //! Who approves a cart, and how many of them.
 
 use procura_engine::{
+    mandate::Stop,
     membership::{RemovePasskey, Restriction},
     purchase::{APPROVAL_WAIT, PurchaseState::*, SHARED_APPROVAL_WAIT},
 };
@@ -162,7 +163,7 @@ async fn an_approver_shares_a_budget_with_the_signer_and_is_not_suspended() {
     let held = sam.propose(turmeric(1)).await;
     let consent = rig.consent_of(&dad, &held, PayWith::SavedWallet).await.unwrap();
     rig.membership.restrict_by_name("Dad", Restriction::Suspend).await.unwrap();
-    rig.refuses("can no longer use", rig.purchases.approve(&dad.account, &held.id, consent)).await;
+    rig.refuses("No such purchase", rig.purchases.approve(&dad.account, &held.id, consent)).await;
     family.audit().await;
 }
 
@@ -182,4 +183,53 @@ async fn a_cart_waits_three_days_unless_its_checkout_has_begun() {
     rig.pass(1).await;
     assert_eq!([sam.state(&carts[1]).await, sam.state(&carts[2]).await], [Paid, Expired]);
     family.audit().await;
+}
+
+#[tokio::test]
+async fn whoever_loses_their_budget_approves_no_more_and_the_signer_takes_over() {
+    let family = Family::with_root(json!({})).await;
+    let (Family { rig, root, sam, kim, kims_allowance, .. }, mum) = (&family, family.mum());
+    root.revise(json!({"approvals": [tier(0, 1, &[&kim.person()])]})).await.unwrap();
+    let earlier = sam.propose(turmeric(1)).await;
+    let consent = rig.consent_of(&kim.person(), &earlier, PayWith::SavedWallet).await.unwrap();
+    kims_allowance.stop(Stop::Revoke).await;
+    let later = sam.propose(turmeric(1)).await;
+    rig.refuses("No such purchase", rig.purchases.approve(&kim.account, &earlier.id, consent))
+        .await;
+    for held in [&earlier, &later] {
+        assert_eq!(rig.awaited(held).await, ["Mum"]);
+    }
+    rig.refuses(NOT_AWAITED, rig.approve_as(&mum, &later)).await;
+    root.revise(json!({"askAboveCents": 0})).await.unwrap();
+    rig.approve_as(&mum, &later).await.unwrap();
+    family.audit().await;
+}
+
+#[tokio::test]
+async fn an_approver_is_given_no_figure_of_the_budget_that_asks() {
+    let family = Family::with_root(json!({})).await;
+    let Family { rig, root, sam, kim, .. } = &family;
+    let limits = [json!({"amountCents": 100, "per": "month", "then": "ask"})];
+    root.revise(json!({"limits": limits, "approvals": [tier(200, 1, &[&kim.person()])]}))
+        .await
+        .unwrap();
+    let held = sam.propose(turmeric(1)).await;
+    for (account, has_figures) in [(&kim.account, false), (&root.account, true)] {
+        let mut status = rig.purchases.approval_status(account, &held.id).await.unwrap();
+        let (_, reasons) = status.needed.remove(0).reasons.unwrap();
+        assert_eq!(Vec::from_iter(reasons.iter().map(|it| it.contains('$'))), [has_figures; 2]);
+    }
+}
+
+#[tokio::test]
+async fn a_revoked_tree_frees_its_names() {
+    let family = Family::with_root(json!({})).await;
+    family.root.stop(Stop::Revoke).await;
+    let holder_id = Some(family.root.account.id.clone());
+    let again = MandateDraft { holder_id, ..draft("Everything", roomy(json!({}))) };
+    let signed = family.rig.sign(&family.mum(), again).await.unwrap();
+    let root =
+        Budget { giver: Buyer::holding(&family.rig, family.mum(), signed), holder: family.mum() };
+    let agent = root.give(&family.sam.person(), json!({})).await.agent("Snacks", json!({})).await;
+    assert_eq!(agent.try_buying(turmeric(1)).await, "paid");
 }

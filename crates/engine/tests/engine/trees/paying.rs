@@ -71,22 +71,48 @@ async fn a_paid_call_is_signed_by_the_roots_wallet_for_what_every_level_names() 
 }
 
 #[tokio::test]
-async fn on_razorpay_the_last_approver_pays() {
+async fn on_razorpay_the_roots_signer_pays_last() {
     let rupees = json!({"currency": "INR"});
     let asking = json!({"currency": "INR", "askAboveCents": 0});
     let family = Family::start([rupees.clone(), rupees, asking]).await;
     let Family { rig, sam, .. } = &family;
     let (mum, held) = (sam.acted_on_by(&family.mum()), sam.propose(chai(1)).await);
     assert_eq!(rig.awaited(&held).await, ["Mum", "Sam"]);
-    rig.refuses("Only the last to approve", sam.open_order(&held)).await;
+    rig.refuses("whose money it is", sam.open_order(&held)).await;
+    rig.refuses("Others must approve", mum.open_order(&held)).await;
+    // Even if she approves first, it comes back to her.
+    mum.approve(&held).await.unwrap();
     sam.approve(&held).await.unwrap();
+    assert_eq!(rig.awaited(&held).await, ["Mum"]);
     let order_id = mum.open_order(&held).await.unwrap();
     rig.purchases.payable(&mum.account, &order_id).await.unwrap();
     rig.refuses("No such order", rig.purchases.payable(&family.kim.account, &order_id)).await;
     mum.call_back(&order_id, &rig.attempt(&order_id, Attempt::Authorised).await).await.unwrap();
     rig.pass(0).await;
-    assert_eq!(sam.story(&held).await, "decision partial_approval approval charge capture");
+    assert_eq!(
+        sam.story(&held).await,
+        "decision partial_approval partial_approval approval charge capture"
+    );
     assert_eq!(family.levels().await, [(CHAI, 0); 3]);
+    family.audit().await;
+}
+
+#[tokio::test]
+async fn with_no_wallet_an_approver_approves_and_the_owner_pays() {
+    let rupees = json!({"currency": "INR"});
+    let family = Family::start([rupees.clone(), rupees.clone(), rupees]).await;
+    let Family { rig, root, sam, kim, .. } = &family;
+    root.revise(json!({"currency": "INR", "approvals": [tier(0, 1, &[&kim.person()])]}))
+        .await
+        .unwrap();
+    let (mum, held) = (sam.acted_on_by(&family.mum()), sam.propose(chai(1)).await);
+    rig.refuses("whose money it is", kim.open_order(&held)).await;
+    rig.approve_as(&kim.person(), &held).await.unwrap();
+    assert_eq!(rig.awaited(&held).await, ["Mum"]);
+    let order_id = mum.open_order(&held).await.unwrap();
+    mum.call_back(&order_id, &rig.attempt(&order_id, Attempt::Authorised).await).await.unwrap();
+    rig.pass(0).await;
+    assert_eq!(sam.state(&held).await, Paid);
     family.audit().await;
 }
 
