@@ -58,6 +58,12 @@ pub enum Shade {
     Exclusive,
     /// It plainly ends the whole mandate: "expires on Friday".
     Explicit,
+    /// Its number counts minutes.
+    Minutes,
+    /// Its number counts the people whom a sum is for.
+    Heads,
+    /// Charges that come round: "auto renewals".
+    Renewing,
 }
 
 impl Mark {

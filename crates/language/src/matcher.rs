@@ -90,6 +90,10 @@ impl<'a> Matcher<'a> {
                 fits
             }
             Pattern::Repeat(part) => self.repeat(part, at),
+            Pattern::Ahead(is_wanted, part) => {
+                let holds = self.fits(part, at).is_empty() != *is_wanted;
+                Vec::from_iter(holds.then(|| Fit::bare(at)))
+            }
         }
     }
 

@@ -45,6 +45,15 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
         Kind::Cap | Kind::Free if names_goods(before) && names_goods(after) => {
             CLAUSE_COST + FRAGMENT_COST
         }
+        // "Max orders per day: 4".
+        Kind::Cap
+            if has(phrases, Num)
+                && has(phrases, Per)
+                && text.has(&span_of(before), "orders purchases transactions")
+                && count(&[Over, Under]) == 0 =>
+        {
+            FRAGMENT_COST
+        }
         Kind::Cap => {
             let is_measured =
                 count(&[Per, PerOrder, PerItem, Total, Each, Order, Over, Shipping, Dates]) > 0;
@@ -77,6 +86,7 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
         Kind::Permit if text.has(&span, "mostly mainly especially") => return None,
         Kind::Deny => is_one_denial(text, phrases).then_some(0)?,
         Kind::NotFrom if has(phrases, Only) && !text.has(&span, "just") => return None,
+        Kind::Closed if has(phrases, Only) && has(phrases, Comma) => return None,
         Kind::Period | Kind::Otherwise | Kind::Remark | Kind::Stop | Kind::NeverAsk => {
             FRAGMENT_COST
         }
@@ -103,16 +113,22 @@ fn is_one_request(phrases: &[Phrase]) -> bool {
     !(last_words.any(|it| it.class == Class::Only) || (is_an_order && follows_a_joint))
 }
 
-/// "Gifts are on me" and "I get the wine" name goods, and ask for none.
+/// "Gifts are on me" and "Dad buys the wine" name goods, and ask for none.
 fn is_a_request(text: &Text, phrases: &[Phrase]) -> bool {
     let from_goods = phrases.iter().skip_while(|it| !it.class.is_goods());
     let is_remark = |it: &Phrase| {
         it.class == Class::Filler
             && text.is(it.span.start, "is are i ill be therell required necessary")
     };
+    let is_anothers = phrases.windows(2).any(|pair| {
+        matches!(pair, [who, verb] if who.class == Class::Person
+            && text.is(verb.span.start, "handles buys manages covers does orders pays"))
+    });
     has(phrases, Class::Only)
         || text.has(&span_of(phrases), "need needs want")
-        || !(from_goods.into_iter().any(is_remark) || text.is(span_of(phrases).end, "is are"))
+        || !(is_anothers
+            || from_goods.into_iter().any(is_remark)
+            || text.is(span_of(phrases).end, "is are"))
 }
 
 /// "Not only toys", "no toys, books only" and "no toys, buy books" do not deny all that they name.
@@ -123,6 +139,9 @@ fn is_one_denial(text: &Text, phrases: &[Phrase]) -> bool {
         .filter(|at| *at + 1 < phrases.len())
         .unwrap_or(0);
     let first = phrases.iter().position(|it| it.class.is_goods()).unwrap_or(0);
+    if phrases.iter().skip(first).any(|it| it.class == Class::Only) {
+        return false;
+    }
     let mut joint = Class::Or;
     for (place, phrase) in phrases.iter().enumerate().skip(start) {
         let is_verb = matches!(phrase.class, Class::Buy | Class::Order)

@@ -13,8 +13,10 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
     let scope = Scope { text, phrases };
     for (place, rest) in clauses.iter().enumerate().filter(|(_, it)| it.kind == Kind::Otherwise) {
         // "No shoes. Everything else, $150 a month."
-        let follows_a_ban = clauses.get(place.wrapping_sub(1)).is_some_and(|it| it.kind.denies());
-        if !follows_a_ban && !text.has(&rest.span, "otherwise other time") {
+        let follows_a_ban = clauses
+            .get(place.wrapping_sub(1))
+            .is_some_and(|it| it.kind.denies() || it.kind == Kind::Closed);
+        if !follows_a_ban && !text.has(&rest.span, "otherwise other time outside") {
             let end = clauses
                 .get(place + 1)
                 .filter(|next| scope.gap(rest, next) < Gap::Sentence)
@@ -27,6 +29,14 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
         }
     }
     clauses.retain(|clause| !matches!(clause.kind, Kind::Remark | Kind::Otherwise));
+    // "No Amazon. Buy from anyone else" says what holds anyway.
+    if clauses.iter().any(|it| it.kind == Kind::NotFrom) {
+        let is_open =
+            |it: &Clause| !(it.has(Class::Not) || it.has(Class::Banned) || it.is(Shade::Unless));
+        for clause in clauses.iter_mut().filter(|it| it.kind == Kind::NoOthers && is_open(it)) {
+            clause.kind = Kind::AnyOthers;
+        }
+    }
     // "$0 on clothes" is a ban.
     for clause in clauses
         .iter_mut()
@@ -37,6 +47,7 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
         }
     }
     scope.join_periods(clauses, notes);
+    scope.share_periods(clauses, notes);
     scope.join_absences(clauses, notes);
     scope.join_topics(clauses);
     for (place, right) in clauses.iter().enumerate() {
@@ -115,6 +126,31 @@ impl Scope<'_> {
                     "Only a sum or a number of orders can have a period.",
                     &period.span,
                 ),
+            }
+        }
+    }
+
+    /// "10 orders and $500 a month" and "3 orders a week, $150 between them" name a period once.
+    fn share_periods(&self, clauses: &mut [Clause], notes: &mut Notes) {
+        let measures = [Class::Per, Class::PerOrder, Class::PerItem, Class::Each];
+        let is_bare = |it: &Clause| !measures.iter().any(|class| it.has(*class));
+        let is_a_bare_count = |it: &Clause| {
+            is_bare(it) && !it.has(Class::Total) && it.count(Class::Orders) != Some(1)
+        };
+        for place in 1..clauses.len() {
+            let Some([left, right]) = clauses.get_mut(place - 1..=place) else { continue };
+            let is_summed = self.text.has(&right.span, "between across together combined");
+            let (bare, whole) = match (left.kind, right.kind) {
+                _ if self.gap(left, right) == Gap::Sentence => continue,
+                (Kind::Count, Kind::Cap) if is_bare(right) && is_summed => (right, left),
+                (Kind::Count, Kind::Cap) if is_a_bare_count(left) => (left, right),
+                (Kind::Cap, Kind::Count) if is_a_bare_count(right) => (right, left),
+                _ => continue,
+            };
+            if let Some(per) = whole.first(Class::Per) {
+                let [own, other] = [&bare.span, &whole.span].map(|it| self.text.quote(it));
+                notes.assume(format!("{own} is for the same period as {other}."));
+                bare.phrases.push(per.clone());
             }
         }
     }
@@ -204,6 +240,9 @@ impl Scope<'_> {
         let is_fragment = right.has(Class::OnGoods) && !has_verb;
         let is_exception = match right.kind {
             Kind::Except => is_narrowable || left.kind.denies(),
+            Kind::NotFrom if right.has(Class::Except) && gap < Gap::Sentence => {
+                is_narrowable || left.kind.denies()
+            }
             Kind::Deny => is_narrowable && is_fragment && text.has(&right.span, "not"),
             Kind::Allow => {
                 is_narrowable
@@ -247,7 +286,10 @@ impl Scope<'_> {
                     && !right.has(Class::Per)
                     && !right.has(Class::Not)
             }
-            (_, true) => gap == Gap::None && left.has(Class::Not) && left.has_amount(),
+            (_, true) => {
+                let is_a_subject = left.has(Class::Except) || left.kind == Kind::When;
+                gap == Gap::None && ((left.has(Class::Not) && left.has_amount()) || is_a_subject)
+            }
             _ => false,
         } && !left.is(Shade::OnlyTelling);
         let follows_but = self.between(left.span.end..right.span.start).last() == Some(Class::But);
@@ -292,7 +334,8 @@ impl Scope<'_> {
             && !right.has(Class::Only)
         {
             notes.cannot(text, "I can't tell how far this ban reaches.", &both);
-        } else if self.may_continue_a_denial(left, right) {
+        } else if self.may_continue_a_denial(left, right) && !self.heads_a_sum(clauses, left, right)
+        {
             let named = text.line(&right.span);
             let fixes = ["no", "only"]
                 .map(|lead| Fix::reword(text, &right.span, format!("{lead} {named}")));
@@ -303,6 +346,13 @@ impl Scope<'_> {
                 fixes.into(),
             );
         }
+    }
+
+    /// In "Never eBay. Toys, $50 a month" the toys open a sentence with a sum.
+    fn heads_a_sum(&self, clauses: &[Clause], ban: &Clause, list: &Clause) -> bool {
+        let next = clauses.iter().find(|it| it.span.start >= list.span.end);
+        self.gap(ban, list) == Gap::Sentence
+            && next.is_some_and(|it| it.kind == Kind::Cap && self.gap(list, it) < Gap::Sentence)
     }
 
     /// In "No alcohol. Toys." the toys may be denied as well.

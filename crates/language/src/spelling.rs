@@ -10,7 +10,7 @@ use crate::{
     grammar::{PHRASES, WORDS, class_of, is_a_first_name, uncommented},
     notes::Notes,
     scan::{Text, listed},
-    term::{self, Day, Denomination, Directory, Goods, Shop},
+    term::{self, Day, Denomination, Directory, Goods, Reach, Shop},
 };
 
 /// Shorter words have too many real neighbours.
@@ -87,12 +87,19 @@ fn nearest(word: &str) -> Option<&'static str> {
     });
     let mut ranked = Vec::from_iter(near.map(|known| (distance(word, known), *known)));
     ranked.sort_unstable();
-    let most = match word.len() {
-        ..7 => 2,
-        7..9 => 3,
-        _ => 4,
+    // A real word is often one letter from another: "applies" and "apples".
+    let is_vital = |known: &str| {
+        listed(known, KEYWORDS)
+            || term::is_a_date(known)
+            || Shop::famous_words().any(|it| it == known)
+            || Goods::read(&Text::scan(known), 0).is_some_and(|it| it.reach == Reach::Whole)
     };
-    let &(least, best) = ranked.first().filter(|(least, _)| *least <= most)?;
+    let most = |known| match word.len() {
+        ..7 => 2,
+        7..9 => 2 + u32::from(is_vital(known)),
+        _ => 3 + u32::from(is_vital(known)),
+    };
+    let &(least, best) = ranked.first().filter(|(least, best)| *least <= most(best))?;
     let mut rivals = ranked.iter().take_while(|(distance, _)| *distance == least);
     let stem = |word| term::stem([word].into_iter());
     // "Limited" is no slip for "limit", nor "shopper" for "shopped".

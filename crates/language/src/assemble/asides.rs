@@ -6,7 +6,8 @@ use super::Draft;
 use crate::{
     mark::{Shade, picked},
     notes::{Fix, MAX_WISH_CHARS, push_new},
-    phrase::Class,
+    phrase::{Class, Phrase},
+    term::Goods,
 };
 
 const MAX_WISHES: usize = 20;
@@ -32,6 +33,12 @@ impl Draft<'_> {
                     continue;
                 }
                 Class::Person => {
+                    if Goods::read(text, span.end).is_some()
+                        && text.is(span.start, "kids childrens")
+                    {
+                        self.notes
+                            .assume(format!("{words} is not checked: goods for any age pass."));
+                    }
                     for at in picked!(&phrase.marks, Name) {
                         self.notes.assume(format!(
                             "{} is taken as a person, and limits nothing.",
@@ -41,14 +48,16 @@ impl Draft<'_> {
                     continue;
                 }
                 Class::Ask if phrase.is(Shade::OnlyTelling) => {
+                    let clause = self.clauses.iter().find(|it| it.span.contains(&span.start));
+                    // "Flag anything above $50 for my approval" does wait.
+                    let waits = |it: &Phrase| it.class == Class::Ask && !it.is(Shade::OnlyTelling);
+                    if clause.is_some_and(|it| it.phrases.iter().any(waits)) {
+                        continue;
+                    }
                     let question = format!(
                         "A mandate sends no alerts. For {words}, should the purchase wait for your OK?"
                     );
-                    let whole = self
-                        .clauses
-                        .iter()
-                        .find(|it| it.span.contains(&span.start))
-                        .map_or(span, |it| &it.span);
+                    let whole = clause.map_or(span, |it| &it.span);
                     self.ask(
                         question,
                         span,

@@ -72,7 +72,7 @@ impl Draft<'_> {
             || ban.kind == Kind::Except
             || ban.has(Class::Or)
             || ban.has(Class::Colon)
-            || text.has(&ban.span, ":");
+            || text.has(&ban.span, ": categories blocklist denylist blacklist");
         let is_short = named.len() == 2 && ban.has(Class::Comma);
         let doubtful = named.iter().skip(1).find(|it| is_short || it.categories().len() > 1);
         if let Some(goods) = doubtful.filter(|_| !is_open) {
@@ -117,7 +117,8 @@ impl Draft<'_> {
                 let is_allowed = allowed.iter().any(|it| it.includes(goods));
                 let is_the_list = goods.reach == Reach::Whole
                     && !text.has(&remark.span, "buys gets handle care pay does myself");
-                let is_harmful = text.has(&remark.span, "allergic allergy allergies intolerant");
+                let is_harmful =
+                    text.has(&remark.span, "allergic allergy allergies intolerant intolerance");
                 denied.iter().any(|it| it.includes(goods))
                     || !(is_harmful
                         || allowed.is_empty()

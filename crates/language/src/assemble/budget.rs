@@ -82,6 +82,13 @@ impl<'a> Draft<'a> {
                 if !is_split && !pots.first().is_some_and(leads) {
                     pots.clear();
                 }
+                // In "snacks $200, events $500" the second sum is no total.
+                let is_for_one_use = overall.clause.has(Class::Noun)
+                    && !overall.clause.has(Class::Total)
+                    && pots.first().is_some_and(leads);
+                if is_for_one_use {
+                    self.cannot("A listing does not say what it is for.", &overall.clause.span);
+                }
                 if let Some(extra) = sums.iter().find(|cap| self.is_extra(cap)) {
                     self.cannot(
                         "Every sum counts toward the one budget, and none comes on top of it.",

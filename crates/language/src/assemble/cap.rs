@@ -1,11 +1,11 @@
 //! Reads each clause that limits money or orders into one form, whatever its wording.
 
-use procura_gate::{Charge, Then};
+use procura_gate::{Category, Charge, Then};
 
 use super::Draft;
 use crate::{
     clause::{Clause, Kind},
-    mark::Shade,
+    mark::{Shade, picked},
     notes::Fix,
     phrase::Class,
     term::{Goods, Length, Shop, Unit},
@@ -104,7 +104,13 @@ impl<'a> Draft<'a> {
             _ if is_ban_at_a_shop => Most::Cents(0),
             _ => return None,
         };
-        let asks = clause.kind.asks() || clause.kind == Kind::Free;
+        // "Under $40, just buy it" says that anything more needs asking.
+        let is_waved_through = clause
+            .first(Class::Fine)
+            .is_some_and(|it| self.text.has(&it.span, "just ahead through"))
+            && clause.has(Class::Under)
+            && !clause.has(Class::Per);
+        let asks = clause.kind.asks() || clause.kind == Kind::Free || is_waved_through;
         let cap = Cap {
             clause,
             most,
@@ -125,7 +131,13 @@ impl<'a> Draft<'a> {
     /// "$100 a month each" is one cap for each of the goods or shops beside it.
     fn for_each(&mut self, cap: Cap<'a>) -> Vec<Cap<'a>> {
         let clause = cap.clause;
-        if !clause.has(Class::Each) || cap.hours() == 0 || clause.kind == Kind::Count {
+        let is_for_people =
+            clause.has(Class::Person) && clause.has(Class::Per) && self.heads().is_some();
+        if !clause.has(Class::Each)
+            || cap.hours() == 0
+            || clause.kind == Kind::Count
+            || is_for_people
+        {
             return vec![cap];
         }
         let earlier = self.clauses.iter().rev().skip_while(|it| it.span != clause.span);
@@ -164,8 +176,14 @@ impl<'a> Draft<'a> {
         let (text, sum) = (self.text, clause.sums().next()?);
         let is_inclusive = clause.has(Class::OrMore) || clause.has(Class::AtLeast);
         let cents = (self.cents(sum)? - i64::from(is_inclusive)).max(0);
+        let cents = self.for_all_heads(clause, cents)?;
         let (words, all) = (self.quote(&sum.span), self.quote(&clause.span));
         let is_small = sum.number.whole().is_some_and(|number| number < 10);
+        // In "$15 a day, 5 per order" there are no goods to count.
+        let is_an_orders_size = clause.has(Class::PerOrder)
+            && !(clause.has(Class::Max) || clause.has(Class::Item))
+            && self.before(clause).is_some_and(|it| it.has(Class::Sum))
+            && self.clauses.iter().all(|it| it.goods().next().is_none());
         let is_bare = clause.phrases.iter().all(|it| {
             it.class == Class::Num || it.class == Class::Goods || it.class == Class::Filler
         });
@@ -194,7 +212,7 @@ impl<'a> Draft<'a> {
         } else if is_a_floor {
             self.cannot("A mandate sets the most to spend, and not the least.", &clause.span);
         } else if sum.denominations.is_empty()
-            && (is_small || is_bare || is_a_count)
+            && ((is_small && !is_an_orders_size) || is_bare || is_a_count)
             && clause.kind == Kind::Cap
             && !self.has_small_sums()
         {
@@ -217,6 +235,36 @@ impl<'a> Draft<'a> {
         Some(Most::Cents(cents))
     }
 
+    /// How many people the text says that there are.
+    fn heads(&self) -> Option<u32> {
+        let counted = self.phrases.iter().filter(|it| it.is(Shade::Heads));
+        let mut counts = picked!(counted.flat_map(|it| &it.marks), Count);
+        counts.next().copied().filter(|first| *first > 0 && counts.all(|it| it == first))
+    }
+
+    /// "$15 a head for 12 people" is $180.
+    fn for_all_heads(&mut self, clause: &Clause, cents: i64) -> Option<i64> {
+        let is_each =
+            clause.has(Class::Each) && clause.has(Class::Per) && clause.has(Class::Person);
+        match self.heads() {
+            Some(heads) if clause.has(Class::PerHead) || is_each => {
+                let all = cents.saturating_mul(heads.into());
+                self.notes.assume(format!(
+                    "{} is {} for all {heads}, however it is shared.",
+                    self.quote(&clause.span),
+                    self.in_words(all)
+                ));
+                Some(all)
+            }
+            None if clause.has(Class::PerHead) => {
+                let head = clause.first(Class::PerHead)?.span.clone();
+                self.cannot("A mandate has one budget, whoever it is spent for.", &head);
+                None
+            }
+            _ => Some(cents),
+        }
+    }
+
     fn has_small_sums(&self) -> bool {
         self.currency == procura_gate::Currency::USDC
     }
@@ -226,6 +274,17 @@ impl<'a> Draft<'a> {
         if let Some((per, length)) = clause.first(Per).and_then(|per| Some((per, per.length()?))) {
             if per.is(Shade::Roughly) {
                 self.notes.assume(format!("{} means every two weeks.", self.quote(&per.span)));
+            }
+            let is_a_stay = self
+                .clauses
+                .iter()
+                .flat_map(Clause::goods)
+                .any(|it| it.category == Some(Category::Travel));
+            if is_a_stay && self.text.has(&per.span, "night") {
+                self.cannot(
+                    "A listing does not say how many nights its price is for.",
+                    &clause.span,
+                );
             }
             let slides = per.is(Shade::Rolling)
                 || length.period().is_none()
@@ -272,7 +331,13 @@ impl<'a> Draft<'a> {
                 Window::Life
             }
             _ if clause.has(Each) && !is_of_orders => Window::Item,
-            _ if clause.has(Item) => Window::Item,
+            _ if clause.has(Item) || text.has(span, "price priced") => Window::Item,
+            // "Minimum order $50, maximum $500".
+            _ if clause.has(Max)
+                && self.before(clause).is_some_and(|it| it.kind == Kind::Floor) =>
+            {
+                Window::Purchase
+            }
             _ if clause.has(Each) || clause.has(Order) || clause.charge().is_some() => {
                 Window::Purchase
             }

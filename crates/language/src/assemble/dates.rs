@@ -64,10 +64,14 @@ impl<'a> Draft<'a> {
             Some((at_clock.or(on(day, 23, 59))?, span))
         });
         if let Some(time) = lasting {
-            let length = time.length().and_then(|it| it.span());
+            let minutes = picked!(&time.marks, Count).next().filter(|_| time.is(Shade::Minutes));
+            let length = match minutes {
+                Some(minutes) => jiff::Span::new().try_minutes(i64::from(*minutes)).ok(),
+                None => time.length().and_then(|it| it.span()),
+            };
             let after = length.and_then(|length| match &start {
                 Some((start, _)) => start.checked_add(length).ok()?.checked_sub(1.second()).ok(),
-                None if time.length().is_some_and(|it| it.unit == Unit::Hour) => {
+                None if time.length().is_none_or(|it| it.unit == Unit::Hour) => {
                     now.checked_add(length).ok()
                 }
                 None => on(now.date().checked_add(length).ok()?, 23, 59),
@@ -131,7 +135,13 @@ impl<'a> Draft<'a> {
         let mut days = Vec::from_iter(picked!(&time.marks, Day).copied());
         days.extend(picked!(&time.marks, Unit).map(|unit| Day::This(*unit)));
         let (first, last) = (*days.first()?, *days.last()?);
+        let passed = last.just_passed(today).filter(|_| days.len() == 1);
+        if let Some(day) = passed.filter(|_| time.class == Class::Starting) {
+            self.notes.assume(format!("{} has begun.", self.quote(&time.span)));
+            return Some((day, day));
+        }
         let dates = first.dates(today).and_then(|(from, _)| match last.dates(today)? {
+            _ if passed.is_some() => Err("has just passed"),
             (_, until) if until >= from => Ok((from, until)),
             // "10-20 January" has begun by the 13th, and does not mean next year.
             (_, until) => match first.dates(today.saturating_sub(1.year())) {

@@ -18,9 +18,6 @@ impl<'a> Draft<'a> {
         spent_on: &[&'a Clause],
         caps: &[Cap<'a>],
     ) {
-        for clause in self.clauses {
-            clause.goods().for_each(|goods| self.check_name(clause, goods));
-        }
         let mut lists = Vec::from_iter(spent_on.iter().copied().chain(self.all(&[Kind::Allow])));
         lists.extend(caps.iter().map(|cap| cap.clause).filter(|it| {
             it.kind == Kind::Cap
@@ -32,7 +29,7 @@ impl<'a> Draft<'a> {
         lists.retain(|list| list.goods().next().is_some());
         // "Client gifts: $75 each, $900 a year" opens with what to buy.
         let is_heading = |it: &&Clause| {
-            it.kind == Kind::Cap
+            matches!(it.kind, Kind::Cap | Kind::Free)
                 && it
                     .phrases
                     .iter()
@@ -41,11 +38,18 @@ impl<'a> Draft<'a> {
                 && !it.has(Class::Not)
         };
         lists.extend(self.clauses.first().filter(is_heading).filter(|_| lists.is_empty()));
+        let titles = self.titles(&lists, caps);
+        let is_goods = |goods: &&Goods| !titles.contains(&goods.span);
+        for clause in self.clauses {
+            clause.goods().filter(is_goods).for_each(|goods| self.check_name(clause, goods));
+        }
+        lists.retain(|list| list.goods().any(|it| is_goods(&it)));
         self.check_afterthoughts(&lists);
         let bans = Vec::from_iter(
             self.all(&[Kind::Deny, Kind::Except]).filter(|it| it.shops().next().is_none()),
         );
-        let mut allowed = Vec::from_iter(lists.iter().flat_map(|list| list.goods()));
+        let mut allowed =
+            Vec::from_iter(lists.iter().flat_map(|list| list.goods()).filter(is_goods));
         if self.is_closed(&lists, &bans) {
             allowed.extend(self.all(&[Kind::Permit]).flat_map(Clause::goods));
             self.add_limited(&mut allowed, caps);
@@ -88,8 +92,9 @@ impl<'a> Draft<'a> {
             let is_an_example = goods.category.is_none()
                 && all.iter().any(|it| {
                     it.reach == Reach::Whole
-                        && self.has_examples(it)
-                        && self.is_in_one_clause(it, goods)
+                        && ((self.has_examples(it) && self.is_in_one_clause(it, goods))
+                            || (self.text.word_before(it.span.start) == "other"
+                                && self.is_in_one_clause(goods, it)))
                 });
             // A seller may list video games under software, so a ban keeps their name beside toys.
             let is_alcohol = goods.category == Some(Category::Alcohol)

@@ -152,6 +152,9 @@ impl Draft<'_> {
             && limit.amount_cents == Some(policy.budget.amount_cents);
         match (is_plain(&limit), limit.per, limit.then, limit.amount_cents) {
             (true, Per::Purchase, Then::Block, Some(cents)) => {
+                if cents > policy.budget.amount_cents {
+                    self.cannot("One order can't be more than the whole budget.", span);
+                }
                 policy.per_purchase_max_cents = cents
             }
             (true, Per::Purchase, Then::Ask, cents) => policy.ask_above_cents = cents,

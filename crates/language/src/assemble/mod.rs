@@ -14,6 +14,7 @@ mod limits;
 mod periods;
 mod schedule;
 mod shops;
+mod titles;
 mod wording;
 
 use procura_gate::{Currency, Policy};

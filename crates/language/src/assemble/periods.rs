@@ -9,7 +9,7 @@ use super::{
 use crate::{
     clause::{Clause, Kind},
     notes::Fix,
-    phrase::Class,
+    phrase::{Class, Phrase},
 };
 
 impl<'a> Draft<'a> {
@@ -48,12 +48,12 @@ impl<'a> Draft<'a> {
 
     /// Gives a share its amount, and a bare sum its period.
     pub(super) fn fill_in(&mut self, caps: &mut Vec<Cap<'a>>) {
-        let is_bounded = self
-            .clauses
-            .iter()
-            .filter(|it| it.kind != Kind::Closed)
-            .flat_map(Clause::times)
-            .any(|it| matches!(it.class, Class::Dates | Class::Until | Class::Lasting));
+        let ends = |(time, is_closed): &(&Phrase, bool)| match is_closed {
+            true => time.class == Class::Starting,
+            false => matches!(time.class, Class::Dates | Class::Until | Class::Lasting),
+        };
+        let is_bounded = self.times().iter().any(ends)
+            || self.all(&[Kind::Count]).any(|it| it.has(Class::Total) && !it.has(Class::Per));
         // "Find me a coat under $200" is one purchase.
         if let [cap] = caps.as_mut_slice()
             && let [goods] = cap.goods.as_slice()
@@ -68,6 +68,16 @@ impl<'a> Draft<'a> {
         }
         let is_single =
             caps.iter().any(|cap| cap.most == Most::Orders(1) && cap.window == Some(Window::Life));
+        // So is "a keyboard under $140, one order".
+        if let [cap] =
+            Vec::from_iter(caps.iter_mut().filter(|it| it.cents().is_some())).as_mut_slice()
+            && is_single
+            && cap.then == Then::Block
+            && cap.window == Some(Window::Item)
+            && ![Class::PerItem, Class::Each, Class::Item].iter().any(|it| cap.clause.has(*it))
+        {
+            cap.window = None;
+        }
         let opening =
             self.clauses.iter().find_map(|it| it.goods().next().filter(|_| !it.kind.denies()));
         let is_one_off = opening.is_some_and(|it| {

@@ -4,7 +4,7 @@ use procura_gate::{ClockTime, DateRange, Policy, Schedule, Weekday};
 
 use super::Draft;
 use crate::{
-    clause::Kind,
+    clause::{Clause, Kind},
     mark::{Shade, picked},
     notes::Fix,
     phrase::{Class, Phrase},
@@ -18,6 +18,10 @@ impl Draft<'_> {
         let (mut open, mut closed) = (None, Vec::new());
         let (mut from, mut until) = (None, None);
         for (time, is_closed) in self.times() {
+            if self.text.has(&time.span, "school") {
+                let words = self.quote(&time.span);
+                self.notes.assume(format!("{words} means Monday to Friday, in the holidays too."));
+            }
             match time.class {
                 Class::Days if is_closed => closed.extend(days(time)),
                 Class::Days => self.agree(&mut open, days(time), &time.span),
@@ -61,7 +65,11 @@ impl Draft<'_> {
 
     /// Only the first sum's times can be the whole mandate's.
     fn check_timed_limits(&mut self) {
-        let first = self.all(&[Kind::Cap, Kind::Free]).next();
+        let sizes = [Class::PerItem, Class::PerOrder, Class::Each];
+        let is_a_size = |it: &Clause| sizes.iter().any(|size| it.has(*size)) || it.has(Class::Over);
+        let first = self
+            .all(&[Kind::Cap, Kind::Free])
+            .find(|it| !is_a_size(it) || it.times().next().is_some());
         for clause in self.all(&[Kind::Cap, Kind::Count, Kind::Free]) {
             let is_first = first.is_some_and(|it| it.span == clause.span);
             let is_passing = |time: &&Phrase| {

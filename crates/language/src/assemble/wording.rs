@@ -15,7 +15,7 @@ use crate::{
 const VAGUE_GOODS: &str = "anything stuff things whatever everything bits items";
 /// Money "for" one of these is not meant for just anything.
 const OCCASIONS: &str = "event events party wedding garden bathroom bedroom renovation remodel \
-    makeover reno offsite conference hobby school lawn yard patio";
+    makeover reno offsite conference hobby school lawn yard patio gardening";
 
 /// These are listed as goods, but few titles have them.
 const ACTIVITIES: &str = "baking ingredients lunch lunches breakfast dinner meals laundry beauty grooming \
@@ -39,6 +39,13 @@ impl Draft<'_> {
         let wish =
             remove(format!("keep “{hope}” as a wish that nothing enforces")).and_prefer(&hope);
         match goods.reach {
+            Reach::Narrow if goods.name == "subscriptions" && !text.has(span, "subscriptions") => {
+                self.notes
+                    .assume(format!("{words} covers listings that call themselves subscriptions."));
+            }
+            Reach::Whole if goods.name == "supplies" => {
+                self.notes.assume(format!("{words} means office supplies."));
+            }
             Reach::Narrow
                 if goods.category.is_none()
                     || text.is(span.end - 1, ACTIVITIES)
@@ -205,7 +212,11 @@ impl Draft<'_> {
                 continue;
             };
             let span = start..noun.span.end;
-            if text.is(start.wrapping_sub(1), VAGUE_GOODS) || text.is(noun.span.end - 1, OCCASIONS)
+            let is_bought = text.is(start, "on") && !text.has(&span, "the my our this a his her");
+            if is_bought
+                || text.has(&(span.end..span.end + 2), "only")
+                || text.is(start.wrapping_sub(1), VAGUE_GOODS)
+                || text.is(noun.span.end - 1, OCCASIONS)
             {
                 let span =
                     start - usize::from(text.is(start.wrapping_sub(1), VAGUE_GOODS))..span.end;

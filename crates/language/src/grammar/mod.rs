@@ -55,6 +55,8 @@ pub enum Pattern {
     Sequence(Vec<Pattern>),
     Choice(Vec<Pattern>),
     Repeat(Box<Pattern>),
+    /// Consumes nothing, and holds if the pattern fits here (`true`) or does not (`false`).
+    Ahead(bool, Box<Pattern>),
 }
 
 /// A terminal of the grammar that Rust code matches. From `Pause` on they consume nothing, and only
@@ -159,7 +161,7 @@ impl Grammar {
                 words.insert("");
                 false
             }
-            Pattern::Leaf(_) | Pattern::Mark(_) => true,
+            Pattern::Leaf(_) | Pattern::Mark(_) | Pattern::Ahead(..) => true,
             Pattern::Rule(name) => self.rule(name).is_some_and(|it| self.first_words(it, words)),
             Pattern::Sequence(parts) => parts.iter().all(|part| self.first_words(part, words)),
             Pattern::Choice(parts) => {
@@ -187,7 +189,8 @@ pub fn class_of(word: &str) -> Option<Class> {
             || (stem.len() == 3 && word.len() == 4 && word.ends_with('s'))
     });
     let silent_e = || WORDS.get(format!("{}e", word.strip_suffix("ing")?).as_str());
-    stems.find_map(|stem| WORDS.get(stem)).or_else(silent_e).copied()
+    let in_y = || WORDS.get(format!("{}y", word.strip_suffix("ies")?).as_str());
+    stems.find_map(|stem| WORDS.get(stem)).or_else(silent_e).or_else(in_y).copied()
 }
 
 pub fn is_a_first_name(word: &str) -> bool {
@@ -211,7 +214,7 @@ mod tests {
             Pattern::Sequence(parts) | Pattern::Choice(parts) => {
                 parts.iter().flat_map(references).collect()
             }
-            Pattern::Repeat(part) => references(part),
+            Pattern::Repeat(part) | Pattern::Ahead(_, part) => references(part),
             _ => Vec::new(),
         }
     }

@@ -49,6 +49,9 @@ impl Reader<'_> {
                     Pattern::Choice(self.choices().into_iter().chain([nothing]).collect())
                 }
                 "{" => Pattern::Repeat(Box::new(Pattern::Choice(self.choices()))),
+                "&" | "!" if self.symbols.next_if_eq(&"(").is_some() => {
+                    Pattern::Ahead(symbol == "&", Box::new(Pattern::Choice(self.choices())))
+                }
                 _ => self.single(symbol),
             });
         }

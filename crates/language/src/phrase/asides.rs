@@ -150,7 +150,13 @@ fn wish_start(text: &Text, stretch: &[Phrase], follows_goods: bool) -> Option<us
     // "Meal deals" are goods.
     let is_a_name = before.last().is_some_and(|it| it.class.is_goods())
         && text.is(span_of(after).start, "deals specials subs");
+    // "Try to avoid soda" can be enforced, and so it is.
+    let mut next = after.iter().skip(1).map(|it| it.class).filter(|it| !it.is_quiet());
+    let is_a_ban = text.is(span_of(after).start, "try id i prefer ideally preferably")
+        && next.next() == Some(Class::Not)
+        && next.next().is_some_and(|it| it.is_goods() || it.is_shop());
     if is_a_name
+        || is_a_ban
         || has(stretch, Class::Unless)
         || after.iter().any(is_rule)
         || (has(stretch, Class::Only) && text.has(&span_of(after), "only"))

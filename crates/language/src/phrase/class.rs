@@ -43,6 +43,7 @@ pub enum Class {
     PerOrder,
     PerItem,
     PerShop,
+    PerHead,
     Each,
     Total,
     Max,

@@ -1,13 +1,24 @@
 //! Reads the page's layout: a heading with its lines is one list, and so are names in brackets.
 
 use super::{Class, Phrase};
-use crate::scan::Text;
+use crate::{
+    mark::{Mark, Shade},
+    scan::Text,
+    term::Day,
+};
 
 pub fn read(text: &Text, phrases: &mut Vec<Phrase>) {
     join_lines(text, phrases);
     open_brackets(phrases);
     drop_polite_queries(text, phrases);
     join_doubts(phrases);
+    drop_idle_brackets(phrases);
+    end_at_occasions(phrases);
+    // With groceries, "per shop" is one trip and not one seller.
+    if text.has(&(0..text.len()), "groceries grocery food") {
+        let trips = phrases.iter_mut().filter(|it| it.is(Shade::MaybeShop));
+        trips.for_each(|it| it.class = Class::PerOrder);
+    }
     // "Until June 4, when school ends" gives a reason.
     for at in 1..phrases.len() {
         if let Some([time, when]) = phrases.get_mut(at - 1..=at)
@@ -15,6 +26,18 @@ pub fn read(text: &Text, phrases: &mut Vec<Phrase>) {
             && text.is(when.span.start, "when")
         {
             when.class = Class::Because;
+        }
+    }
+}
+
+/// Things for "the party on March 5" are bought by that day, and not just on it.
+fn end_at_occasions(phrases: &mut [Phrase]) {
+    for at in 1..phrases.len() {
+        if let Some([occasion, date]) = phrases.get_mut(at - 1..=at)
+            && (occasion.class, date.class) == (Class::Noun, Class::Dates)
+            && matches!(date.marks.as_slice(), [Mark::Day(Day::Calendar { day: Some(_), .. })])
+        {
+            date.class = Class::Until;
         }
     }
 }
@@ -69,6 +92,19 @@ fn open_brackets(phrases: &mut [Phrase]) {
     }
 }
 
+/// In "orders (under $20) are fine" the brackets part nothing.
+fn drop_idle_brackets(phrases: &mut [Phrase]) {
+    for at in 0..phrases.len() {
+        if let Some([open, size, sum, close]) = phrases.get_mut(at..at + 4)
+            && (open.class, close.class) == (Class::Open, Class::Close)
+            && matches!(size.class, Class::Under | Class::Over)
+            && sum.class.is_amount()
+        {
+            (open.class, close.class) = (Class::Filler, Class::Filler);
+        }
+    }
+}
+
 /// "If you're not sure, ask me" is one wish, since only the agent knows when it is unsure.
 fn join_doubts(phrases: &mut Vec<Phrase>) {
     while let Some(at) = phrases.iter().position(|it| it.class == Class::Doubt) {
@@ -102,9 +138,9 @@ fn drop_polite_queries(text: &Text, phrases: &mut [Phrase]) {
             .any(|at| text.is(at, "can could would will") && text.is(at + 1, "you we it"));
         let names_things = sentence.iter().any(|it| it.class.is_goods() || it.class.is_shop());
         let is_polite = is_request
-            || !names_things
             || span.end == text.len()
-            || sentence.iter().any(|it| it.class.is_amount());
+            || (!super::has(sentence, Class::Over)
+                && (!names_things || sentence.iter().any(|it| it.class.is_amount())));
         if let Some(query) = sentence.last_mut().filter(|it| it.class == Class::Query && is_polite)
         {
             query.class = Class::Stop;

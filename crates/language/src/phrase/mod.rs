@@ -79,13 +79,12 @@ fn fewest(text: &Text, shops: &Directory) -> Vec<Phrase> {
                 marks: fit.marks,
             }));
         }
-        offers.push(Phrase { class, span: at..at + 1, marks: Vec::new() });
-        let costed = offers.into_iter().map(|phrase| {
+        let alone = Phrase { class, span: at..at + 1, marks: Vec::new() };
+        let own_cost = if class >= Class::Quality { LONE_WORD_COST } else { PHRASE_COST };
+        let offers = offers.into_iter().map(|it| (PHRASE_COST, it)).chain([(own_cost, alone)]);
+        let costed = offers.map(|(cost, phrase)| {
             let rest = best.get(phrase.span.end).and_then(Option::as_ref).map_or(0, |it| it.0);
-            (
-                rest + if phrase.class >= Class::Quality { LONE_WORD_COST } else { PHRASE_COST },
-                phrase,
-            )
+            (rest + cost, phrase)
         });
         let chosen = costed.min_by_key(|(cost, phrase)| (*cost, usize::MAX - phrase.span.end));
         if let Some(slot) = best.get_mut(at) {

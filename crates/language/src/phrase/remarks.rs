@@ -7,7 +7,7 @@ use crate::{
 };
 
 const SPEAKERS: &str = "me i im ive ill id we were weve well he hes she shes they theyre my our his her \
-    their this thats that it its there theres let the last everyone";
+    their this thats that it its there theres let the last everyone things money moneys times";
 const OPENERS: &str =
     "ok okay so and but also hi hey hello well right basically just honestly oh look if";
 /// With goods, these make a request of what the speaker says.
@@ -19,7 +19,9 @@ const VERBS: &str = "i im ive ill we were weve well he hes she shes they theyre 
 /// These make a condition of a quality, where it would otherwise be a wish.
 const BINDING: &str = "only mandatory required require strictly always unless ensure allergic \
     allergy allergies vegan vegetarian halal kosher gluten diabetic coeliac celiac intolerant sober teetotal \
-    temporary temporarily ends stick decide decides button";
+    temporary temporarily ends stick decide decides button hold";
+
+const ALLERGY: &str = "allergy allergies allergic intolerance intolerant";
 
 /// What stands around a stretch.
 pub struct Context<'a> {
@@ -67,6 +69,14 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let Context { text, is_near_a_ban, .. } = *context;
     let span = span_of(stretch);
     let first = stretch.iter().find(|it| it.span.len() > 1 || !text.is(it.span.start, OPENERS))?;
+    // "No peanuts (allergy)".
+    let is_an_allergy = |it: &Phrase| text.is(it.span.start, ALLERGY);
+    if is_near_a_ban
+        && stretch.iter().any(is_an_allergy)
+        && stretch.iter().all(|it| is_an_allergy(it) || it.class.is_quiet() || it.class.is_goods())
+    {
+        return Some(Remark);
+    }
     let is_a_result = text.is(span.start, "so")
         && first.class.is_goods()
         && stretch.iter().any(|it| it.class >= Quality)
@@ -94,10 +104,12 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         sets_a_rule(it.class)
             || (it.class.is_time() && !(it.class == Dates && is_a_story))
             || it.class.is_shop()
+            || (it.class == Away && has(stretch, Dates))
             || matches!(
                 it.class,
                 PerItem
                     | PerShop
+                    | PerHead
                     | Total
                     | Rail
                     | Unless
@@ -139,6 +151,10 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         let is_for = text.is(first.span.start, "this it its thats the") && text.has(&span, "for");
         let is_named = goods.iter().any(|it| it.category.is_some())
             || (!goods.is_empty() && !has(stretch, Other));
+        let has_a_verb = stretch.iter().any(|it| {
+            text.has(&it.span, VERBS)
+                && !(it.class.is_goods() && text.is(it.span.start.wrapping_sub(1), "and"))
+        });
         let is_request = is_named
             && !is_a_reason
             && !is_dated
@@ -147,7 +163,7 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
                 || is_for
                 || first.class.is_goods()
                 || has(stretch, Like)
-                || !(text.has(&span, VERBS) || text.after(first.span.start, "let me").is_some()));
+                || !(has_a_verb || text.after(first.span.start, "let me").is_some()));
         let class = if text.has(&span, "likes love loves")
             || (has(stretch, Quality) && text.has(&span, "like want wants"))
         {
@@ -164,6 +180,7 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         && goods
             .iter()
             .all(|it| it.category.is_none() && (has(stretch, Other) || has(stretch, Linking)))
+        && !text.has(&span, "more less fewer higher lower")
         && ![Num, Anything].iter().any(|it| has(stretch, *it))
         && !stretch.iter().take_while(|it| it.class != When).any(|it| it.class == Not)
         && !context.is_in_a_ban)

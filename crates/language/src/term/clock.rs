@@ -83,12 +83,12 @@ impl Clock {
 /// "Monday", "Sundays", "weekdays" or "weekends".
 pub fn weekdays(text: &Text, at: usize) -> Option<(usize, Vec<Weekday>)> {
     let word = text.word(at);
+    if text.is(at, "week business working work school") && text.is(at + 1, "days") {
+        return Some((at + 2, Weekday::ALL.get(..5)?.to_vec()));
+    }
     let places = match word.strip_suffix('s').unwrap_or(word) {
-        "weekday" | "workday" => 0..5,
+        "weekday" | "workday" | "schoolday" => 0..5,
         "weekend" => 5..7,
-        "week" | "business" | "working" if text.is(at + 1, "days") => {
-            return Some((at + 2, Weekday::ALL.get(..5)?.to_vec()));
-        }
         day => {
             let place = usize::from(weekday(day)?.to_monday_zero_offset().unsigned_abs());
             place..place + 1

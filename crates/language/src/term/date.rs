@@ -128,6 +128,13 @@ impl Day {
         dates.ok_or("is not a day in the calendar")
     }
 
+    /// The day, if it names no year and fell in the last two months of this one.
+    pub fn just_passed(self, today: Date) -> Option<Date> {
+        let Self::Calendar { year: None, month, day: Some(day) } = self else { return None };
+        let date = Date::new(today.year(), month, day).ok()?;
+        (1..=60).contains(&(today.day_of_year() - date.day_of_year())).then_some(date)
+    }
+
     /// The days that it may mean, where `dates` can't choose.
     pub fn readings(self, today: Date) -> Vec<Date> {
         let dates = match self {
@@ -140,6 +147,7 @@ impl Day {
             Self::Weekday(weekday) | Self::NextWeekday(weekday) => {
                 [1, 2].map(|nth| today.yesterday().ok()?.nth_weekday(nth, weekday).ok())
             }
+            Self::Calendar { .. } => [self.dates(today).ok().map(|dates| dates.1), None],
             _ => [None; 2],
         };
         dates.into_iter().flatten().collect()

@@ -9,7 +9,7 @@ use procura_gate::Category;
 
 use crate::{
     notes::push_new,
-    scan::{Span, Text},
+    scan::{Span, Text, listed},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ const MAX_COMPOUND_PARTS: usize = 4;
 /// These add nothing to the word before them: "household stuff".
 pub const GENERAL_NOUNS: &str = "stuff things items item goods products supplies essentials gear \
     equipment accessories basics necessities staples needs related shopping expenses bits \
-    articles purchases orders consumables restock restocks refills";
+    articles purchases orders bill aisle section category consumables restock restocks refills";
 const VAGUE: &str = "essentials basics necessities staples supplies junk rubbish crap nonsense \
     fun luxuries extras tat consumables equipment gear materials goodies bits";
 /// Listings spell these out.
@@ -52,10 +52,16 @@ const SHORT_FORMS: [(&str, &str); 7] = [
     ("smokes", "cigarettes"),
     ("ciggies", "cigarettes"),
 ];
+/// Beside one of these, "supplies" may not be an office's.
+const HOMELY: &str = "baby kids home house family party trip camping dog cat pet groceries garden";
+/// Goods that are named in the singular, and that have no category in `goods.txt`.
+const UNCOUNTED: &str = "filament yarn fabric paint mulch compost soil seed hay feed firewood lumber \
+    timber wood fuel petrol diesel gas propane postage packaging printing merch swag signage hardware \
+    storage compute bait tackle vinyl music ram clay resin thread tape glue ppe workwear kit catering";
 const ANIMALS: &str = "pet pets dog dogs cat cats puppy kitten rabbit hamster bird";
 const INFANTS: &str = "baby babys babies newborn infant";
 /// These say where goods are used, which a listing does not: "office snacks".
-const PLACES: &str = "office household kitchen pantry";
+const PLACES: &str = "office household kitchen pantry back-to-school";
 /// These end a compound, so "chicken soup" is one thing and "milk eggs" is two.
 const HEADS: &str = "soup sauce juice cake oil salad pizza sandwiches chips cookies biscuits snacks tea \
     meals noodles butter flour cables chargers paper soap wipes";
@@ -80,19 +86,7 @@ impl Goods {
     /// "chocolate books" are some books.
     pub fn read(text: &Text, start: usize) -> Option<Self> {
         let Some(mut goods) = Self::phrase(text, start) else {
-            // An office's "supplies" are office supplies.
-            if text.is(start, "supplies")
-                && text.is(start.wrapping_sub(1), ", on for and . \n")
-                && text.has(&(0..start), "office")
-            {
-                return Some(Self {
-                    category: Some(Category::Office),
-                    reach: Reach::Whole,
-                    ..Self::unlisted(text, start..start + 1)
-                });
-            }
-            let vague = || Self { reach: Reach::Vague, ..Self::unlisted(text, start..start + 1) };
-            return text.is(start, VAGUE).then(vague);
+            return Self::by_its_place(text, start);
         };
         if text.is(start, "book") && text.is(start + 1, "by before") {
             return None;
@@ -117,7 +111,7 @@ impl Goods {
                 {
                     break;
                 }
-                Some(next) if text.is(start, PLACES) && end == start + 1 => {
+                Some(next) if listed(&goods.name.replace(' ', "-"), PLACES) => {
                     goods = Self { span: start..next.span.end, ..next };
                 }
                 Some(next) => {
@@ -141,6 +135,11 @@ impl Goods {
         let name = String::from_iter(span.clone().flat_map(spaced));
         let name = SHORT_FORMS.iter().find(|it| it.0 == name).map_or(name, |it| it.1.to_owned());
         Self { category: None, reach: Reach::Narrow, name, span }
+    }
+
+    /// Whether a word looks like the last of a name for goods, with nothing else to go on.
+    pub fn may_end_at(text: &Text, at: usize) -> bool {
+        text.word(at).ends_with('s') || text.is(at, UNCOUNTED) || Self::read(text, at).is_some()
     }
 
     /// The categories that it names in full. People's "groceries" are three of ours.
@@ -169,6 +168,36 @@ impl Goods {
         }
     }
 
+    /// Words that name a category in some places, and nothing much in others.
+    fn by_its_place(text: &Text, start: usize) -> Option<Self> {
+        let word = || Self::unlisted(text, start..start + 1);
+        let whole = |category| Self { category: Some(category), reach: Reach::Whole, ..word() };
+        let before = start.wrapping_sub(1);
+        match text.word(start) {
+            "supplies"
+                if (start == 0
+                    || text.is(before, ", : ; on for and . \n only the general month monthly"))
+                    && !text.is(start + 1, "for")
+                    && !text.has(&(0..text.len()), HOMELY) =>
+            {
+                Some(whole(Category::Office))
+            }
+            // Listings do say so.
+            "refurbished"
+                if text.is(before, "no nothing or") && Self::phrase(text, start + 1).is_none() =>
+            {
+                Some(word())
+            }
+            // "For the house and baby".
+            "house" | "home"
+                if text.is(start + 1, "and") && Self::phrase(text, start + 2).is_some() =>
+            {
+                Some(whole(Category::Household))
+            }
+            _ => text.is(start, VAGUE).then(|| Self { reach: Reach::Vague, ..word() }),
+        }
+    }
+
     fn phrase(text: &Text, start: usize) -> Option<Self> {
         FIRST_WORDS.get(&stem([text.word(start)].into_iter()))?;
         let is_word = |at: &usize| text.word(*at).starts_with(char::is_alphabetic);
@@ -186,7 +215,16 @@ impl Goods {
             } else {
                 category
             };
-            let reach = if is_narrow { Reach::Narrow } else { Reach::Whole };
+            // Money "for the kitchen" is more often for coffee than for pans.
+            let is_a_room = length == 1
+                && text.word(start) == "kitchen"
+                && (text.is(start + 1, "restock")
+                    || (text.word_before(start) == "the" && text.is_punctuation(start + 1)));
+            let reach = match (is_narrow, is_a_room) {
+                (true, _) => Reach::Narrow,
+                (_, true) => Reach::Vague,
+                _ => Reach::Whole,
+            };
             Some(Self { category: Some(category), reach, ..Self::unlisted(text, span) })
         })
     }

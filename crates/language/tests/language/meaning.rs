@@ -17,10 +17,10 @@ pub fn meaning(policy: &Policy) -> Policy {
         &Vec::from_iter(denied.into_iter().filter(|it| *it == Category::Alcohol)),
     );
     policy.categories.allow = policy.categories.allow.filter(|it| !it.is_empty());
-    // A shop's name matches however it is spaced.
+    // A shop's name matches however it is spaced, and amazon.com is Amazon.
     let shops = policy.merchants.allow.iter_mut().flatten().chain(&mut policy.merchants.deny);
     let limited = policy.limits.iter_mut().flat_map(|limit| &mut limit.merchants);
-    shops.chain(limited).for_each(|shop| *shop = stem(&shop.replace("-and-", "-")));
+    shops.chain(limited).for_each(|shop| *shop = stem(&bare(shop).replace("-and-", "-")));
     for mut limit in std::mem::take(&mut policy.limits) {
         limit.goods = names(&limit.goods, &limit.categories);
         drop_idle_scope(&policy, &mut limit);
@@ -40,6 +40,10 @@ pub fn is_looser(got: &Policy, meant: &Policy) -> bool {
     let [mut got, mut meant] = [got, meant].map(meaning);
     (got.version, meant.version) = (2, 2);
     got.looser_field(&meant).is_some()
+}
+
+fn bare(shop: &str) -> &str {
+    [".com", "-com"].iter().find_map(|end| shop.strip_suffix(end)).unwrap_or(shop)
 }
 
 fn stem(name: &str) -> String {

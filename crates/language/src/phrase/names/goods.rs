@@ -12,6 +12,10 @@ use crate::{
 };
 
 const NOT_NOUNS: [&str; 7] = ["ly", "ed", "ous", "ful", "ible", "iest", "less"];
+/// "School nights" and "the financial year" are no goods.
+const TIMES: &str = "year years month months week weeks day days hour hours nights";
+const BEFORE_AN_OBJECT: &str =
+    "the a an my our it me them that this any some all up out off down you your to";
 /// After one of these, an unknown word is more likely a verb or an adjective than a name.
 const BEFORE_A_VERB: &str = "i we you he she they it to can may could will would should must shall dont \
     doesnt cant wont please pls is be been being am im youre its hes shes were theyre thats let lets me do \
@@ -34,12 +38,13 @@ impl Names<'_> {
         let is_listed = self.is_listed(at, at + length);
         let is_plain = first.class == Class::Other
             && (!has_a_name || text.is(span.start.wrapping_sub(1), "only just not never"));
+        let has_a_subject = matches!(self.class(at.wrapping_sub(1)), Class::Person | Class::Noun)
+            || text.is(span.start.wrapping_sub(1), "policy rule rules mandate");
         let takes_an_object = !is_listed
-            && self.class(at + length) == Class::Filler
-            && text.is(
-                span.end,
-                "the a an my our it me them that this any some all up out off down you your to",
-            );
+            && match self.class(at + length) {
+                Class::Filler => text.is(span.end, BEFORE_AN_OBJECT),
+                class => class == Class::Goods && has_a_subject,
+            };
         let is_a_contrast = text.word_before(span.start) == "not"
             && (text.is(span.start.wrapping_sub(2), ", but")
                 || self.class(at.wrapping_sub(2)).is_goods());
@@ -58,9 +63,15 @@ impl Names<'_> {
             && !text.word(span.end - 1).ends_with('s');
         let is_an_afterthought =
             head.is_none() && text.is(span.end, "please") && text.is_name(span.start);
+        // "Reject anything over $90 pronto" names no goods.
+        let is_an_adverb = opening.is_none()
+            && (Class::Sum..=Class::Max).contains(&self.class(at.wrapping_sub(1)))
+            && !Goods::may_end_at(text, span.end - 1);
         if !(opening.is_some() || self.is_led(at))
+            || is_an_adverb
             || !(has_a_name || is_listed || text.is(span.start.wrapping_sub(1), "no"))
             || is_plain
+            || text.is(span.end - 1, TIMES)
             || is_verb
             || is_brand
             || is_an_afterthought
@@ -103,12 +114,6 @@ impl Names<'_> {
                     !self.class(place - 1).is_goods() || self.is_narrow(place - 1)
                 }
                 Class::Noun => self.opens_a_name(at),
-                Class::Person => {
-                    place == at
-                        && self.start(at + 1) == start + 1
-                        && text.is(start, "kids")
-                        && self.class(at + 1) == Class::Goods
-                }
                 // "3D" and "A4".
                 Class::Num => [start, start + 1].iter().any(|at| {
                     text.gap_before(*at) == Some("")
@@ -202,7 +207,10 @@ impl Names<'_> {
         let next = self.phrases.get(at + 1).and_then(|it| picked!(&it.marks, Goods).next());
         match self.class(at + 1) {
             Class::Goods => next.is_some_and(|it| {
-                it.reach == Reach::Vague || it.category == Some(Category::HomeDecor)
+                it.reach == Reach::Vague
+                    || it.category == Some(Category::HomeDecor)
+                    || (it.reach == Reach::Narrow
+                        && self.text.is(self.start(at), "easter christmas birthday wedding"))
             }),
             Class::Unknown | Class::Other => true,
             Class::Noun => self.is_listed(at, at + 2),

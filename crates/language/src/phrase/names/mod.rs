@@ -6,7 +6,7 @@ mod shops;
 
 use super::{Class, Phrase};
 use crate::{
-    mark::{Mark, picked},
+    mark::{Mark, Shade, picked},
     scan::{Span, Text, listed},
     term::{Directory, Goods, Reach},
 };
@@ -16,6 +16,7 @@ const MAX_NAME_WORDS: usize = 4;
 
 pub fn find(text: &Text, shops: &Directory, phrases: &mut Vec<Phrase>) {
     let mut names = Names { text, shops, phrases };
+    names.each(Names::renewal);
     names.each(Names::shop);
     // A shop's name can get its role from the one after it.
     (0..names.phrases.len()).rev().for_each(|at| _ = names.shop(at));
@@ -81,6 +82,21 @@ impl Names<'_> {
             .take(3 * MAX_NAME_WORDS)
             .position(|it| it.span.end == span.end)?;
         self.phrases.splice(at..=at + last, [Phrase { class, span, marks }]);
+        Some(())
+    }
+
+    /// "Nothing recurring" rules out subscriptions. Without a negation it asks for repeat orders.
+    fn renewal(&mut self, at: usize) -> Option<()> {
+        let is_listed = |it: Class| it.is_quiet() || it.is_goods() || it.joins();
+        let lead = (0..at).rev().map(|at| self.class(at)).find(|it| !is_listed(*it));
+        let phrase = self.phrases.get_mut(at).filter(|it| it.is(Shade::Renewing))?;
+        if lead == Some(Class::Not) {
+            let (category, name) = (Some(Category::Other), "subscriptions".to_owned());
+            let span = phrase.span.clone();
+            phrase.marks.push(Mark::Goods(Goods { category, reach: Reach::Narrow, name, span }));
+        } else {
+            phrase.class = Class::Beyond;
+        }
         Some(())
     }
 

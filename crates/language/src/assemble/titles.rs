@@ -1,0 +1,65 @@
+//! Tells a title or a purpose from a name for goods that no list knows.
+
+use super::{Draft, cap::Cap};
+use crate::{
+    clause::Clause,
+    notes::{Edit, Fix},
+    phrase::Class,
+    scan::Span,
+    term::{Goods, Reach},
+};
+
+/// Only goods follow one of these.
+const BEFORE_GOODS: &str =
+    "on for of a an one some any buy buying order get only just about and or";
+
+impl<'a> Draft<'a> {
+    /// The words that were read as goods and are a title, as in "Robotics: $50 a month, books".
+    /// With no other goods beside them, they are a question.
+    pub(super) fn titles(&mut self, lists: &[&'a Clause], caps: &[Cap]) -> Vec<Span> {
+        let text = self.text;
+        let names_goods = lists.iter().any(|it| it.goods().any(|goods| !self.is_unsure(it, goods)));
+        let mut titles = Vec::new();
+        for clause in self.clauses.iter().filter(|it| !it.kind.denies()) {
+            for goods in clause.goods() {
+                if !self.is_unsure(clause, goods) {
+                    continue;
+                }
+                let (span, words) = (&goods.span, self.quote(&goods.span));
+                let is_limited = caps.iter().any(|cap| cap.clause.span == clause.span);
+                let opens = self.clauses.first().is_some_and(|it| it.span == clause.span);
+                titles.push(span.clone());
+                if names_goods && !is_limited && (opens || self.is_a_purpose(goods)) {
+                    self.notes.assume(format!("{words} is taken as a title, and limits nothing."));
+                    continue;
+                }
+                let whole = span.start - 2 * usize::from(self.is_a_purpose(goods))..span.end;
+                let without = Fix {
+                    label: format!("leave out {}", text.quote(&whole)),
+                    edits: vec![Edit::Replace(text.bytes(&whole), String::new())],
+                };
+                let as_goods = Fix::reword(text, &whole, format!("on {}", text.line(span)));
+                self.ask(format!("Is {words} what may be bought?"), span, vec![without, as_goods]);
+            }
+        }
+        titles
+    }
+
+    fn is_unsure(&self, clause: &Clause, goods: &Goods) -> bool {
+        let (text, span) = (self.text, &goods.span);
+        let is_placed = text.is(span.start.wrapping_sub(1), BEFORE_GOODS)
+            || text.is(span.end, "only and or")
+            || (clause.goods().nth(1).is_some() && !self.is_a_purpose(goods))
+            || (clause.has(Class::Buy) && !self.is_a_purpose(goods));
+        goods.category.is_none()
+            && goods.reach == Reach::Narrow
+            && !is_placed
+            && !Goods::may_end_at(text, span.end - 1)
+    }
+
+    /// "For the front desk".
+    fn is_a_purpose(&self, goods: &Goods) -> bool {
+        let start = goods.span.start;
+        self.text.is(start.wrapping_sub(2), "for") && self.text.is(start - 1, "the our my")
+    }
+}
