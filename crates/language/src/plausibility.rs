@@ -3,6 +3,7 @@
 
 use crate::{
     clause::Kind,
+    mark::picked,
     phrase::{Class, Phrase, has, span_of},
     scan::Text,
 };
@@ -38,6 +39,7 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
     if (has(phrases, When) && !takes_a_condition)
         || (count(&[Per, PerOrder, PerItem]) > 1 && !has(phrases, Ask))
         || count(&[Shipping, Tax]) > 1
+        || ends_in_a_narrower_list(text, phrases)
     {
         return None;
     }
@@ -100,6 +102,16 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
             .is_some_and(|it| it.class.is_goods() || it.class.is_shop());
     let is_open = opens_with_list && has(phrases, Comma);
     Some(cost + if is_open { OPEN_LIST_COST } else { 0 })
+}
+
+/// "Toys, Lego only" is two lists, of which the second narrows the first.
+fn ends_in_a_narrower_list(text: &Text, phrases: &[Phrase]) -> bool {
+    let [.., wide, comma, narrow, only] = phrases else { return false };
+    let goods = |it: &Phrase| picked!(&it.marks, Goods).next().cloned();
+    (comma.class, only.class) == (Class::Comma, Class::Only)
+        && goods(wide)
+            .zip(goods(narrow))
+            .is_some_and(|(wide, narrow)| wide.includes(&narrow) || text.is_name(narrow.span.start))
 }
 
 /// "Ask me about toys, books only" and "ask me above $25 and buy books" end in an allowance.

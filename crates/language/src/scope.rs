@@ -137,6 +137,12 @@ impl Scope<'_> {
         let is_a_bare_count = |it: &Clause| {
             is_bare(it) && !it.has(Class::Total) && it.count(Class::Orders) != Some(1)
         };
+        // "$50 on toys and $30 on books every month".
+        let is_a_pair = |left: &Clause, right: &Clause| {
+            [left, right].iter().all(|it| it.has(Class::OnGoods) && !it.has(Class::Total))
+                && self.text.is(left.span.end, "and")
+                && right.phrases.last().is_some_and(|it| it.class == Class::Per)
+        };
         for place in 1..clauses.len() {
             let Some([left, right]) = clauses.get_mut(place - 1..=place) else { continue };
             let is_summed = self.text.has(&right.span, "between across together combined");
@@ -144,6 +150,7 @@ impl Scope<'_> {
                 _ if self.gap(left, right) == Gap::Sentence => continue,
                 (Kind::Count, Kind::Cap) if is_bare(right) && is_summed => (right, left),
                 (Kind::Count, Kind::Cap) if is_a_bare_count(left) => (left, right),
+                (Kind::Cap, Kind::Cap) if is_bare(left) && is_a_pair(left, right) => (left, right),
                 (Kind::Cap, Kind::Count) if is_a_bare_count(right) => (right, left),
                 _ => continue,
             };

@@ -29,11 +29,8 @@ const REASONS: &[(&str, &str)] = &[
 ];
 
 /// Hours that people name without a clock, and one fair reading of each.
-const HOURS: &[(&str, &str, &str)] = &[
-    ("business office working work", "hours", "on weekdays from 9am to 5pm"),
-    ("at", "night", "from 10pm to 7am"),
-    ("late", "night", "from 10pm to 7am"),
-];
+const HOURS: &[(&str, &str, &str)] =
+    &[("at", "night", "from 10pm to 7am"), ("late", "night", "from 10pm to 7am")];
 
 pub fn ask_about(text: &Text, phrases: &[Phrase], strays: &[usize], notes: &mut Notes) {
     let mut done = 0;

@@ -158,13 +158,18 @@ impl<'a> Draft<'a> {
                         .shops
                         .iter()
                         .all(|shop| pot.shops.iter().any(|it| it.name == shop.name)));
+        // "$80 for the dog, $40 for the cat" are two sums for the same goods.
+        let is_twin = cap.window == pot.window
+            && cap.shops.is_empty()
+            && !cap.goods.is_empty()
+            && pot.goods.iter().all(|goods| cap.goods.iter().any(|it| it.includes(goods)));
         let is_smaller = cap.cents() < pot.cents()
             && self.is_worded_as_a_cap(cap)
             && !self.is_worded_as_a_cap(pot);
         !self.is_extra(cap)
             && cap.clause.span != pot.clause.span
             && cap.hours() <= pot.hours().saturating_mul(5)
-            && (self.is_led_by(cap, Class::OfIt) || is_subset || is_smaller)
+            && (self.is_led_by(cap, Class::OfIt) || (is_subset && !is_twin) || is_smaller)
     }
 
     fn period_of(&mut self, head: &Cap) -> Option<Period> {

@@ -299,7 +299,8 @@ impl<'a> Draft<'a> {
             && !clause.has(PerOrder)
             && !clause.has(PerItem)
         {
-            return Some(Window::Every(Length { times: 1, unit: Unit::Week }));
+            let unit = if text.has(span, "weekday workday") { Unit::Day } else { Unit::Week };
+            return Some(Window::Every(Length { times: 1, unit }));
         }
         let has_goods = clause.goods().next().is_some();
         let is_of_orders =
@@ -316,7 +317,7 @@ impl<'a> Draft<'a> {
         Some(match clause.kind {
             Kind::Count | Kind::AskCount => Window::Life,
             _ if clause.has(PerItem) => Window::Item,
-            _ if clause.has(PerOrder) || is_orders_total => Window::Purchase,
+            _ if clause.has(PerOrder) || clause.has(Else) || is_orders_total => Window::Purchase,
             Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
                 Window::Purchase
             }

@@ -29,7 +29,8 @@ impl<'a> Draft<'a> {
         lists.retain(|list| list.goods().next().is_some());
         // "Client gifts: $75 each, $900 a year" opens with what to buy.
         let is_heading = |it: &&Clause| {
-            matches!(it.kind, Kind::Cap | Kind::Free)
+            let is_alone = caps.iter().filter(|cap| !cap.goods.is_empty()).count() == 1;
+            (it.kind == Kind::Cap || (it.kind == Kind::Free && is_alone))
                 && it
                     .phrases
                     .iter()
@@ -45,6 +46,7 @@ impl<'a> Draft<'a> {
         }
         lists.retain(|list| list.goods().any(|it| is_goods(&it)));
         self.check_afterthoughts(&lists);
+        self.narrow(&mut lists);
         let bans = Vec::from_iter(
             self.all(&[Kind::Deny, Kind::Except]).filter(|it| it.shops().next().is_none()),
         );
@@ -124,6 +126,27 @@ impl<'a> Draft<'a> {
             && allowing.into_iter().any(|it| {
                 it.span.contains(&first.span.start) && it.span.contains(&later.span.start)
             })
+    }
+
+    /// In "$30 a month on toys, Lego only" the later list is all that is allowed.
+    fn narrow(&mut self, lists: &mut Vec<&'a Clause>) {
+        lists.sort_by_key(|it| it.span.start);
+        let [wide, only] = **lists else { return };
+        let text = self.text;
+        if only.kind != Kind::Allow
+            || !text.has(&only.span, "only")
+            || wide.has(Class::Only)
+            || self.adds(only)
+        {
+            return;
+        }
+        if wide.goods().nth(1).is_none() {
+            let [narrow, wide] = [only, wide].map(|it| self.quote(&it.span));
+            self.notes.assume(format!("{narrow} is all that {wide} allows."));
+            lists.remove(0);
+        } else if !wide.goods().all(|goods| only.goods().any(|it| it.includes(goods))) {
+            self.cannot("A mandate has one list of the goods that are allowed.", &only.span);
+        }
     }
 
     /// Whether the goods that are named are the only ones allowed.

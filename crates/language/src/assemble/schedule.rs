@@ -30,7 +30,15 @@ impl Draft<'_> {
                         .except
                         .extend(self.dates(time).map(|(from, until)| DateRange { from, until }));
                 }
+                Class::Hours if time.is(Shade::Weekdays) && is_closed => {
+                    self.cannot("The hours to buy in are the same on every day.", &time.span);
+                }
                 Class::Hours => {
+                    if time.is(Shade::Weekdays) {
+                        let words = self.quote(&time.span);
+                        self.notes.assume(format!("{words} means weekdays from 9am to 5pm."));
+                        self.agree(&mut open, days(time), &time.span);
+                    }
                     let Some((opens, closes)) = self.hours(time) else { continue };
                     let (opens, closes) = if is_closed { (closes, opens) } else { (opens, closes) };
                     opens.into_iter().for_each(|it| self.agree(&mut from, it, &time.span));
@@ -93,6 +101,7 @@ impl Draft<'_> {
     /// When a phrase's hours begin and end.
     fn hours(&mut self, time: &Phrase) -> Option<(Option<ClockTime>, Option<ClockTime>)> {
         let hours = match Vec::from_iter(picked!(&time.marks, Clock).copied()).as_slice() {
+            [] => Some((ClockTime::new(9, 0), ClockTime::new(17, 0))),
             [from, until] => {
                 Clock::range(*from, *until).map(|(from, until)| (Some(from), Some(until)))
             }

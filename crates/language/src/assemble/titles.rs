@@ -2,7 +2,7 @@
 
 use super::{Draft, cap::Cap};
 use crate::{
-    clause::Clause,
+    clause::{Clause, Kind},
     notes::{Edit, Fix},
     phrase::Class,
     scan::Span,
@@ -27,7 +27,8 @@ impl<'a> Draft<'a> {
                 }
                 let (span, words) = (&goods.span, self.quote(&goods.span));
                 let is_limited = caps.iter().any(|cap| cap.clause.span == clause.span);
-                let opens = self.clauses.first().is_some_and(|it| it.span == clause.span);
+                let opens =
+                    self.clauses.iter().take(1).flat_map(Clause::goods).next() == Some(goods);
                 titles.push(span.clone());
                 if names_goods && !is_limited && (opens || self.is_a_purpose(goods)) {
                     self.notes.assume(format!("{words} is taken as a title, and limits nothing."));
@@ -47,14 +48,29 @@ impl<'a> Draft<'a> {
 
     fn is_unsure(&self, clause: &Clause, goods: &Goods) -> bool {
         let (text, span) = (self.text, &goods.span);
+        let is_odd =
+            |it: &Goods| it.category.is_none() && !Goods::may_end_at(text, it.span.end - 1);
+        let is_listed = clause.goods().nth(1).is_some();
+        // "Shirts, medium, blue" describes the shirts.
+        let describes = is_listed
+            && !(clause.has(Class::And) || clause.has(Class::Or))
+            && clause.goods().skip(1).all(is_odd);
         let is_placed = text.is(span.start.wrapping_sub(1), BEFORE_GOODS)
-            || text.is(span.end, "only and or")
-            || (clause.goods().nth(1).is_some() && !self.is_a_purpose(goods))
-            || (clause.has(Class::Buy) && !self.is_a_purpose(goods));
+            || text.is(span.end, "and or stuff things items")
+            || (!describes
+                && !self.is_a_purpose(goods)
+                && (is_listed || clause.has(Class::Buy) || text.is(span.end, "only")));
+        let is_a_heading = span.start == 0
+            && text.is(span.end, ":")
+            && self.all(&[Kind::Allow]).any(|it| it.span.start > span.end && !self.adds(it));
+        let is_a_subject = span.start == 0 && text.is(span.end, "get gets may has have");
         goods.category.is_none()
             && goods.reach == Reach::Narrow
-            && !is_placed
-            && !Goods::may_end_at(text, span.end - 1)
+            && (is_a_heading || is_a_subject || (is_odd(goods) && !is_placed))
+    }
+
+    pub(super) fn adds(&self, list: &Clause) -> bool {
+        self.text.has(&(list.span.start.saturating_sub(1)..list.span.end), "too also plus")
     }
 
     /// "For the front desk".

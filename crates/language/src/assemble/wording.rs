@@ -216,7 +216,7 @@ impl Draft<'_> {
             if is_bought
                 || text.has(&(span.end..span.end + 2), "only")
                 || text.is(start.wrapping_sub(1), VAGUE_GOODS)
-                || text.is(noun.span.end - 1, OCCASIONS)
+                || (text.is(noun.span.end - 1, OCCASIONS) && !text.is(noun.span.end, "budget fund"))
             {
                 let span =
                     start - usize::from(text.is(start.wrapping_sub(1), VAGUE_GOODS))..span.end;

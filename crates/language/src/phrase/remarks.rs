@@ -144,7 +144,7 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let negated = stretch.iter().skip_while(|it| it.class != Not);
     let may_forbid = negated.clone().any(|it| {
         it.class.is_goods()
-            || matches!(it.class, Order | Anything | Item | Quality)
+            || matches!(it.class, Order | Anything | Item | Quality | Unknown | Noun)
             || text.is(it.span.start, "buy spend pay use nothing from")
     });
     if is_spoken {
@@ -207,6 +207,7 @@ fn binds(text: &Text, span: Span, first: &Phrase, is_near_a_ban: bool, is_spoken
         (text.is(at, "before") && text.is(at + 1, "you it buying paying ordering"))
             || (text.is(at, "usual regular normal approved")
                 && text.is(at + 1, "shops stores sellers vendors suppliers"))
+            || (text.is(at, "to final") && text.is(at + 1, "know see say"))
             || (text.is(at, "for") && text.is(at + 2, "things stuff items"))
     });
     is_binding || is_a_rule

@@ -174,6 +174,9 @@ fn relative(text: &Text, at: usize) -> Option<(usize, Day)> {
             };
             return Some((end, Day::WeekOf { month, day }));
         }
+        "weekend" if at > 1 && text.after(at - 2, "for the").is_some() => {
+            return Some((at + 1, Day::Weekend));
+        }
         "today" => return Some((at + 1, Day::This(Unit::Day))),
         "tomorrow" => return Some((at + 1, Day::Next(Unit::Day))),
         "this" if text.word(next) == "weekend" => Day::Weekend,

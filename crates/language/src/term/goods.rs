@@ -39,7 +39,7 @@ const MAX_COMPOUND_PARTS: usize = 4;
 /// These add nothing to the word before them: "household stuff".
 pub const GENERAL_NOUNS: &str = "stuff things items item goods products supplies essentials gear \
     equipment accessories basics necessities staples needs related shopping expenses bits \
-    articles purchases orders bill aisle section category consumables restock restocks refills";
+    articles purchases orders bill aisle section category trip consumables restock restocks refills";
 const VAGUE: &str = "essentials basics necessities staples supplies junk rubbish crap nonsense \
     fun luxuries extras tat consumables equipment gear materials goodies bits";
 /// Listings spell these out.
