@@ -17,7 +17,7 @@ use crate::{
 const SHORTEST: usize = 5;
 const LONGEST: usize = 20;
 /// A word of five or six letters is repaired only to one of these, or by doubling a letter.
-const KEYWORDS: &str = "month monthly weekly daily yearly order orders under above below spend limit \
+const KEYWORDS: &str = "month monthly weekly daily yearly quarter purchase shipping toilet order orders under above below spend limit \
     never total budget dollar dollars pounds euros rupees bucks before except until unless without \
     approve check first every nothing anything please allow avoid maximum minimum amazon walmart \
     costco alcohol grocery snacks coffee clothes office things stuff twenty thirty forty fifty";

@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
             && cap.then == Then::Block
             && matches!(cap.window, None | Some(Window::Item))
             && self.text.has(&(cap.clause.span.start..goods.span.start), "a an")
-            && !cap.clause.has(Class::Not)
+            && !(cap.clause.has(Class::Not) || cap.clause.has(Class::PerItem))
         {
             let once = Cap { most: Most::Orders(1), window: Some(Window::Life), ..cap.clone() };
             cap.window = None;

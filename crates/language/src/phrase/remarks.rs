@@ -7,7 +7,7 @@ use crate::{
 };
 
 const SPEAKERS: &str = "me i im ive ill id we were weve well he hes she shes they theyre my our his her \
-    their this thats that it its there theres let the last everyone things money moneys times";
+    their this thats that it its there theres let the last everyone";
 const OPENERS: &str =
     "ok okay so and but also hi hey hello well right basically just honestly oh look if";
 /// With goods, these make a request of what the speaker says.
@@ -132,7 +132,8 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let is_vacuous =
         stretch.iter().all(|it| (it.class.is_quiet() && it.class != When) || it.class.is_break());
     let has_sum = has(stretch, Num)
-        && [Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it));
+        && ([Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it))
+            || text.has(&span, "minutes hours days"));
     if is_vacuous
         || is_a_condition
         || has_sum
