@@ -32,6 +32,10 @@ impl Draft<'_> {
                     self.notes.assume(format!("{words} sets no rule."));
                     continue;
                 }
+                Class::Filler if span.len() > 1 && text.is(span.start, "size stage") => {
+                    self.notes.assume(format!("{words} is not checked: goods of any size pass."));
+                    continue;
+                }
                 Class::Person => {
                     if Goods::read(text, span.end).is_some()
                         && text.is(span.start, "kids childrens")

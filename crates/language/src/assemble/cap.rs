@@ -1,14 +1,14 @@
 //! Reads each clause that limits money or orders into one form, whatever its wording.
 
-use procura_gate::{Category, Charge, Then};
+use procura_gate::{Charge, Then};
 
 use super::Draft;
 use crate::{
     clause::{Clause, Kind},
-    mark::{Shade, picked},
+    mark::Shade,
     notes::Fix,
     phrase::Class,
-    term::{Goods, Length, Shop, Unit},
+    term::{Goods, Length, Shop},
 };
 
 #[derive(Clone)]
@@ -235,122 +235,7 @@ impl<'a> Draft<'a> {
         Some(Most::Cents(cents))
     }
 
-    /// How many people the text says that there are.
-    fn heads(&self) -> Option<u32> {
-        let counted = self.phrases.iter().filter(|it| it.is(Shade::Heads));
-        let mut counts = picked!(counted.flat_map(|it| &it.marks), Count);
-        counts.next().copied().filter(|first| *first > 0 && counts.all(|it| it == first))
-    }
-
-    /// "$15 a head for 12 people" is $180.
-    fn for_all_heads(&mut self, clause: &Clause, cents: i64) -> Option<i64> {
-        let is_each =
-            clause.has(Class::Each) && clause.has(Class::Per) && clause.has(Class::Person);
-        match self.heads() {
-            Some(heads) if clause.has(Class::PerHead) || is_each => {
-                let all = cents.saturating_mul(heads.into());
-                self.notes.assume(format!(
-                    "{} is {} for all {heads}, however it is shared.",
-                    self.quote(&clause.span),
-                    self.in_words(all)
-                ));
-                Some(all)
-            }
-            None if clause.has(Class::PerHead) => {
-                let head = clause.first(Class::PerHead)?.span.clone();
-                self.cannot("A mandate has one budget, whoever it is spent for.", &head);
-                None
-            }
-            _ => Some(cents),
-        }
-    }
-
     fn has_small_sums(&self) -> bool {
         self.currency == procura_gate::Currency::USDC
-    }
-
-    fn window(&mut self, clause: &Clause) -> Option<Window> {
-        use Class::*;
-        if let Some((per, length)) = clause.first(Per).and_then(|per| Some((per, per.length()?))) {
-            if per.is(Shade::Roughly) {
-                self.notes.assume(format!("{} means every two weeks.", self.quote(&per.span)));
-            }
-            let is_a_stay = self
-                .clauses
-                .iter()
-                .flat_map(Clause::goods)
-                .any(|it| it.category == Some(Category::Travel));
-            if is_a_stay && self.text.has(&per.span, "night") {
-                self.cannot(
-                    "A listing does not say how many nights its price is for.",
-                    &clause.span,
-                );
-            }
-            let slides = per.is(Shade::Rolling)
-                || length.period().is_none()
-                || self.text.has(&per.span, "24");
-            return Some(if slides { Window::Rolling(length) } else { Window::Every(length) });
-        }
-        let (text, span) = (self.text, &clause.span);
-        // "$40 every Friday".
-        if clause
-            .first(Days)
-            .is_some_and(|it| it.span.len() == 2 && text.is(it.span.start, "every each"))
-            && !clause.has(PerOrder)
-            && !clause.has(PerItem)
-        {
-            let unit = if text.has(span, "weekday workday") { Unit::Day } else { Unit::Week };
-            return Some(Window::Every(Length { times: 1, unit }));
-        }
-        let has_goods = clause.goods().next().is_some();
-        let is_of_orders =
-            clause.has(Order) || self.before(clause).is_some_and(|it| it.kind == Kind::Count);
-        let is_spending = text.has(span, "spend spending budget keep")
-            && !clause.has(Anything)
-            && !text.has(span, "nothing");
-        let is_sized =
-            [Over, OrMore, AtLeast, Under].iter().any(|it| clause.has(*it)) && !is_spending;
-        let is_orders_total = clause
-            .phrases
-            .windows(2)
-            .any(|it| matches!(it, [a, b] if a.class == Order && b.class == Total));
-        Some(match clause.kind {
-            Kind::Count | Kind::AskCount => Window::Life,
-            _ if clause.has(PerItem) => Window::Item,
-            _ if clause.has(PerOrder) || clause.has(Else) || is_orders_total => Window::Purchase,
-            Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
-                Window::Purchase
-            }
-            // "$100 on snacks and soda combined" says what is added up, and not for how long.
-            _ if clause.names_things()
-                && text.has(span, "combined together")
-                && self.before(clause).is_some_and(|it| it.has(Per)) =>
-            {
-                return None;
-            }
-            _ if clause.has(Total) || (clause.has(Dates) && clause.charge().is_some()) => {
-                Window::Life
-            }
-            _ if clause.has(Each) && !is_of_orders => Window::Item,
-            _ if clause.has(Item) || text.has(span, "price priced") => Window::Item,
-            // "Minimum order $50, maximum $500".
-            _ if clause.has(Max)
-                && self.before(clause).is_some_and(|it| it.kind == Kind::Floor) =>
-            {
-                Window::Purchase
-            }
-            _ if clause.has(Each) || clause.has(Order) || clause.charge().is_some() => {
-                Window::Purchase
-            }
-            Kind::Ask | Kind::Free | Kind::Range => Window::Purchase,
-            _ if clause.has(Dates) => return None,
-            _ if is_sized && has_goods => Window::Item,
-            _ if (is_sized && (!clause.has(Under) || clause.has(Anything)))
-                || (clause.is(Shade::Soft) && !has_goods && !clause.has(Dates)) =>
-            {
-                Window::Purchase
-            }
-            _ => return None,
-        })
     }
 }

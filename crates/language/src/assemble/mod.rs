@@ -10,11 +10,13 @@ mod cap;
 mod currency;
 mod dates;
 mod goods;
+mod heads;
 mod limits;
 mod periods;
 mod schedule;
 mod shops;
 mod titles;
+mod window;
 mod wording;
 
 use procura_gate::{Currency, Policy};

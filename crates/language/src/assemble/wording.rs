@@ -43,6 +43,14 @@ impl Draft<'_> {
                 self.notes
                     .assume(format!("{words} covers listings that call themselves subscriptions."));
             }
+            Reach::Narrow
+                if text.is(span.start, "gluten")
+                    && clause.goods().any(|it| {
+                        it.span.start > span.start && !text.is(it.span.start, "gluten")
+                    }) =>
+            {
+                self.cannot("I can't tell which of these goods must be gluten free.", span);
+            }
             Reach::Whole if goods.name == "supplies" => {
                 self.notes.assume(format!("{words} means office supplies."));
             }

@@ -15,6 +15,7 @@ use crate::{mark::Mark, phrase::Class};
 /// From words to phrases.
 pub static PHRASES: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::read(&[
+        include_str!("filler.grammar"),
         include_str!("money.grammar"),
         include_str!("asking.grammar"),
         include_str!("time.grammar"),

@@ -266,7 +266,8 @@ pub fn named_in(text: &Text) -> Vec<Category> {
     let mut categories = Vec::new();
     let mut at = 0;
     while at < text.len() {
-        let goods = Goods::read(text, at);
+        // What a word names in a mandate only, as "home" does in "home and kitchen", is left out.
+        let goods = Goods::phrase(text, at).and_then(|_| Goods::read(text, at));
         at = goods.as_ref().map_or(at + 1, |goods| goods.span.end);
         // Tobacco and the like are listed under "other" only so that they are known as goods.
         let is_placed =

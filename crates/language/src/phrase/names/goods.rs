@@ -110,6 +110,7 @@ impl Names<'_> {
                         || (goods.is_some_and(|it| it.span.start == start)
                             && !self.class(place - 1).is_goods())
                 }
+                Class::Noun if text.is(start, "for") => false,
                 Class::Noun if place > at => {
                     !self.class(place - 1).is_goods() || self.is_narrow(place - 1)
                 }

@@ -1,0 +1,98 @@
+//! What a cap is counted over: an item, a purchase, a period or the mandate's life.
+
+use procura_gate::Category;
+
+use super::{Draft, cap::Window};
+use crate::{
+    clause::{Clause, Kind},
+    mark::Shade,
+    phrase::Class,
+    term::{Length, Unit},
+};
+
+impl Draft<'_> {
+    pub(super) fn window(&mut self, clause: &Clause) -> Option<Window> {
+        use Class::*;
+        if let Some((per, length)) = clause.first(Per).and_then(|per| Some((per, per.length()?))) {
+            if per.is(Shade::Roughly) {
+                self.notes.assume(format!("{} means every two weeks.", self.quote(&per.span)));
+            }
+            let is_a_stay = self
+                .clauses
+                .iter()
+                .flat_map(Clause::goods)
+                .any(|it| it.category == Some(Category::Travel));
+            if is_a_stay && self.text.has(&per.span, "night") {
+                self.cannot(
+                    "A listing does not say how many nights its price is for.",
+                    &clause.span,
+                );
+            }
+            let slides = per.is(Shade::Rolling)
+                || length.period().is_none()
+                || self.text.has(&per.span, "24");
+            return Some(if slides { Window::Rolling(length) } else { Window::Every(length) });
+        }
+        let (text, span) = (self.text, &clause.span);
+        // "$40 every Friday".
+        if clause
+            .first(Days)
+            .is_some_and(|it| it.span.len() == 2 && text.is(it.span.start, "every each"))
+            && !clause.has(PerOrder)
+            && !clause.has(PerItem)
+        {
+            let unit = if text.has(span, "weekday workday") { Unit::Day } else { Unit::Week };
+            return Some(Window::Every(Length { times: 1, unit }));
+        }
+        let has_goods = clause.goods().next().is_some();
+        let is_of_orders =
+            clause.has(Order) || self.before(clause).is_some_and(|it| it.kind == Kind::Count);
+        let is_spending = text.has(span, "spend spending budget keep")
+            && !clause.has(Anything)
+            && !text.has(span, "nothing");
+        let is_sized =
+            [Over, OrMore, AtLeast, Under].iter().any(|it| clause.has(*it)) && !is_spending;
+        let is_orders_total = clause
+            .phrases
+            .windows(2)
+            .any(|it| matches!(it, [a, b] if a.class == Order && b.class == Total));
+        Some(match clause.kind {
+            Kind::Count | Kind::AskCount => Window::Life,
+            _ if clause.has(PerItem) => Window::Item,
+            _ if clause.has(PerOrder) || clause.has(Else) || is_orders_total => Window::Purchase,
+            Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
+                Window::Purchase
+            }
+            // "$100 on snacks and soda combined" says what is added up, and not for how long.
+            _ if clause.names_things()
+                && text.has(span, "combined together")
+                && self.before(clause).is_some_and(|it| it.has(Per)) =>
+            {
+                return None;
+            }
+            _ if clause.has(Total) || (clause.has(Dates) && clause.charge().is_some()) => {
+                Window::Life
+            }
+            _ if clause.has(Each) && !is_of_orders => Window::Item,
+            _ if clause.has(Item) || text.has(span, "price priced") => Window::Item,
+            // "Minimum order $50, maximum $500".
+            _ if clause.has(Max)
+                && self.before(clause).is_some_and(|it| it.kind == Kind::Floor) =>
+            {
+                Window::Purchase
+            }
+            _ if clause.has(Each) || clause.has(Order) || clause.charge().is_some() => {
+                Window::Purchase
+            }
+            Kind::Ask | Kind::Free | Kind::Range => Window::Purchase,
+            _ if clause.has(Dates) => return None,
+            _ if is_sized && has_goods => Window::Item,
+            _ if (is_sized && (!clause.has(Under) || clause.has(Anything)))
+                || (clause.is(Shade::Soft) && !has_goods && !clause.has(Dates)) =>
+            {
+                Window::Purchase
+            }
+            _ => return None,
+        })
+    }
+}
