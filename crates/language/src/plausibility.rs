@@ -3,6 +3,7 @@
 
 use crate::{
     clause::Kind,
+    mark::picked,
     phrase::{Class, Phrase, has, span_of},
     scan::Text,
 };
@@ -38,12 +39,22 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
     if (has(phrases, When) && !takes_a_condition)
         || (count(&[Per, PerOrder, PerItem]) > 1 && !has(phrases, Ask))
         || count(&[Shipping, Tax]) > 1
+        || ends_in_a_narrower_list(text, phrases)
     {
         return None;
     }
     let cost = match kind {
         Kind::Cap | Kind::Free if names_goods(before) && names_goods(after) => {
             CLAUSE_COST + FRAGMENT_COST
+        }
+        // "Max orders per day: 4".
+        Kind::Cap
+            if has(phrases, Num)
+                && has(phrases, Per)
+                && text.has(&span_of(before), "orders purchases transactions")
+                && count(&[Over, Under]) == 0 =>
+        {
+            FRAGMENT_COST
         }
         Kind::Cap => {
             let is_measured =
@@ -77,6 +88,7 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
         Kind::Permit if text.has(&span, "mostly mainly especially") => return None,
         Kind::Deny => is_one_denial(text, phrases).then_some(0)?,
         Kind::NotFrom if has(phrases, Only) && !text.has(&span, "just") => return None,
+        Kind::Closed if has(phrases, Only) && has(phrases, Comma) => return None,
         Kind::Period | Kind::Otherwise | Kind::Remark | Kind::Stop | Kind::NeverAsk => {
             FRAGMENT_COST
         }
@@ -92,6 +104,16 @@ pub fn extra_cost(text: &Text, kind: Kind, phrases: &[Phrase]) -> Option<u32> {
     Some(cost + if is_open { OPEN_LIST_COST } else { 0 })
 }
 
+/// "Toys, Lego only" is two lists, of which the second narrows the first.
+fn ends_in_a_narrower_list(text: &Text, phrases: &[Phrase]) -> bool {
+    let [.., wide, comma, narrow, only] = phrases else { return false };
+    let goods = |it: &Phrase| picked!(&it.marks, Goods).next().cloned();
+    (comma.class, only.class) == (Class::Comma, Class::Only)
+        && goods(wide)
+            .zip(goods(narrow))
+            .is_some_and(|(wide, narrow)| wide.includes(&narrow) || text.is_name(narrow.span.start))
+}
+
 /// "Ask me about toys, books only" and "ask me above $25 and buy books" end in an allowance.
 fn is_one_request(phrases: &[Phrase]) -> bool {
     let mut last_words = phrases.iter().rev().take_while(|it| it.class.is_quiet());
@@ -103,16 +125,22 @@ fn is_one_request(phrases: &[Phrase]) -> bool {
     !(last_words.any(|it| it.class == Class::Only) || (is_an_order && follows_a_joint))
 }
 
-/// "Gifts are on me" and "I get the wine" name goods, and ask for none.
+/// "Gifts are on me" and "Dad buys the wine" name goods, and ask for none.
 fn is_a_request(text: &Text, phrases: &[Phrase]) -> bool {
     let from_goods = phrases.iter().skip_while(|it| !it.class.is_goods());
     let is_remark = |it: &Phrase| {
         it.class == Class::Filler
             && text.is(it.span.start, "is are i ill be therell required necessary")
     };
+    let is_anothers = phrases.windows(2).any(|pair| {
+        matches!(pair, [who, verb] if who.class == Class::Person
+            && text.is(verb.span.start, "handles buys manages covers does orders pays"))
+    });
     has(phrases, Class::Only)
         || text.has(&span_of(phrases), "need needs want")
-        || !(from_goods.into_iter().any(is_remark) || text.is(span_of(phrases).end, "is are"))
+        || !(is_anothers
+            || from_goods.into_iter().any(is_remark)
+            || text.is(span_of(phrases).end, "is are"))
 }
 
 /// "Not only toys", "no toys, books only" and "no toys, buy books" do not deny all that they name.
@@ -123,6 +151,9 @@ fn is_one_denial(text: &Text, phrases: &[Phrase]) -> bool {
         .filter(|at| *at + 1 < phrases.len())
         .unwrap_or(0);
     let first = phrases.iter().position(|it| it.class.is_goods()).unwrap_or(0);
+    if phrases.iter().skip(first).any(|it| it.class == Class::Only) {
+        return false;
+    }
     let mut joint = Class::Or;
     for (place, phrase) in phrases.iter().enumerate().skip(start) {
         let is_verb = matches!(phrase.class, Class::Buy | Class::Order)

@@ -8,7 +8,7 @@ use crate::{
     mark::Shade,
     notes::Fix,
     phrase::Class,
-    term::{Goods, Length, Shop, Unit},
+    term::{Goods, Length, Shop},
 };
 
 #[derive(Clone)]
@@ -104,7 +104,13 @@ impl<'a> Draft<'a> {
             _ if is_ban_at_a_shop => Most::Cents(0),
             _ => return None,
         };
-        let asks = clause.kind.asks() || clause.kind == Kind::Free;
+        // "Under $40, just buy it" says that anything more needs asking.
+        let is_waved_through = clause
+            .first(Class::Fine)
+            .is_some_and(|it| self.text.has(&it.span, "just ahead through"))
+            && clause.has(Class::Under)
+            && !clause.has(Class::Per);
+        let asks = clause.kind.asks() || clause.kind == Kind::Free || is_waved_through;
         let cap = Cap {
             clause,
             most,
@@ -125,7 +131,13 @@ impl<'a> Draft<'a> {
     /// "$100 a month each" is one cap for each of the goods or shops beside it.
     fn for_each(&mut self, cap: Cap<'a>) -> Vec<Cap<'a>> {
         let clause = cap.clause;
-        if !clause.has(Class::Each) || cap.hours() == 0 || clause.kind == Kind::Count {
+        let is_for_people =
+            clause.has(Class::Person) && clause.has(Class::Per) && self.heads().is_some();
+        if !clause.has(Class::Each)
+            || cap.hours() == 0
+            || clause.kind == Kind::Count
+            || is_for_people
+        {
             return vec![cap];
         }
         let earlier = self.clauses.iter().rev().skip_while(|it| it.span != clause.span);
@@ -164,8 +176,14 @@ impl<'a> Draft<'a> {
         let (text, sum) = (self.text, clause.sums().next()?);
         let is_inclusive = clause.has(Class::OrMore) || clause.has(Class::AtLeast);
         let cents = (self.cents(sum)? - i64::from(is_inclusive)).max(0);
+        let cents = self.for_all_heads(clause, cents)?;
         let (words, all) = (self.quote(&sum.span), self.quote(&clause.span));
         let is_small = sum.number.whole().is_some_and(|number| number < 10);
+        // In "$15 a day, 5 per order" there are no goods to count.
+        let is_an_orders_size = clause.has(Class::PerOrder)
+            && !(clause.has(Class::Max) || clause.has(Class::Item))
+            && self.before(clause).is_some_and(|it| it.has(Class::Sum))
+            && self.clauses.iter().all(|it| it.goods().next().is_none());
         let is_bare = clause.phrases.iter().all(|it| {
             it.class == Class::Num || it.class == Class::Goods || it.class == Class::Filler
         });
@@ -194,7 +212,7 @@ impl<'a> Draft<'a> {
         } else if is_a_floor {
             self.cannot("A mandate sets the most to spend, and not the least.", &clause.span);
         } else if sum.denominations.is_empty()
-            && (is_small || is_bare || is_a_count)
+            && ((is_small && !is_an_orders_size) || is_bare || is_a_count)
             && clause.kind == Kind::Cap
             && !self.has_small_sums()
         {
@@ -219,72 +237,5 @@ impl<'a> Draft<'a> {
 
     fn has_small_sums(&self) -> bool {
         self.currency == procura_gate::Currency::USDC
-    }
-
-    fn window(&mut self, clause: &Clause) -> Option<Window> {
-        use Class::*;
-        if let Some((per, length)) = clause.first(Per).and_then(|per| Some((per, per.length()?))) {
-            if per.is(Shade::Roughly) {
-                self.notes.assume(format!("{} means every two weeks.", self.quote(&per.span)));
-            }
-            let slides = per.is(Shade::Rolling)
-                || length.period().is_none()
-                || self.text.has(&per.span, "24");
-            return Some(if slides { Window::Rolling(length) } else { Window::Every(length) });
-        }
-        let (text, span) = (self.text, &clause.span);
-        // "$40 every Friday".
-        if clause
-            .first(Days)
-            .is_some_and(|it| it.span.len() == 2 && text.is(it.span.start, "every each"))
-            && !clause.has(PerOrder)
-            && !clause.has(PerItem)
-        {
-            return Some(Window::Every(Length { times: 1, unit: Unit::Week }));
-        }
-        let has_goods = clause.goods().next().is_some();
-        let is_of_orders =
-            clause.has(Order) || self.before(clause).is_some_and(|it| it.kind == Kind::Count);
-        let is_spending = text.has(span, "spend spending budget keep")
-            && !clause.has(Anything)
-            && !text.has(span, "nothing");
-        let is_sized =
-            [Over, OrMore, AtLeast, Under].iter().any(|it| clause.has(*it)) && !is_spending;
-        let is_orders_total = clause
-            .phrases
-            .windows(2)
-            .any(|it| matches!(it, [a, b] if a.class == Order && b.class == Total));
-        Some(match clause.kind {
-            Kind::Count | Kind::AskCount => Window::Life,
-            _ if clause.has(PerItem) => Window::Item,
-            _ if clause.has(PerOrder) || is_orders_total => Window::Purchase,
-            Kind::Ask if clause.has(Total) && !text.has(span, "in spend spending spent") => {
-                Window::Purchase
-            }
-            // "$100 on snacks and soda combined" says what is added up, and not for how long.
-            _ if clause.names_things()
-                && text.has(span, "combined together")
-                && self.before(clause).is_some_and(|it| it.has(Per)) =>
-            {
-                return None;
-            }
-            _ if clause.has(Total) || (clause.has(Dates) && clause.charge().is_some()) => {
-                Window::Life
-            }
-            _ if clause.has(Each) && !is_of_orders => Window::Item,
-            _ if clause.has(Item) => Window::Item,
-            _ if clause.has(Each) || clause.has(Order) || clause.charge().is_some() => {
-                Window::Purchase
-            }
-            Kind::Ask | Kind::Free | Kind::Range => Window::Purchase,
-            _ if clause.has(Dates) => return None,
-            _ if is_sized && has_goods => Window::Item,
-            _ if (is_sized && (!clause.has(Under) || clause.has(Anything)))
-                || (clause.is(Shade::Soft) && !has_goods && !clause.has(Dates)) =>
-            {
-                Window::Purchase
-            }
-            _ => return None,
-        })
     }
 }

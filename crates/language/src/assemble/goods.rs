@@ -18,9 +18,6 @@ impl<'a> Draft<'a> {
         spent_on: &[&'a Clause],
         caps: &[Cap<'a>],
     ) {
-        for clause in self.clauses {
-            clause.goods().for_each(|goods| self.check_name(clause, goods));
-        }
         let mut lists = Vec::from_iter(spent_on.iter().copied().chain(self.all(&[Kind::Allow])));
         lists.extend(caps.iter().map(|cap| cap.clause).filter(|it| {
             it.kind == Kind::Cap
@@ -32,7 +29,8 @@ impl<'a> Draft<'a> {
         lists.retain(|list| list.goods().next().is_some());
         // "Client gifts: $75 each, $900 a year" opens with what to buy.
         let is_heading = |it: &&Clause| {
-            it.kind == Kind::Cap
+            let is_alone = caps.iter().filter(|cap| !cap.goods.is_empty()).count() == 1;
+            (it.kind == Kind::Cap || (it.kind == Kind::Free && is_alone))
                 && it
                     .phrases
                     .iter()
@@ -41,11 +39,19 @@ impl<'a> Draft<'a> {
                 && !it.has(Class::Not)
         };
         lists.extend(self.clauses.first().filter(is_heading).filter(|_| lists.is_empty()));
+        let titles = self.titles(&lists, caps);
+        let is_goods = |goods: &&Goods| !titles.contains(&goods.span);
+        for clause in self.clauses {
+            clause.goods().filter(is_goods).for_each(|goods| self.check_name(clause, goods));
+        }
+        lists.retain(|list| list.goods().any(|it| is_goods(&it)));
         self.check_afterthoughts(&lists);
+        self.narrow(&mut lists);
         let bans = Vec::from_iter(
             self.all(&[Kind::Deny, Kind::Except]).filter(|it| it.shops().next().is_none()),
         );
-        let mut allowed = Vec::from_iter(lists.iter().flat_map(|list| list.goods()));
+        let mut allowed =
+            Vec::from_iter(lists.iter().flat_map(|list| list.goods()).filter(is_goods));
         if self.is_closed(&lists, &bans) {
             allowed.extend(self.all(&[Kind::Permit]).flat_map(Clause::goods));
             self.add_limited(&mut allowed, caps);
@@ -88,8 +94,9 @@ impl<'a> Draft<'a> {
             let is_an_example = goods.category.is_none()
                 && all.iter().any(|it| {
                     it.reach == Reach::Whole
-                        && self.has_examples(it)
-                        && self.is_in_one_clause(it, goods)
+                        && ((self.has_examples(it) && self.is_in_one_clause(it, goods))
+                            || (self.text.word_before(it.span.start) == "other"
+                                && self.is_in_one_clause(goods, it)))
                 });
             // A seller may list video games under software, so a ban keeps their name beside toys.
             let is_alcohol = goods.category == Some(Category::Alcohol)
@@ -119,6 +126,27 @@ impl<'a> Draft<'a> {
             && allowing.into_iter().any(|it| {
                 it.span.contains(&first.span.start) && it.span.contains(&later.span.start)
             })
+    }
+
+    /// In "$30 a month on toys, Lego only" the later list is all that is allowed.
+    fn narrow(&mut self, lists: &mut Vec<&'a Clause>) {
+        lists.sort_by_key(|it| it.span.start);
+        let [wide, only] = **lists else { return };
+        let text = self.text;
+        if only.kind != Kind::Allow
+            || !text.has(&only.span, "only")
+            || wide.has(Class::Only)
+            || self.adds(only)
+        {
+            return;
+        }
+        if wide.goods().nth(1).is_none() {
+            let [narrow, wide] = [only, wide].map(|it| self.quote(&it.span));
+            self.notes.assume(format!("{narrow} is all that {wide} allows."));
+            lists.remove(0);
+        } else if !wide.goods().all(|goods| only.goods().any(|it| it.includes(goods))) {
+            self.cannot("A mandate has one list of the goods that are allowed.", &only.span);
+        }
     }
 
     /// Whether the goods that are named are the only ones allowed.

@@ -4,7 +4,7 @@ use procura_gate::{ClockTime, DateRange, Policy, Schedule, Weekday};
 
 use super::Draft;
 use crate::{
-    clause::Kind,
+    clause::{Clause, Kind},
     mark::{Shade, picked},
     notes::Fix,
     phrase::{Class, Phrase},
@@ -18,6 +18,10 @@ impl Draft<'_> {
         let (mut open, mut closed) = (None, Vec::new());
         let (mut from, mut until) = (None, None);
         for (time, is_closed) in self.times() {
+            if self.text.has(&time.span, "school") {
+                let words = self.quote(&time.span);
+                self.notes.assume(format!("{words} means Monday to Friday, in the holidays too."));
+            }
             match time.class {
                 Class::Days if is_closed => closed.extend(days(time)),
                 Class::Days => self.agree(&mut open, days(time), &time.span),
@@ -26,7 +30,15 @@ impl Draft<'_> {
                         .except
                         .extend(self.dates(time).map(|(from, until)| DateRange { from, until }));
                 }
+                Class::Hours if time.is(Shade::Weekdays) && is_closed => {
+                    self.cannot("The hours to buy in are the same on every day.", &time.span);
+                }
                 Class::Hours => {
+                    if time.is(Shade::Weekdays) {
+                        let words = self.quote(&time.span);
+                        self.notes.assume(format!("{words} means weekdays from 9am to 5pm."));
+                        self.agree(&mut open, days(time), &time.span);
+                    }
                     let Some((opens, closes)) = self.hours(time) else { continue };
                     let (opens, closes) = if is_closed { (closes, opens) } else { (opens, closes) };
                     opens.into_iter().for_each(|it| self.agree(&mut from, it, &time.span));
@@ -61,7 +73,11 @@ impl Draft<'_> {
 
     /// Only the first sum's times can be the whole mandate's.
     fn check_timed_limits(&mut self) {
-        let first = self.all(&[Kind::Cap, Kind::Free]).next();
+        let sizes = [Class::PerItem, Class::PerOrder, Class::Each];
+        let is_a_size = |it: &Clause| sizes.iter().any(|size| it.has(*size)) || it.has(Class::Over);
+        let first = self
+            .all(&[Kind::Cap, Kind::Free])
+            .find(|it| !is_a_size(it) || it.times().next().is_some());
         for clause in self.all(&[Kind::Cap, Kind::Count, Kind::Free]) {
             let is_first = first.is_some_and(|it| it.span == clause.span);
             let is_passing = |time: &&Phrase| {
@@ -85,6 +101,7 @@ impl Draft<'_> {
     /// When a phrase's hours begin and end.
     fn hours(&mut self, time: &Phrase) -> Option<(Option<ClockTime>, Option<ClockTime>)> {
         let hours = match Vec::from_iter(picked!(&time.marks, Clock).copied()).as_slice() {
+            [] => Some((ClockTime::new(9, 0), ClockTime::new(17, 0))),
             [from, until] => {
                 Clock::range(*from, *until).map(|(from, until)| (Some(from), Some(until)))
             }

@@ -19,7 +19,9 @@ const VERBS: &str = "i im ive ill we were weve well he hes she shes they theyre 
 /// These make a condition of a quality, where it would otherwise be a wish.
 const BINDING: &str = "only mandatory required require strictly always unless ensure allergic \
     allergy allergies vegan vegetarian halal kosher gluten diabetic coeliac celiac intolerant sober teetotal \
-    temporary temporarily ends stick decide decides button";
+    temporary temporarily ends stick decide decides button hold";
+
+const ALLERGY: &str = "allergy allergies allergic intolerance intolerant";
 
 /// What stands around a stretch.
 pub struct Context<'a> {
@@ -67,6 +69,14 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let Context { text, is_near_a_ban, .. } = *context;
     let span = span_of(stretch);
     let first = stretch.iter().find(|it| it.span.len() > 1 || !text.is(it.span.start, OPENERS))?;
+    // "No peanuts (allergy)".
+    let is_an_allergy = |it: &Phrase| text.is(it.span.start, ALLERGY);
+    if is_near_a_ban
+        && stretch.iter().any(is_an_allergy)
+        && stretch.iter().all(|it| is_an_allergy(it) || it.class.is_quiet() || it.class.is_goods())
+    {
+        return Some(Remark);
+    }
     let is_a_result = text.is(span.start, "so")
         && first.class.is_goods()
         && stretch.iter().any(|it| it.class >= Quality)
@@ -94,10 +104,12 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         sets_a_rule(it.class)
             || (it.class.is_time() && !(it.class == Dates && is_a_story))
             || it.class.is_shop()
+            || (it.class == Away && has(stretch, Dates))
             || matches!(
                 it.class,
                 PerItem
                     | PerShop
+                    | PerHead
                     | Total
                     | Rail
                     | Unless
@@ -120,7 +132,8 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let is_vacuous =
         stretch.iter().all(|it| (it.class.is_quiet() && it.class != When) || it.class.is_break());
     let has_sum = has(stretch, Num)
-        && [Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it));
+        && ([Buy, Budget, Order, Max, Over, Under, Per].iter().any(|it| has(stretch, *it))
+            || text.has(&span, "minutes hours days"));
     if is_vacuous
         || is_a_condition
         || has_sum
@@ -132,13 +145,17 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
     let negated = stretch.iter().skip_while(|it| it.class != Not);
     let may_forbid = negated.clone().any(|it| {
         it.class.is_goods()
-            || matches!(it.class, Order | Anything | Item | Quality)
+            || matches!(it.class, Order | Anything | Item | Quality | Unknown | Noun)
             || text.is(it.span.start, "buy spend pay use nothing from")
     });
     if is_spoken {
         let is_for = text.is(first.span.start, "this it its thats the") && text.has(&span, "for");
         let is_named = goods.iter().any(|it| it.category.is_some())
             || (!goods.is_empty() && !has(stretch, Other));
+        let has_a_verb = stretch.iter().any(|it| {
+            text.has(&it.span, VERBS)
+                && !(it.class.is_goods() && text.is(it.span.start.wrapping_sub(1), "and"))
+        });
         let is_request = is_named
             && !is_a_reason
             && !is_dated
@@ -147,7 +164,7 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
                 || is_for
                 || first.class.is_goods()
                 || has(stretch, Like)
-                || !(text.has(&span, VERBS) || text.after(first.span.start, "let me").is_some()));
+                || !(has_a_verb || text.after(first.span.start, "let me").is_some()));
         let class = if text.has(&span, "likes love loves")
             || (has(stretch, Quality) && text.has(&span, "like want wants"))
         {
@@ -164,6 +181,7 @@ fn aside(context: &Context, stretch: &[Phrase]) -> Option<Class> {
         && goods
             .iter()
             .all(|it| it.category.is_none() && (has(stretch, Other) || has(stretch, Linking)))
+        && !text.has(&span, "more less fewer higher lower")
         && ![Num, Anything].iter().any(|it| has(stretch, *it))
         && !stretch.iter().take_while(|it| it.class != When).any(|it| it.class == Not)
         && !context.is_in_a_ban)
@@ -190,6 +208,7 @@ fn binds(text: &Text, span: Span, first: &Phrase, is_near_a_ban: bool, is_spoken
         (text.is(at, "before") && text.is(at + 1, "you it buying paying ordering"))
             || (text.is(at, "usual regular normal approved")
                 && text.is(at + 1, "shops stores sellers vendors suppliers"))
+            || (text.is(at, "to final") && text.is(at + 1, "know see say"))
             || (text.is(at, "for") && text.is(at + 2, "things stuff items"))
     });
     is_binding || is_a_rule

@@ -1,6 +1,8 @@
 //! Works out which clauses narrow their neighbours. "For toys, ask me first" is one rule in two
 //! clauses, and "no alcohol until Friday" is one that a policy can't hold.
 
+mod periods;
+
 use crate::{
     clause::{Clause, Kind},
     mark::Shade,
@@ -13,8 +15,10 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
     let scope = Scope { text, phrases };
     for (place, rest) in clauses.iter().enumerate().filter(|(_, it)| it.kind == Kind::Otherwise) {
         // "No shoes. Everything else, $150 a month."
-        let follows_a_ban = clauses.get(place.wrapping_sub(1)).is_some_and(|it| it.kind.denies());
-        if !follows_a_ban && !text.has(&rest.span, "otherwise other time") {
+        let follows_a_ban = clauses
+            .get(place.wrapping_sub(1))
+            .is_some_and(|it| it.kind.denies() || it.kind == Kind::Closed);
+        if !follows_a_ban && !text.has(&rest.span, "otherwise other time outside") {
             let end = clauses
                 .get(place + 1)
                 .filter(|next| scope.gap(rest, next) < Gap::Sentence)
@@ -27,6 +31,14 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
         }
     }
     clauses.retain(|clause| !matches!(clause.kind, Kind::Remark | Kind::Otherwise));
+    // "No Amazon. Buy from anyone else" says what holds anyway.
+    if clauses.iter().any(|it| it.kind == Kind::NotFrom) {
+        let is_open =
+            |it: &Clause| !(it.has(Class::Not) || it.has(Class::Banned) || it.is(Shade::Unless));
+        for clause in clauses.iter_mut().filter(|it| it.kind == Kind::NoOthers && is_open(it)) {
+            clause.kind = Kind::AnyOthers;
+        }
+    }
     // "$0 on clothes" is a ban.
     for clause in clauses
         .iter_mut()
@@ -37,6 +49,7 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
         }
     }
     scope.join_periods(clauses, notes);
+    scope.share_periods(clauses, notes);
     scope.join_absences(clauses, notes);
     scope.join_topics(clauses);
     for (place, right) in clauses.iter().enumerate() {
@@ -74,49 +87,6 @@ impl Scope<'_> {
             _ => Gap::None,
         });
         gaps.fold(Gap::None, |widest, gap| if gap > widest { gap } else { widest })
-    }
-
-    /// Joins a sum to a period that stands apart from it: "$60 on groceries, each month".
-    fn join_periods(&self, clauses: &mut Vec<Clause>, notes: &mut Notes) {
-        while let Some(place) = clauses.iter().position(|it| it.kind == Kind::Period) {
-            let period = clauses.remove(place);
-            let measures = [Class::Per, Class::PerOrder, Class::PerItem];
-            let is_bare = |it: &Clause| {
-                (it.kind == Kind::Cap || (it.kind == Kind::Count && !period.has(Class::PerOrder)))
-                    && !measures.iter().any(|class| it.has(*class))
-            };
-            let is_rule =
-                |it: &&mut Clause| !matches!(it.kind, Kind::Allow | Kind::From | Kind::When);
-            let length = |it: &Clause| it.first(Class::Per)?.length();
-            let repeats =
-                clauses.iter().any(|it| it.kind == Kind::Cap && length(it) == length(&period));
-            let (before, after) = clauses.split_at_mut(place);
-            // "Toys $30, books $20. All monthly."
-            if self.text.has(&period.span, "all both")
-                && period.has(Class::Per)
-                && before.last().is_some_and(is_bare)
-            {
-                let sums = before.iter_mut().rev().take_while(|it| is_bare(it));
-                sums.for_each(|sum| sum.phrases.extend_from_slice(&period.phrases));
-                continue;
-            }
-            let earlier = before.iter_mut().rfind(is_rule);
-            // "$50 a week, total" says nothing new.
-            let is_idle = period
-                .phrases
-                .iter()
-                .all(|it| it.class.is_quiet() || matches!(it.class, Class::Total | Class::Max));
-            let later = after.iter_mut().find(is_rule).filter(|it| is_bare(it));
-            match earlier.filter(|it| is_bare(it)).or(later) {
-                Some(sum) => sum.phrases.extend(period.phrases),
-                None if is_idle || repeats => {}
-                None => notes.cannot(
-                    self.text,
-                    "Only a sum or a number of orders can have a period.",
-                    &period.span,
-                ),
-            }
-        }
     }
 
     /// "We're away 10-20 January, so no orders then."
@@ -204,6 +174,9 @@ impl Scope<'_> {
         let is_fragment = right.has(Class::OnGoods) && !has_verb;
         let is_exception = match right.kind {
             Kind::Except => is_narrowable || left.kind.denies(),
+            Kind::NotFrom if right.has(Class::Except) && gap < Gap::Sentence => {
+                is_narrowable || left.kind.denies()
+            }
             Kind::Deny => is_narrowable && is_fragment && text.has(&right.span, "not"),
             Kind::Allow => {
                 is_narrowable
@@ -247,7 +220,10 @@ impl Scope<'_> {
                     && !right.has(Class::Per)
                     && !right.has(Class::Not)
             }
-            (_, true) => gap == Gap::None && left.has(Class::Not) && left.has_amount(),
+            (_, true) => {
+                let is_a_subject = left.has(Class::Except) || left.kind == Kind::When;
+                gap == Gap::None && ((left.has(Class::Not) && left.has_amount()) || is_a_subject)
+            }
             _ => false,
         } && !left.is(Shade::OnlyTelling);
         let follows_but = self.between(left.span.end..right.span.start).last() == Some(Class::But);
@@ -292,7 +268,8 @@ impl Scope<'_> {
             && !right.has(Class::Only)
         {
             notes.cannot(text, "I can't tell how far this ban reaches.", &both);
-        } else if self.may_continue_a_denial(left, right) {
+        } else if self.may_continue_a_denial(left, right) && !self.heads_a_sum(clauses, left, right)
+        {
             let named = text.line(&right.span);
             let fixes = ["no", "only"]
                 .map(|lead| Fix::reword(text, &right.span, format!("{lead} {named}")));
@@ -303,6 +280,13 @@ impl Scope<'_> {
                 fixes.into(),
             );
         }
+    }
+
+    /// In "Never eBay. Toys, $50 a month" the toys open a sentence with a sum.
+    fn heads_a_sum(&self, clauses: &[Clause], ban: &Clause, list: &Clause) -> bool {
+        let next = clauses.iter().find(|it| it.span.start >= list.span.end);
+        self.gap(ban, list) == Gap::Sentence
+            && next.is_some_and(|it| it.kind == Kind::Cap && self.gap(list, it) < Gap::Sentence)
     }
 
     /// In "No alcohol. Toys." the toys may be denied as well.
