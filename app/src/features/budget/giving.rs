@@ -15,7 +15,7 @@ use crate::{
     features::mandate::editor_form::KeepEditing,
     layout::page::Page,
     request_context::RequestContext,
-    ui::{NamedApprovers, Callout, Preferences, Readback, Tone},
+    ui::{Callout, NamedApprovers, Preferences, Readback, Tone},
 };
 
 /// One name on each line. A single line may hold several, with commas between them.

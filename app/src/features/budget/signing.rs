@@ -17,7 +17,7 @@ use crate::{
         problem::error_in_words,
     },
     request_context::RequestContext,
-    ui::{NamedApprovers, Callout, Glyph, Preferences, Readback, Tone},
+    ui::{Callout, Glyph, NamedApprovers, Preferences, Readback, Tone},
 };
 
 /// Invitations with the same terms, under the same budget.

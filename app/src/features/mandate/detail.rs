@@ -24,7 +24,7 @@ use crate::{
     features::wallet::no_address::address_notice,
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{NamedApprovers, Glyph, Preferences, Readback, Tone},
+    ui::{Glyph, NamedApprovers, Preferences, Readback, Tone},
 };
 
 pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {

@@ -17,7 +17,7 @@ use crate::{
     },
     layout::page::{Page, PageUrl},
     request_context::RequestContext,
-    ui::{NamedApprovers, Callout, Hidden, Preferences, Readback, Tone},
+    ui::{Callout, Hidden, NamedApprovers, Preferences, Readback, Tone},
 };
 
 /// Signs the same terms again, so that they list the passkeys that everyone has now.

@@ -15,7 +15,9 @@ use super::{
     browser_now,
     browser_zone::{browser_zone, browser_zone_name},
 };
-use crate::ui::{NamedApprovers, Callout, Glyph, Hidden, Icon, Preferences, Readback, TextArea, Tone};
+use crate::ui::{
+    Callout, Glyph, Hidden, Icon, NamedApprovers, Preferences, Readback, TextArea, Tone,
+};
 pub use drafting::{Basis, Drafting, Source};
 #[cfg(feature = "ssr")]
 pub use placement::HeldBudget;

@@ -221,6 +221,7 @@ fn tree(log: &mut History) {
         {"aboveCents": 1500, "need": 1, "approvers": [[partner_key]]},
         {"aboveCents": 5000, "need": 2, "approvers": [[owner_key], [partner_key], [teen_key, laptop_key]]},
         {"aboveCents": 9000, "need": 2, "approvers": [[partner_key], [teen_key, laptop_key]]},
+        {"aboveCents": 30_000, "need": 3, "approvers": [[owner_key], [partner_key], [teen_key]]},
     ]);
     sign(log, "family", json!({"holder": [owner_key], "approvals": approvals}));
     let (held_by, no_toys) = (json!([teen_key, laptop_key]), json!({"deny": ["toys"]}));
