@@ -6,7 +6,7 @@ import { join as joinPath } from "node:path";
 import { type Browser, test as base, type Page } from "@playwright/test";
 import { startServer } from "../scripts/demo-server.js";
 import { addAuthenticator, agent, button, expect, hydrated, link, tokenOn } from "./fixtures";
-import { accountLink, join } from "./household";
+import { accountLink, join, openShop } from "./household";
 
 type Server = Awaited<ReturnType<typeof startServer>> & {
   setClock: (time: string) => Promise<void>;
@@ -51,6 +51,15 @@ export async function addMember(browser: Browser, operator: Page, name: string) 
   await operator.getByText(`Send this link to ${name}`).waitFor();
   const url = await operator.getByTestId("invitation").first().innerText();
   return (await join(browser, url)).page;
+}
+
+/** It accepts each order, which would otherwise be refunded within the week. */
+export async function openBusyShop(page: Page) {
+  const shop = await openShop(page);
+  await page.goto("/seller/settings");
+  await page.locator("form[action='/actions/set-auto-accept'] button").click();
+  await expect(notice(page)).toBeVisible();
+  return shop;
 }
 
 export async function saveWallet(page: Page) {
@@ -160,9 +169,13 @@ export async function expectClosed(page: Page, path: string) {
   }
 }
 
+/** The state and the member of each purchase in the page's CSV. */
 export async function csv(page: Page) {
   const href = (await link(page, "Export CSV").getAttribute("href")) ?? "";
-  const [header, ...lines] = (await (await page.request.get(href)).text()).trim().split(/\r?\n/);
-  expect(header).toContain("member");
-  return lines;
+  const lines = (await (await page.request.get(href)).text()).trim().split(/\r?\n/);
+  const [header, ...rows] = lines.map((line) => line.replace(/"[^"]*"/g, "").split(","));
+  return rows.map((cells) => ({
+    state: cells[header.indexOf("state")],
+    member: cells[header.indexOf("member")],
+  }));
 }

@@ -1,7 +1,6 @@
 import * as budgets from "./budgets";
 import { expectLeft, notice, row, test } from "./budgets";
 import { addAuthenticator, button, expect, hydrated, link, open, picture } from "./fixtures";
-import { openShop } from "./household";
 
 test("a family's week, from the invitations to the end of the month", async ({
   browser,
@@ -14,7 +13,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   await button(mum, "Yes, require budgets").click();
   await expect(notice(mum)).toContainText("must now draw on a budget");
   await expect(button(mum, "Yes, require budgets")).toHaveCount(0);
-  const shop = await openShop(mum);
+  const shop = await budgets.openBusyShop(mum);
   await budgets.saveWallet(mum);
   await mum.goto("/budgets");
   await picture(mum, "budgets-empty");
@@ -89,11 +88,7 @@ test("a family's week, from the invitations to the end of the month", async ({
     await sam.goto(path);
     expect(await sam.locator("main").textContent(), path).not.toMatch(/\$137|\$75\.60|Dad|Pantry/);
   }
-  expect((await budgets.csv(sam)).map((line) => line.split(",").at(-1))).toEqual([
-    "Sam",
-    "Sam",
-    "Sam",
-  ]);
+  expect((await budgets.csv(sam)).map((it) => it.member)).toEqual(["Sam", "Sam", "Sam"]);
 
   // Wednesday. He asks for more, is refused, and asks again.
   await server.setClock("2041-03-27T15:00:00Z");
@@ -180,7 +175,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   expect((await snacks.buy(shop, "CUMIN", { wait: 30 })).state).toBe("paid");
   await expectLeft(sam, allowance, "$41.25");
   await expectLeft(mum, family, "$132.75");
-  const members = (await budgets.csv(mum)).map((line) => line.split(",").at(-1));
+  const members = (await budgets.csv(mum)).map((it) => it.member);
   expect(members.filter((name) => name === "Dad")).toHaveLength(3);
   expect(members.filter((name) => name === "Sam")).toHaveLength(7);
 

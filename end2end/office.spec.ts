@@ -3,7 +3,7 @@ import { binary } from "../scripts/demo-server.js";
 import * as budgets from "./budgets";
 import { expectLeft, notice, row, test } from "./budgets";
 import { button, expect, hydrated, link, picture } from "./fixtures";
-import { equip, openShop } from "./household";
+import { equip } from "./household";
 
 test("an office's week, from the invitations to the end of the quarter", async ({
   browser,
@@ -11,7 +11,7 @@ test("an office's week, from the invitations to the end of the quarter", async (
 }) => {
   test.setTimeout(300_000);
   const { page: owner } = await budgets.startWeek(browser, server, "Olga");
-  const shop = await openShop(owner);
+  const shop = await budgets.openBusyShop(owner);
   await budgets.saveWallet(owner);
 
   // Before there were budgets, Ana signed a large mandate for herself.
@@ -134,15 +134,8 @@ test("an office's week, from the invitations to the end of the quarter", async (
   expect((await supplies.buy(shop, "CUMIN")).verdict).toBe("BLOCK");
   expect((await kitchen.buy(shop, "ASSAM", { wait: 30 })).state).toBe("paid");
   await expectLeft(owner, company, "$2,991.50");
-  const paid = (await budgets.csv(owner)).filter((line) => line.includes(",paid,"));
-  expect(paid.map((line) => line.split(",").at(-1))).toEqual([
-    "Ana",
-    "Max",
-    "Max",
-    "Ana",
-    "Ben",
-    "Ana",
-  ]);
+  const paid = (await budgets.csv(owner)).filter((it) => it.state === "paid");
+  expect(paid.map((it) => it.member)).toEqual(["Ana", "Max", "Max", "Ana", "Ben", "Ana"]);
 
   await owner.goto("/operator");
   await picture(owner, "operator-budgets");

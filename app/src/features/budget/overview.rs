@@ -52,8 +52,8 @@ pub async fn list(context: RequestContext, url: PageUrl) -> Result<Page> {
     let (requests, invitations) =
         (requests_to_answer(&context, &people).await?, open_invitations(&context).await?);
     let ask = whom_to_ask(&context).await?;
-    let may_give = mandates.must_draw_on_budget(account).await?.is_none()
-        || !mandates.usable_budgets(account).await?.is_empty();
+    let may_be_topmost = mandates.must_draw_on_budget(account).await?.is_none();
+    let may_give = may_be_topmost || !mandates.usable_budgets(account).await?.is_empty();
     let unsigned = unsigned(&context).await?;
     let household = household_button(&context).await?;
     let empty = (total == 0 && may_give && invitations.is_none() && unsigned.is_empty()).then(|| view! {
@@ -63,9 +63,11 @@ pub async fn list(context: RequestContext, url: PageUrl) -> Result<Page> {
             {household}
         </Empty>
     });
+    let offers_total = may_be_topmost && empty.is_none();
     let body = view! {
         <KindTabs current=Section::Budgets />
         <Heading title="Budgets" lead="Money that people share. Each purchase counts against every budget above it.">
+            {offers_total.then(|| view! { <a href="/budgets/new?for=me" class="btn">"Set a total"</a> })}
             {may_give.then(|| view! { <a href="/budgets/new" class="btn">"Give a budget"</a> })}
         </Heading>
         <LiveRegion id="requests" class="space-y-6 empty:hidden">{requests}</LiveRegion>
