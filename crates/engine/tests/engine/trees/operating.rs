@@ -25,11 +25,10 @@ async fn while_budgets_are_required_only_an_operator_has_a_topmost_mandate() {
     rig.refuses(whom, buyer.sign(buyer.revision(json!({})).await)).await;
     rig.refuses(whom, buyer.sign(new.clone())).await;
     rig.refuses(whom, mandates.invite_to_budget(&buyer.account, &new, &["Pal".into()])).await;
-    let root = rig.root_budget(operator.person(), json!({})).await;
-    root.give(&buyer.person(), json!({})).await.agent("Within", json!({})).await;
 
     let second = rig.invite("Deputy", Role::Operator, Passkey::es256().into()).await;
     let deputys = rig.root_budget(second, json!({})).await;
+    deputys.give(&buyer.person(), json!({})).await.agent("Within", json!({})).await;
     rig.membership.restrict_by_name("Deputy", Restriction::Demote).await.unwrap();
     assert_eq!(deputys.mandate().await.pause_reason, Some(PauseReason::BudgetRequired));
 
