@@ -139,6 +139,7 @@ test("a family's week, from the invitations to the end of the month", async ({
     stoppedAbove: "paused",
   });
   await expect(sam.getByTestId("mandate-notice")).toContainText("A budget above it is paused");
+  await expect(button(sam, "Pause")).toBeVisible();
   await picture(sam, "mandate-stopped-above");
   expect((await snacks.buy(shop, "CUMIN")).verdict).toBe("BLOCK");
   await row(mum, "Sam").getByRole("button", { name: "Resume" }).click();
@@ -155,7 +156,7 @@ test("a family's week, from the invitations to the end of the month", async ({
   await sam.goto(`/purchases/${refused.id}`);
   expect(await sam.locator("main").textContent()).not.toMatch(/\$137|\$3\.60/);
 
-  // Mum adds a second phone, and signs the total again so that it works there.
+  // Mum adds a second phone, and the total's page offers to list it.
   await mum.goto("/account");
   await mum.route("**/actions/begin-adding-passkey", async (route) => {
     if (!route.request().postData()?.includes("passkey=request")) {

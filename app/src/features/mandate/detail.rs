@@ -60,11 +60,13 @@ pub async fn show(context: RequestContext, url: PageUrl) -> Result<Page> {
     let approvers = super::approvers::of_mandate(&context, &mandate).await?;
     let body = view! {
         {up}
-        <Heading title=mandate.agent_name>
-            {takes_carts.then(|| view! { <a href=gate class="btn btn-primary max-sm:w-full">"Send a cart"</a> })}
-            {controls}
-        </Heading>
-        <LiveRegion id="notices" class="empty:hidden">{notices}</LiveRegion>
+        <LiveRegion id="heading">
+            <Heading title=mandate.agent_name>
+                {takes_carts.then(|| view! { <a href=gate class="btn btn-primary max-sm:w-full">"Send a cart"</a> })}
+                {controls}
+            </Heading>
+            {notices}
+        </LiveRegion>
         {no_address}
         {advice}
         <div class="grid items-start gap-6 lg:grid-cols-2">
