@@ -128,7 +128,8 @@ async fn what_the_agent_narrows_is_enforced() {
 async fn a_limit_that_an_agent_adds_may_not_span_more_than_200_purchases() {
     let rig = Rig::start().await;
     let budget = json!({"amountCents": 1_000_000, "period": "month"});
-    let buyer = bound_to(&rig, json!({"budget": budget, "askAboveCents": null})).await;
+    let buyer =
+        bound_to(&rig, json!({"version": 2, "budget": budget, "askAboveCents": null})).await;
     let with = async |limits: Value| {
         let mut claims = buyer.closed_claims().await;
         claims["policy"]["limits"] = limits;

@@ -129,7 +129,7 @@ async fn who_can_do_what_to_a_purchase() {
         purchases.approval_status(&who.account, &paid.id).await => "parent self";
         nonempty(purchases.awaiting_approval(&who.account).await?) => "approver";
         purchases.begin_checkout(&who.account, id, consent(who, &held, page).await).await
-            => "parent? self? approver";
+            => "parent? self? approver?";
         purchases.finish_checkout(&who.account, id, "other").await => "parent? self? approver?";
         purchases.cancel_checkout(&who.account, id, "other").await => "parent? self? approver?";
         purchases.approve(&who.account, id, consent(who, &held, PayWith::SavedWallet).await).await
