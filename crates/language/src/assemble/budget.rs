@@ -75,9 +75,12 @@ impl<'a> Draft<'a> {
         let (head, cents) = match (overall, pots.as_slice()) {
             (Some(overall), _) if !pots.first().is_some_and(|pot| outgrows(pot, overall)) => {
                 let is_split = pots.len() > 1 && Some(total) == overall.cents();
+                // "Up to $18 an hour on compute, $150 a day" gives two paces for the same goods.
+                let is_paced = matches!(pots.as_slice(), [pot] if pot.hours() < overall.hours())
+                    && !self.text.has(&overall.clause.span, "overall everything anything");
                 let leads = |pot: &&Cap| {
                     pot.clause.span.start < overall.clause.span.start
-                        && !self.is_worded_as_a_cap(pot)
+                        && (is_paced || !self.is_worded_as_a_cap(pot))
                 };
                 if !is_split && !pots.first().is_some_and(leads) {
                     pots.clear();

@@ -30,12 +30,14 @@ impl<'a> Draft<'a> {
         // "Client gifts: $75 each, $900 a year" opens with what to buy.
         let is_heading = |it: &&Clause| {
             let is_alone = caps.iter().filter(|cap| !cap.goods.is_empty()).count() == 1;
+            let mut lead = it.phrases.iter().take_while(|it| !it.class.is_amount());
+            // So does "up to $30 an order on books, $100 a month".
+            let is_a_size = is_alone
+                && it.has(Class::OnGoods)
+                && (it.has(Class::PerOrder) || it.has(Class::PerItem))
+                && !self.text.has(&(0..self.text.len()), "overall everything anything");
             (it.kind == Kind::Cap || (it.kind == Kind::Free && is_alone))
-                && it
-                    .phrases
-                    .iter()
-                    .take_while(|it| !it.class.is_amount())
-                    .any(|it| it.class.is_goods())
+                && (is_a_size || lead.any(|it| it.class.is_goods()))
                 && !it.has(Class::Not)
         };
         lists.extend(self.clauses.first().filter(is_heading).filter(|_| lists.is_empty()));
@@ -52,6 +54,7 @@ impl<'a> Draft<'a> {
         );
         let mut allowed =
             Vec::from_iter(lists.iter().flat_map(|list| list.goods()).filter(is_goods));
+        self.drop_heading(&mut allowed);
         if self.is_closed(&lists, &bans) {
             allowed.extend(self.all(&[Kind::Permit]).flat_map(Clause::goods));
             self.add_limited(&mut allowed, caps);
@@ -149,6 +152,22 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// In "drinks for the team, beer and soda" the list says which drinks.
+    fn drop_heading(&mut self, allowed: &mut Vec<&Goods>) {
+        let [heading, rest @ ..] = allowed.as_slice() else { return };
+        let is_soft = |it: &&Goods| it.category == Some(Category::Beverages);
+        if heading.name == "drinks"
+            && self.text.is(heading.span.end, ", : for")
+            && rest.len() > 1
+            && rest.iter().any(is_soft)
+            && rest.iter().all(|it| is_soft(it) || it.category == Some(Category::Alcohol))
+        {
+            let words = self.quote(&heading.span);
+            self.notes.assume(format!("{words} means only those that are listed."));
+            allowed.remove(0);
+        }
+    }
+
     /// Whether the goods that are named are the only ones allowed.
     fn is_closed(&mut self, lists: &[&Clause], bans: &[&Clause]) -> bool {
         let (open, closing) =
@@ -168,7 +187,9 @@ impl<'a> Draft<'a> {
             (false, ..) | (_, Some(_), Some(_)) => true,
             (_, None, Some(closing))
                 if !self.any(&[Kind::From, Kind::Cap])
-                    || !self.any(&[Kind::From]) && self.text.has(&closing.span, "nothing") =>
+                    || !self.any(&[Kind::From])
+                        && self.text.has(&closing.span, "nothing")
+                        && self.all(&[Kind::Cap]).any(|it| it.shops().next().is_none()) =>
             {
                 self.cannot("It names no goods that are allowed.", &closing.span);
                 false

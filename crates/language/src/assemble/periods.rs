@@ -26,7 +26,7 @@ impl<'a> Draft<'a> {
         let is_per_order = each.window == Some(Window::Purchase)
             || (each.window.is_none() && orders == 1 && pace.window != Some(Window::Life));
         let cents = each.cents()?.checked_mul(orders.into()).filter(|_| is_per_order)?;
-        if orders > 1 {
+        if orders > 1 && pace.window != Some(Window::Life) {
             let per = pace
                 .clause
                 .first(Class::Per)
@@ -82,6 +82,8 @@ impl<'a> Draft<'a> {
             self.clauses.iter().find_map(|it| it.goods().next().filter(|_| !it.kind.denies()));
         let is_one_off = opening.is_some_and(|it| {
             self.text.has(&(it.span.start.saturating_sub(2)..it.span.start), "a an")
+                || (self.text.is(it.span.end - 1, "present gift")
+                    && !self.text.is(it.span.end, "budget fund allowance money"))
         });
         let mut latest = caps.iter().find(|cap| cap.hours() > 0 && cap.cents().is_some()).cloned();
         for cap in caps {

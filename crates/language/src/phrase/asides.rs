@@ -47,6 +47,7 @@ pub fn find(text: &Text, phrases: &mut Vec<Phrase>) {
                 && !has(next, Class::Ask)
         };
         let is_ranked = stretch.iter().any(|it| it.is(Shade::Soft))
+            || is_a_choice_of_shops(text, stretch)
             || (has(stretch, Class::Prefer)
                 && !ends_sentence
                 && stretches.clone().nth(1).is_some_and(has_a_second));
@@ -103,6 +104,16 @@ fn refer_back(phrases: &mut [Phrase]) {
             _ => {}
         }
     }
+}
+
+/// "Tesco or Asda whichever is cheaper" leaves only the choice between them to the agent.
+fn is_a_choice_of_shops(text: &Text, stretch: &[Phrase]) -> bool {
+    let span = span_of(stretch);
+    has(stretch, Class::Prefer)
+        && stretch.iter().filter(|it| it.class.is_shop()).count() > 1
+        && text.has(&span, "whichever whoever wherever cheaper cheapest lowest best compare")
+        && !text.has(&span, "prefer preferably ideally possible like than usually")
+        && !stretch.iter().any(|it| sets_a_rule(it.class))
 }
 
 fn is_kept_back(text: &Text, stretch: &[Phrase]) -> bool {

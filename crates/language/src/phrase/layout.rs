@@ -13,7 +13,7 @@ pub fn read(text: &Text, phrases: &mut Vec<Phrase>) {
     drop_polite_queries(text, phrases);
     join_doubts(phrases);
     drop_idle_brackets(phrases);
-    end_at_occasions(phrases);
+    end_at_occasions(text, phrases);
     // With groceries, "per shop" is one trip and not one seller.
     if text.has(&(0..text.len()), "groceries grocery food") {
         let trips = phrases.iter_mut().filter(|it| it.is(Shade::MaybeShop));
@@ -30,12 +30,19 @@ pub fn read(text: &Text, phrases: &mut Vec<Phrase>) {
     }
 }
 
-/// Things for "the party on March 5" are bought by that day, and not just on it.
-fn end_at_occasions(phrases: &mut [Phrase]) {
+/// Things for "the party on March 5" are bought by that day, and not just on it. So are "balloons
+/// for Saturday".
+fn end_at_occasions(text: &Text, phrases: &mut [Phrase]) {
     for at in 1..phrases.len() {
+        let names_goods =
+            phrases.iter().take(at).any(|it| it.class.is_goods() || it.class == Class::Unknown);
         if let Some([occasion, date]) = phrases.get_mut(at - 1..=at)
-            && (occasion.class, date.class) == (Class::Noun, Class::Dates)
-            && matches!(date.marks.as_slice(), [Mark::Day(Day::Calendar { day: Some(_), .. })])
+            && date.class == Class::Dates
+            && (occasion.class == Class::Noun || (names_goods && text.is(date.span.start, "for")))
+            && let [Mark::Day(day)] = date.marks.as_slice()
+            && (matches!(day, Day::Calendar { day: Some(_), .. })
+                || text.word(date.span.end - 1).ends_with("day")
+                || text.has(&date.span, "tomorrow"))
         {
             date.class = Class::Until;
         }

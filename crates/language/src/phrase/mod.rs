@@ -55,7 +55,11 @@ pub fn has(phrases: &[Phrase], class: Class) -> bool {
 
 /// Words of the grammar that name goods as well.
 fn is_a_noun(word: &str) -> bool {
-    listed(word, "domain domains api apis ticket tickets chair board baskets service services")
+    listed(
+        word,
+        "domain domains api apis ticket tickets chair board baskets service services \
+        animal animals butcher butchers",
+    )
 }
 
 /// Covers the text with as few phrases as possible. In a tie, the longer one comes first.

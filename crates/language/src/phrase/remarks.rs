@@ -43,7 +43,7 @@ pub fn with_asides(context: &Context, stretch: &[Phrase]) -> Vec<Phrase> {
     };
     let is_speaker = |at: &usize| {
         stretch.get(*at).is_some_and(|it| {
-            it.class.is_quiet() && context.text.is(it.span.start, "i im ive hes shes theyre")
+            it.class.is_quiet() && context.text.is(it.span.start, "i im ive he hes she shes theyre")
         })
     };
     let mut openings =

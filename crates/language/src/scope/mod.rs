@@ -30,6 +30,7 @@ pub fn settle(text: &Text, phrases: &[Phrase], clauses: &mut Vec<Clause>, notes:
             );
         }
     }
+    scope.check_asking_at_the_cap(clauses, notes);
     clauses.retain(|clause| !matches!(clause.kind, Kind::Remark | Kind::Otherwise));
     // "No Amazon. Buy from anyone else" says what holds anyway.
     if clauses.iter().any(|it| it.kind == Kind::NotFrom) {
@@ -87,6 +88,26 @@ impl Scope<'_> {
             _ => Gap::None,
         });
         gaps.fold(Gap::None, |widest, gap| if gap > widest { gap } else { widest })
+    }
+
+    /// "Ask at the cap" is no wish to be asked about every purchase.
+    fn check_asking_at_the_cap(&self, clauses: &[Clause], notes: &mut Notes) {
+        let is_bare = |it: &&Clause| it.kind == Kind::Ask && !it.has_amount() && !it.names_things();
+        for ask in clauses.iter().filter(is_bare) {
+            let is_beside = |it: &&Clause| {
+                it.kind == Kind::Remark
+                    && (it.span.start == ask.span.end
+                        || (it.span.end <= ask.span.start && self.gap(it, ask) < Gap::Sentence))
+            };
+            let cap = clauses.iter().find(is_beside).unwrap_or(ask);
+            let span = ask.span.start.min(cap.span.start)..ask.span.end.max(cap.span.end);
+            if self.text.has(&span, "cap limit max maximum ceiling budget")
+                && self.text.has(&span, "at when if over above past beyond")
+            {
+                let why = "The budget is a hard limit, which can't be passed even after asking.";
+                notes.cannot(self.text, why, &span);
+            }
+        }
     }
 
     /// "We're away 10-20 January, so no orders then."

@@ -59,6 +59,8 @@ const UNCOUNTED: &str = "filament yarn fabric paint mulch compost soil seed hay 
     timber wood fuel petrol diesel gas propane postage packaging printing merch swag signage hardware \
     storage compute bait tackle vinyl music ram clay resin thread tape glue ppe workwear kit catering";
 const ANIMALS: &str = "pet pets dog dogs cat cats puppy kitten rabbit hamster bird";
+pub const SPORTS: &str = "golf tennis football soccer basketball cricket hockey rugby baseball \
+    badminton squash swimming cycling yoga gym hiking ski boxing";
 const INFANTS: &str = "baby babys babies newborn infant";
 /// These say where goods are used, which a listing does not: "office snacks".
 const PLACES: &str = "office household kitchen pantry back-to-school";
@@ -98,15 +100,21 @@ impl Goods {
         }
         for _ in 0..MAX_COMPOUND_PARTS {
             let end = goods.span.end;
-            let is_plural =
-                text.word(end - 1).ends_with('s') && !text.is(end - 1, "dogs cats babys sports");
+            let is_plural = text.word(end - 1).ends_with('s')
+                && !text.is(end - 1, "dogs cats babys sports tennis");
             match Self::phrase(text, end) {
+                // "Phone accessories" are no phones.
+                _ if goods.reach == Reach::Narrow && text.is(end, "accessories refills") => {
+                    goods =
+                        Self { category: goods.category, ..Self::unlisted(text, start..end + 1) };
+                }
                 _ if text.is(end, GENERAL_NOUNS) => goods.span.end += 1,
                 Some(_) if is_plural || text.is(end - 1, STANDALONE) => break,
                 Some(next)
                     if next.category == goods.category
                         && goods.reach == Reach::Narrow
                         && !text.is(end, HEADS)
+                        && !text.is(end - 1, SPORTS)
                         && !goods.is_in_a_tidy_list(text, &next) =>
                 {
                     break;

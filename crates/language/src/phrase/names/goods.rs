@@ -36,7 +36,9 @@ impl Names<'_> {
         let span = opening.as_ref().map_or(first.span.start, |it| it.span.start)..last.span.end;
         let has_a_name = run.iter().any(|it| it.class.is_goods() || it.class == Class::Unknown);
         let is_listed = self.is_listed(at, at + length);
+        let is_an_entry = is_listed && length > 1 && self.is_a_plural_noun(at + length - 1);
         let is_plain = first.class == Class::Other
+            && !is_an_entry
             && (!has_a_name || text.is(span.start.wrapping_sub(1), "only just not never"));
         let has_a_subject = matches!(self.class(at.wrapping_sub(1)), Class::Person | Class::Noun)
             || text.is(span.start.wrapping_sub(1), "policy rule rules mandate");
@@ -67,7 +69,12 @@ impl Names<'_> {
         let is_an_adverb = opening.is_none()
             && (Class::Sum..=Class::Max).contains(&self.class(at.wrapping_sub(1)))
             && !Goods::may_end_at(text, span.end - 1);
+        // Nor does "he gets itchy".
+        let is_a_state = head.is_none()
+            && text.is(span.start.wrapping_sub(2), "he she they i it make makes give gives")
+            && text.is(span.start - 1, "get gets go goes him her them");
         if !(opening.is_some() || self.is_led(at))
+            || is_a_state
             || is_an_adverb
             || !(has_a_name || is_listed || text.is(span.start.wrapping_sub(1), "no"))
             || is_plain
@@ -184,11 +191,18 @@ impl Names<'_> {
             .phrases
             .get(at + 1)
             .is_some_and(|next| picked!(&next.marks, Goods).any(|it| it.reach == Reach::Vague));
-        let is_a_name = is_vague || self.class(at + 1) == Class::Unknown;
+        let is_a_name = is_vague
+            || self.class(at + 1) == Class::Unknown
+            || (self.is_a_plural_noun(at + 1) && self.is_listed(at, at + 2));
         is_a_name
-            && self
-                .text
-                .is(start, "moving online cash credit wedding testing play work personal money")
+            && self.text.is(
+                start,
+                "moving online cash credit wedding testing play work personal money id name place",
+            )
+    }
+
+    fn is_a_plural_noun(&self, at: usize) -> bool {
+        self.class(at) == Class::Noun && self.text.word(self.start(at)).ends_with('s')
     }
 
     /// "Picks" is a verb's form too, but not between "strings" and "cables".

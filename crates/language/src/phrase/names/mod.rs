@@ -2,6 +2,7 @@
 //! where a whole noun phrase stands, and capitals or "from" tell a shop from goods.
 
 mod goods;
+mod shared;
 mod shops;
 
 use super::{Class, Phrase};
@@ -23,6 +24,7 @@ pub fn find(text: &Text, shops: &Directory, phrases: &mut Vec<Phrase>) {
     names.each(Names::goods);
     names.each(Names::purpose);
     names.each(Names::for_a_pet);
+    names.each(Names::share_first_word);
     names.each(Names::tie);
 }
 
