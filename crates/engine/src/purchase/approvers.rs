@@ -1,141 +1,36 @@
 //! Who must still approve a waiting purchase. Every mandate that asked needs its own approvers, as
 //! its present revision names them.
 
-use std::collections::BTreeSet;
-
-use procura_gate::{Finding, KeyId, Rule, Verdict};
+use procura_gate::{KeyId, Verdict};
 use procura_proof::{quorum::Quorum, record::Decided};
 
-use super::{Purchase, PurchaseState, Purchases};
+use super::{Purchase, PurchaseState};
 use crate::{
     Error, Result,
-    db::{Batch, Conn, Tx},
+    db::Conn,
     id::{AccountId, MandateId, PurchaseId},
-    identity::{Account, Profile, usable_keys},
+    identity::{Account, usable_keys},
     mandate::{Mandate, Rank, sharing},
-    outbox::{Notice, Topic},
     payment::saved_wallet,
 };
 
-/// A purchase's approvals, as one person may see them.
-#[derive(Clone, Debug)]
-pub struct ApprovalStatus {
-    /// Its `decision` has the figures of the buyer's mandate: show those only if `oversees`.
-    pub purchase: Purchase,
-    /// `None` for a demo visitor.
-    pub buyer_name: Option<String>,
-    /// One for each mandate that asked, the cart's own first.
-    pub needed: Vec<NeededApproval>,
-    /// They are its buyer or someone above, and not only an approver.
-    pub oversees: bool,
-    pub may_approve: bool,
-    /// Their approval is the last that it needs.
-    pub completes: bool,
-    pub has_approved: bool,
-    /// The payer has a saved wallet on its rail.
-    pub wallet_saved: bool,
-    /// It is their money, so only they can pay on the processor's page.
-    pub pays: bool,
-    /// Every approval is given, and the payer, who has no saved wallet, must now pay in person.
-    pub awaits_payer: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct NeededApproval {
-    /// The mandate's label and why it asked, for those who oversee it or approve for it. Only the
-    /// former are given figures of spending.
-    pub reasons: Option<(String, Vec<String>)>,
-    /// How many more people must approve.
-    pub short_by: usize,
-    /// Names, which a demo visitor lacks.
-    pub approved_by: Vec<Option<String>>,
-    pub waiting_for: Vec<Option<String>>,
-}
-
 /// One mandate that asked.
-struct Asking {
-    mandate: Mandate,
-    decided: Decided,
-    need: usize,
+pub(super) struct Asking {
+    pub mandate: Mandate,
+    pub decided: Decided,
+    pub need: usize,
     /// Each approver with their listed keys. One with none approves by session, or by any passkey.
-    people: Vec<(AccountId, Vec<KeyId>)>,
+    pub people: Vec<(AccountId, Vec<KeyId>)>,
 }
 
 pub(super) struct Approvals {
-    lineage: Vec<Mandate>,
-    asking: Vec<Asking>,
-    given: Vec<(AccountId, KeyId)>,
+    pub lineage: Vec<Mandate>,
+    pub asking: Vec<Asking>,
+    pub given: Vec<(AccountId, KeyId)>,
     /// The root's signer, whose money it is.
     payer: (AccountId, Vec<KeyId>),
     /// With no saved wallet the payer pays in person, and so must be the last to approve.
-    payer_is_last: bool,
-}
-
-impl ApprovalStatus {
-    /// The path of the page on which this person can follow the purchase.
-    pub fn page(&self) -> String {
-        format!("/{}/{}", if self.oversees { "purchases" } else { "approvals" }, self.purchase.id)
-    }
-}
-
-impl Purchases {
-    /// For its buyer, those above them, and its approvers.
-    pub async fn approval_status(
-        &self,
-        account: &Account,
-        id: &PurchaseId,
-    ) -> Result<ApprovalStatus> {
-        let conn = &mut *self.db.read().await?;
-        let (purchase, approvals) = Approvals::open_to(conn, account, id).await?;
-        let mut needed = Vec::new();
-        for asking in &approvals.asking {
-            let (mut approved_by, mut waiting_for) = (Vec::new(), Vec::new());
-            let short_by = approvals.short_by(asking);
-            for person in &asking.people {
-                let name = Profile::load(conn, &person.0).await?.name;
-                match approvals.has_approved(person) {
-                    true => approved_by.push(name),
-                    false => waiting_for.extend((short_by > 0).then_some(name)),
-                }
-            }
-            let above = approvals.lineage.iter().position(|it| it.id == asking.mandate.id);
-            let above = above.and_then(|place| approvals.lineage.get(place..)).unwrap_or_default();
-            let oversees = Rank::of(&account.id, above).is_some();
-            let may_see = oversees || asking.people.iter().any(|it| it.0 == account.id);
-            let sentence = |finding: &Finding| match finding.rule {
-                Rule::AskThreshold if !oversees => "It is large enough to need approval".to_owned(),
-                Rule::BudgetRemaining | Rule::Velocity if !oversees => {
-                    "It passes a limit beyond which approval is needed".to_owned()
-                }
-                _ => asking.decided.in_words(finding).detail,
-            };
-            let reasons = may_see.then(|| {
-                let asked = asking.decided.findings.iter().filter(|it| it.result.objects());
-                (asking.mandate.agent_name.clone(), asked.map(sentence).collect())
-            });
-            needed.push(NeededApproval { reasons, short_by, approved_by, waiting_for });
-        }
-        let keys = approvals
-            .keys_for(&account.id)
-            .filter(|_| purchase.state == PurchaseState::AwaitingApproval);
-        let own = usable_keys(conn, &account.id).await?;
-        Ok(ApprovalStatus {
-            buyer_name: Profile::load(conn, &purchase.account_id).await?.name,
-            needed,
-            oversees: Rank::of(&account.id, &approvals.lineage).is_some(),
-            may_approve: keys.is_some(),
-            completes: keys.is_some()
-                && own
-                    .into_iter()
-                    .chain([KeyId::new()])
-                    .any(|key| approvals.completed_by(&account.id, &key)),
-            has_approved: approvals.given.iter().any(|(who, _)| *who == account.id),
-            wallet_saved: saved_wallet(conn, &purchase.payer_id, purchase.rail()).await?.is_some(),
-            pays: purchase.payer_id == account.id,
-            awaits_payer: approvals.payer_is_last && approvals.is_complete(),
-            purchase,
-        })
-    }
+    pub payer_is_last: bool,
 }
 
 impl Approvals {
@@ -215,21 +110,21 @@ impl Approvals {
         Ok(Self { lineage, asking, given, payer, payer_is_last })
     }
 
-    fn has_approved(&self, person: &(AccountId, Vec<KeyId>)) -> bool {
+    pub fn has_approved(&self, person: &(AccountId, Vec<KeyId>)) -> bool {
         self.given.iter().any(|(who, key)| counts_for(person, who, key))
     }
 
-    fn short_by(&self, asking: &Asking) -> usize {
+    pub fn short_by(&self, asking: &Asking) -> usize {
         asking.need.saturating_sub(asking.people.iter().filter(|it| self.has_approved(it)).count())
     }
 
-    fn is_complete(&self) -> bool {
+    pub fn is_complete(&self) -> bool {
         self.asking.iter().all(|it| self.short_by(it) == 0)
     }
 
     /// The approvers whose word still helps. Once nothing is missing the payer's does, and with a
     /// saved wallet that of any approver.
-    fn awaited(&self) -> impl Iterator<Item = &(AccountId, Vec<KeyId>)> {
+    pub fn awaited(&self) -> impl Iterator<Item = &(AccountId, Vec<KeyId>)> {
         let complete = self.is_complete();
         let is_open = move |it: &&Asking| match complete {
             true => !self.payer_is_last,
@@ -295,50 +190,5 @@ impl Purchase {
     pub(crate) async fn approvers(&self, conn: &mut Conn) -> Result<Vec<AccountId>> {
         let asking = Approvals::of(conn, self).await?.asking;
         Ok(asking.into_iter().flat_map(|it| it.people).map(|(who, _)| who).collect())
-    }
-
-    pub(crate) async fn pending_approvers(&self, conn: &mut Conn) -> Result<Vec<AccountId>> {
-        let query =
-            "SELECT account_id FROM pending_approvers WHERE purchase_id = $1 ORDER BY account_id";
-        Ok(sql!(query, self.id).all(conn).await?.into_iter().map(|(who,)| who).collect())
-    }
-
-    /// Stores whom it waits for, for their lists and notifications. If too few approvers are left,
-    /// that includes the signer who can name others.
-    pub(super) async fn list_pending_approvers(&self, tx: &mut Tx) -> Result<()> {
-        let before = self.clear_pending_approvers(tx).await?;
-        let approvals = Approvals::of(tx.conn(), self).await?;
-        let stuck = approvals.asking.iter().filter(|it| it.people.len() < it.need);
-        let signers = stuck.map(|it| &it.mandate.account_id);
-        let people = BTreeSet::from_iter(approvals.awaited().map(|(who, _)| who).chain(signers));
-        for who in &people {
-            tx.mark_changed(who);
-            // Those who are listed first hear of it from the decision's record.
-            if !before.is_empty() && !before.contains(who) {
-                let title = format!("Approve {} at {}?", self.cart().total(), self.seller_name());
-                let body = format!("It now waits for you: {}.", self.items_in_words());
-                let path = format!("/approvals/{}", self.id);
-                tx.notify(who, &Notice::new(Topic::Held, &title, &body, &path)).await?;
-            }
-        }
-        let rows = Batch::of(people, |who| cells! { purchase_id: self.id, account_id: who });
-        rows.insert(tx.conn(), "pending_approvers").await
-    }
-
-    /// Returns who they were.
-    pub(super) async fn clear_pending_approvers(&self, tx: &mut Tx) -> Result<Vec<AccountId>> {
-        let delete = "DELETE FROM pending_approvers WHERE purchase_id = $1 RETURNING account_id";
-        let rows: Vec<(AccountId,)> = sql!(delete, self.id).all(tx.conn()).await?;
-        rows.iter().for_each(|(who,)| tx.mark_changed(who));
-        Ok(rows.into_iter().map(|(who,)| who).collect())
-    }
-
-    /// Lists the approvers again of every cart that waits for this person.
-    pub(super) async fn relist_awaiting(tx: &mut Tx, approver_id: &AccountId) -> Result<()> {
-        let query = "SELECT purchase_id FROM pending_approvers WHERE account_id = $1";
-        for (id,) in sql!(query, approver_id).all::<(PurchaseId,)>(tx.conn()).await? {
-            Self::load(tx.conn(), &id).await?.list_pending_approvers(tx).await?;
-        }
-        Ok(())
     }
 }

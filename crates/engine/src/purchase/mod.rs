@@ -20,6 +20,7 @@ macro_rules! own_and_beneath {
 
 mod agent_signature;
 mod approval;
+mod approval_status;
 mod approvers;
 mod budget;
 mod caps;
@@ -35,6 +36,8 @@ mod intent_by_model;
 mod limit_counters;
 mod order;
 mod parents;
+mod paying_in_person;
+mod pending_approvers;
 mod period_spend;
 mod persist;
 mod progress;
@@ -66,9 +69,9 @@ use crate::{
     site::Site,
 };
 pub use agent_signature::Nonce;
+pub(crate) use approval::DEADLINE_CORRECTIONS;
 pub use approval::{APPROVAL_WAIT, SHARED_APPROVAL_WAIT};
-pub(crate) use approval::{DEADLINE_CORRECTIONS, FIRST_RECONCILE};
-pub use approvers::{ApprovalStatus, NeededApproval};
+pub use approval_status::{ApprovalStatus, NeededApproval};
 pub use budget::{BudgetStatus, BurnDown};
 pub(crate) use charge::Collector;
 pub use checkout::CheckoutForm;
@@ -77,6 +80,7 @@ pub use holds::Disallowed;
 pub(crate) use holds::PurchaseHolds;
 pub(crate) use intent::IntentCheck;
 pub use order::{Order, OrderLine};
+pub(crate) use paying_in_person::FIRST_RECONCILE;
 pub use progress::LatePayment;
 pub(crate) use progress::{PLAIN_TEXT_CHARGES, erase_purchase_text};
 pub use propose::SendCart;
