@@ -41,7 +41,15 @@ pub async fn load(context: RequestContext, url: PageUrl) -> Result<Page> {
         Ok(account) => {
             let mut budgets = engine.mandates.budgets(account).await?;
             budgets.retain(|budget| budget.depth == 0);
-            [engine.mandates.list(account).await?, budgets].concat()
+            let mut mandates = [engine.mandates.list(account).await?, budgets].concat();
+            // The link on any page beneath them names that mandate.
+            let id = choice.mandate.as_str().into();
+            if mandates.iter().all(|it| it.id != id)
+                && let Ok(beneath) = engine.mandates.overseen(account, &id).await
+            {
+                mandates.push(beneath.mandate);
+            }
+            mandates
         }
         Err(_) => Vec::new(),
     };

@@ -154,7 +154,7 @@ impl<'a> Draft<'a> {
                 format!(
                     "Who is {words}? An approver must be you, or someone whom you share a budget with. Write their name."
                 ),
-                self.people().filter(|it| !it.is_me && !self.mentions(it)).collect(),
+                self.people().filter(|it| !it.is_me && !self.mentions(clause, it)).collect(),
             ),
             _ => (format!("{words} could mean several people. Which one?"), meant),
         };
@@ -168,7 +168,9 @@ impl<'a> Draft<'a> {
     }
 
     fn ask_who(&mut self, clause: &Clause, phrase: &Phrase, need: u32) {
-        let mentioned = Vec::from_iter(self.people().filter(|it| it.is_me || self.mentions(it)));
+        let mentioned = Vec::from_iter(self.people().filter(|it| {
+            it.is_me || self.all(&[Kind::Approver]).any(|clause| self.mentions(clause, it))
+        }));
         let mut groups = vec![mentioned, self.people().collect()];
         groups.dedup();
         groups.retain(|it| {
@@ -216,10 +218,8 @@ impl<'a> Draft<'a> {
         self.setting.people.iter().filter(|it| !it.keys.is_empty())
     }
 
-    fn mentions(&self, person: &Approver) -> bool {
-        let spans = self.all(&[Kind::Approver]).flat_map(|it| it.span.clone());
-        spans
-            .into_iter()
-            .any(|at| colleagues(self.text, at, std::slice::from_ref(person)).is_some())
+    fn mentions(&self, clause: &Clause, person: &Approver) -> bool {
+        let person = std::slice::from_ref(person);
+        clause.span.clone().any(|at| colleagues(self.text, at, person).is_some())
     }
 }
