@@ -13,7 +13,8 @@ use crate::{
     term::colleagues,
 };
 
-const ARTICLES: &str = "the my our";
+/// What may lead a name. "@" is scanned as "at".
+const ARTICLES: &str = "the my our at";
 const ONLY_TELLING: &str =
     "tell text ping call message email notify alert warn ring whatsapp slack dm msg phone";
 /// With "ask only me", that makes three choices.

@@ -30,7 +30,7 @@ impl Draft<'_> {
             }
             let slides = per.is(Shade::Rolling)
                 || length.period().is_none()
-                || self.text.has(&per.span, "24");
+                || (length.times > 1 && matches!(length.unit, Unit::Hour | Unit::Day));
             return Some(if slides { Window::Rolling(length) } else { Window::Every(length) });
         }
         let (text, span) = (self.text, &clause.span);

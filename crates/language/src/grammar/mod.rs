@@ -77,6 +77,8 @@ pub enum Leaf {
     Name,
     /// Someone whom the writer shares a budget with.
     Colleague,
+    /// "@sam".
+    Handle,
     /// Marks where the words for one person start or end.
     Edge,
     FirstName,

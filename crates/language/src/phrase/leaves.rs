@@ -123,6 +123,11 @@ impl Tokens for Words<'_> {
                 is_name.then(|| one(at + 1, Mark::Name(at)))
             }
             Leaf::Colleague => colleagues(text, at, self.shops.people).map(|it| Fit::bare(it.0)),
+            Leaf::Handle => (text.written(&(at..at + 1)) == "@"
+                && text.gap_before(at + 1) == Some("")
+                && text.word(at + 1).starts_with(char::is_alphabetic)
+                && self.shops.shop(text, at + 1).is_none())
+            .then(|| Fit::bare(at + 2)),
             Leaf::Edge => Some(one(at, Mark::Edge(at))),
             Leaf::Noun => Goods::read(text, at)
                 .map(|it| it.span.end)

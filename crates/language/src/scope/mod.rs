@@ -173,13 +173,17 @@ impl Scope<'_> {
             }
             let (named, start) = (topic.phrases.clone(), topic.span.start);
             let is_permit = matches!(topic.kind, Kind::Permit | Kind::FromToo);
+            // "Books are allowed, up to $30 each" still says what may be bought.
+            let is_the_list = topic.kind == Kind::Permit
+                && !topic.is(Shade::Roughly)
+                && (place == 1 || self.text.has(&topic.span, "allowed permitted"));
             if let Some(rule) = clauses.get_mut(place) {
                 rule.phrases.extend(
                     named.into_iter().filter(|it| it.class.is_goods() || it.class.is_shop()),
                 );
                 rule.span.start = start;
             }
-            if !is_permit || lists == 0 {
+            if !is_permit || (lists == 0 && !is_the_list) {
                 clauses.remove(place - 1);
             }
         }

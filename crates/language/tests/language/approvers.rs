@@ -38,6 +38,8 @@ fn known_names_compile() {
         ("Tom or I must approve orders over $200", "Above $200.00: you or Tom"),
         ("$200 or more needs sign off from Sam Lee", "Above $199.99: Sam Lee"),
         ("always ask Tom", "Every purchase: Tom"),
+        ("approvals over $200 go to @tom", "Above $200.00: Tom"),
+        ("anything over $200, send it to Priya", "Above $200.00: Priya Nair"),
         ("ask both me and Tom above $100", "Above $100.00: you and Tom"),
         (
             "over $500 Priya, over $1,000 both Priya and Tom",

@@ -21,6 +21,7 @@ pub fn find(text: &Text, shops: &Directory, phrases: &mut Vec<Phrase>) {
     names.each(Names::shop);
     // A shop's name can get its role from the one after it.
     (0..names.phrases.len()).rev().for_each(|at| _ = names.shop(at));
+    names.each(Names::whereabouts);
     names.each(Names::goods);
     names.each(Names::purpose);
     names.each(Names::for_a_pet);

@@ -14,8 +14,22 @@ const SHOP_LABELS: &str = "shop shops store stores seller sellers vendor vendors
     supplier suppliers retailers sites providers";
 const PLACES: &str = "china india america usa us uk eu europe asia africa canada mexico japan russia \
     france germany italy spain australia britain england israel korea brazil turkey me home it";
+const SENDING: &str = "send sent route routed forward forwarded refer referred escalate";
+const BEING: &str = "am are is be will all away off out currently staying live lives work works";
 
 impl Names<'_> {
+    /// "We're at the lake" says where someone is, and not where to buy.
+    pub(super) fn whereabouts(&mut self, at: usize) -> Option<()> {
+        let text = self.text;
+        let phrase = self.phrases.get_mut(at).filter(|it| it.class == Class::AtShop)?;
+        let mut before = (0..phrase.span.start).rev().skip_while(|at| text.is(*at, "at from the"));
+        let nearest = before.clone().next()?;
+        let subject = before.find(|at| !text.is(*at, BEING))?;
+        let is_there = text.is(subject, "im were hes shes theyre")
+            || (subject < nearest && text.is(subject, "i ill we well he she they kids everyone"));
+        is_there.then(|| (phrase.class, phrase.marks) = (Class::Other, Vec::new()))
+    }
+
     pub(super) fn shop(&mut self, at: usize) -> Option<()> {
         let text = self.text;
         let phrase = self
@@ -28,6 +42,12 @@ impl Names<'_> {
             start.wrapping_sub(steps + usize::from(text.word_before(start) == "the"))
         };
         let is_tied = text.is(back(1), "from at");
+        // "Send it to Marco" and "goes to @marco" name a person.
+        let verb = back(2 + usize::from(text.is(back(2), "it them approvals")));
+        if (text.is(back(1), "to") && text.is(verb, SENDING)) || (is_tied && text.is(back(2), "to"))
+        {
+            return None;
+        }
         let is_label = |at| text.is(at, SHOP_LABELS);
         let is_labelled =
             (text.is(back(1), ": , ( are is") && is_label(back(2))) || is_label(back(1));
