@@ -67,7 +67,7 @@ test("a manager approves above one amount, and two people above another", async 
   const large = await kitchen.buy(shop, "TEAPOT", { quantity: 3 });
   await budgets.approve(lee, large);
   expect((await kitchen.get(`/purchase/${large.id}`)).state).toBe("awaiting_approval");
-  await server.setClock("2030-03-27T10:00:00Z");
+  await server.setClock(new Date(Date.now() + 48 * 3_600_000).toISOString());
   await owner.goto(`/approvals/${large.id}`);
   await expect(owner.getByTestId("approvers")).toContainText(/Approved by Lee.*Waiting for Olga/s);
   await picture(owner, "approval-second");
