@@ -1,7 +1,5 @@
 //! The golden log of version 2 verifies, reaches every code, and has every sentence of the readback.
 
-mod write;
-
 use std::{
     collections::BTreeSet,
     fs,
