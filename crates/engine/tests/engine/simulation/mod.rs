@@ -34,11 +34,40 @@ struct Run {
     tally: BTreeMap<String, usize>,
 }
 
+/// What the runs must have had between them, or their agreement would show little.
+const SIGNS_OF_LIFE: &[&str] = &[
+    "ended paid",
+    "ended refunded",
+    "ended blocked",
+    "payouts",
+    "disputes",
+    "crashes",
+    "call ended paid, failed",
+    "call ended blocked",
+    "rupee sales",
+    "late rupees",
+    "tree: paid",
+    "tree: refunded",
+    "tree: blocked from above",
+    "tree: approved by several",
+    "tree: changes above",
+    "carts with tax",
+    "carts with shipping",
+    "carts with discount",
+];
+/// Parallel steps make a seed's history vary, so a rare event may take further seeds.
+const SPARE_SEEDS: u64 = 6;
+
 #[tokio::test]
 async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
     let seeds = std::env::var("PROCURA_SIMULATION_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
     let mut tally = BTreeMap::new();
-    for seed in 0..seeds {
+    let missing =
+        |tally: &BTreeMap<String, _>| SIGNS_OF_LIFE.iter().find(|it| !tally.contains_key(**it));
+    for seed in 0..seeds + SPARE_SEEDS {
+        if seed >= seeds && missing(&tally).is_none() {
+            break;
+        }
         println!("seed {seed}");
         let rig = Rig::start().await;
         let mut run = Run {
@@ -71,28 +100,7 @@ async fn the_log_the_ledger_and_the_processors_agree_after_any_history() {
         tally = run.tally;
     }
     println!("{tally:#?}");
-    for sign_of_life in [
-        "ended paid",
-        "ended refunded",
-        "ended blocked",
-        "payouts",
-        "disputes",
-        "crashes",
-        "call ended paid, failed",
-        "call ended blocked",
-        "rupee sales",
-        "late rupees",
-        "tree: paid",
-        "tree: refunded",
-        "tree: blocked from above",
-        "tree: approved by several",
-        "tree: changes above",
-        "carts with tax",
-        "carts with shipping",
-        "carts with discount",
-    ] {
-        assert!(tally.contains_key(sign_of_life), "the runs had no {sign_of_life}");
-    }
+    assert_eq!(missing(&tally), None, "the runs had none of this");
 }
 
 impl Run {
