@@ -35,19 +35,25 @@ impl Approval {
     /// Each approver's name, with `me` for the reader's own.
     pub fn names<'a>(&self, people: &'a [Approver], me: &'a str) -> Vec<&'a str> {
         let name = |keys: &Vec<KeyId>| {
-            let person = people.iter().find(|it| it.keys.iter().any(|key| keys.contains(key)));
-            person.map_or(UNKNOWN, |it| if it.is_me { me } else { &it.name })
+            owner(people, keys).map_or(UNKNOWN, |it| if it.is_me { me } else { &it.name })
         };
         self.approvers.iter().map(name).collect()
+    }
+
+    /// Such as `Sam or Kim`, or `any 2 of Sam, Kim and Lee`.
+    pub fn in_words(need: u32, names: &[&str]) -> String {
+        match need as usize {
+            1 => join(names, "or"),
+            need if need == names.len() => join(names, "and"),
+            need => format!("any {need} of {}", join(names, "and")),
+        }
     }
 }
 
 impl Policy {
     /// Whether it lists an approver who is not among these people, with the keys that they have now.
     pub fn lists_absent_approver(&self, people: &[Approver]) -> bool {
-        let is_present =
-            |keys: &Vec<KeyId>| people.iter().flat_map(|it| &it.keys).any(|key| keys.contains(key));
-        !self.approvals.iter().flat_map(|it| &it.approvers).all(is_present)
+        self.approvals.iter().flat_map(|it| &it.approvers).any(|keys| owner(people, keys).is_none())
     }
 
     /// Who approves what, in a line for each amount. The readback leaves the names out.
@@ -55,12 +61,7 @@ impl Policy {
         let mut approvals = Vec::from_iter(&self.approvals);
         approvals.sort_by_key(|approval| approval.above_cents);
         let line = |approval: &Approval| {
-            let names = approval.names(people, "you");
-            let who = match approval.need as usize {
-                1 => join(names, "or"),
-                need if need == names.len() => join(names, "and"),
-                need => format!("any {need} of {}", join(names, "and")),
-            };
+            let who = Approval::in_words(approval.need, &approval.names(people, "you"));
             match approval.above_cents {
                 0 => format!("Every purchase: {who}"),
                 cents => format!("Above {}: {who}", self.money(cents)),
@@ -68,4 +69,8 @@ impl Policy {
         };
         approvals.into_iter().map(line).collect()
     }
+}
+
+fn owner<'a>(people: &'a [Approver], keys: &[KeyId]) -> Option<&'a Approver> {
+    people.iter().find(|it| it.keys.iter().any(|key| keys.contains(key)))
 }

@@ -1,7 +1,7 @@
 //! Who must approve, and above which amount. Only someone whom the writer shares a budget with can
 //! be named. A role, a stranger or a bare number of people is a question.
 
-use procura_gate::{Approval, Approver, Policy, join};
+use procura_gate::{Approval, Approver, Policy};
 
 use super::Draft;
 use crate::{
@@ -180,12 +180,7 @@ impl<'a> Draft<'a> {
         let fixes = groups.into_iter().map(|mut group| {
             group.sort_by_key(|it| !it.is_me);
             let names = group.iter().map(|it| if it.is_me { "me" } else { &it.name });
-            let who = match need as usize {
-                1 => join(names, "or"),
-                need if need == group.len() => join(names, "and"),
-                need => format!("any {need} of {}", join(names, "and")),
-            };
-            self.asking(clause, phrase, &who)
+            self.asking(clause, phrase, &Approval::in_words(need, &Vec::from_iter(names)))
         });
         let fixes = fixes.chain(self.asking_me(clause, phrase)).collect();
         let question = format!(
